@@ -1,0 +1,40 @@
+cmake_minimum_required(VERSION 3.25)
+project(Heddle VERSION 1.0.0 DESCRIPTION "A cycle-level GPU simulator" LANGUAGES CXX)
+
+option(HEDDLE_BUILD_TESTS "Build the tests and benchmarks" ${PROJECT_IS_TOP_LEVEL})
+option(HEDDLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
+
+include(cmake/toolchain.cmake)
+include(cmake/dependencies.cmake)
+
+# One target per layer. They are object libraries because a static archive would drop the files
+# that only register a policy, an instruction or a parameter.
+function(heddle_layer name)
+  file(GLOB_RECURSE sources CONFIGURE_DEPENDS ${PROJECT_SOURCE_DIR}/${name}/*.cpp)
+  if(sources)
+    add_library(heddle_${name} OBJECT ${sources})
+    target_link_libraries(heddle_${name} PRIVATE heddle_options ${ARGN})
+    target_link_libraries(heddle PRIVATE heddle_${name})
+  endif()
+endfunction()
+
+add_library(heddle SHARED)
+target_link_libraries(heddle PUBLIC heddle_options)
+target_link_options(heddle PRIVATE -Wl,-Bsymbolic-functions)
+
+heddle_layer(support yaml-cpp)
+heddle_layer(arch Boost::headers)
+heddle_layer(modules heddle_systemc)
+heddle_layer(runtime yaml-cpp nlohmann_json::nlohmann_json)
+
+file(GLOB subprojects CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
+     workloads/CMakeLists.txt)
+if(HEDDLE_BUILD_TESTS)
+  enable_testing()
+  file(GLOB checks CONFIGURE_DEPENDS benchmarks/CMakeLists.txt tests/CMakeLists.txt)
+  list(APPEND subprojects ${checks})
+endif()
+foreach(file IN LISTS subprojects)
+  cmake_path(GET file PARENT_PATH folder)
+  add_subdirectory(${folder})
+endforeach()

@@ -1,0 +1,35 @@
+// Watches a launch, for traces, the sanitizer and users' own analyses. A run without observers
+// pays one test per operation.
+//
+// A warp's events come in order. Different SMs are simulated a few dozen cycles at a time, so their
+// events interleave only roughly by Warp::now.
+#pragma once
+
+#include "arch/isa/context.hpp"
+#include "arch/reconvergence/policy.hpp"
+
+namespace heddle {
+
+struct Block;
+struct Grid;
+
+class Observer {
+ public:
+  virtual ~Observer() = default;
+
+  virtual void begin_launch(Grid& /*grid*/) {}
+  virtual void end_launch(Grid& /*grid*/) {}
+  virtual void begin_block(const Block& /*block*/) {}
+
+  /// The warp's path is about to run `operation`; `enabled` are the lanes whose guard holds. For
+  /// a branch these are the lanes that take it.
+  virtual void issue(const Warp& /*warp*/, const Operation& /*operation*/, LaneMask /*enabled*/) {}
+  /// A handler has run, and left its footprint in the context.
+  virtual void executed(const Context& /*context*/) {}
+
+  /// The warp's reconvergence table has gained or lost an entry.
+  virtual void pushed(const Warp& /*warp*/, const StackEntry& /*entry*/) {}
+  virtual void popped(const Warp& /*warp*/, const StackEntry& /*entry*/) {}
+};
+
+}  // namespace heddle

@@ -1,0 +1,43 @@
+// What a handler sees while it runs one operation for a warp.
+#pragma once
+
+#include <array>
+#include <string>
+
+#include "arch/program/operation.hpp"
+#include "arch/state/fault.hpp"
+#include "arch/state/footprint.hpp"
+#include "arch/state/lane_mask.hpp"
+
+namespace heddle {
+
+struct Warp;
+
+/// Rows are padded to a multiple of this many lanes, so that vector loops need no remainder.
+inline constexpr unsigned kLaneGroup = 8;
+
+/// An ordinary handler sees the hardware warp. A lockstep or collective one sees one logical warp,
+/// with lanes numbered as the program numbers them; it may read only the lanes in `members` and
+/// write only those in `lanes`, since the others may not exist.
+struct Context {
+  const Operation* operation = nullptr;
+  LaneMask lanes;                ///< Active, with the guard true. Never empty.
+  LaneMask members;              ///< The lanes that take part in a collective; it includes `lanes`.
+  unsigned width = 0;            ///< Lanes in this view.
+  unsigned stride = 0;           ///< Words from one row to the next.
+  unsigned first_thread = 0;     ///< Lane 0's number within the block.
+  std::array<Word*, 4> pools{};  ///< Row 0 of each Row::Kind.
+  Warp* warp = nullptr;
+  Footprint* footprint = nullptr;  ///< Arrives empty. Null when nobody will look at it.
+
+  Word* row(Row r) const { return pools[static_cast<size_t>(r.kind())] + r.index() * stride; }
+  const Word* source(unsigned word) const { return row(operation->rows[word]); }
+  Word* destination(unsigned word) const {
+    return row(operation->rows[operation->source_count + word]);
+  }
+
+  /// Ends the launch. The message gains the file, line, kernel, block, thread and instruction.
+  [[noreturn]] void fault(FaultKind kind, unsigned lane, const std::string& cause) const;
+};
+
+}  // namespace heddle

@@ -1,0 +1,182 @@
+// Turns a function of one lane's values into a handler for a whole warp:
+//
+//   uint32_t average(uint32_t a, uint32_t b) { return (a + b) / 2; }
+//   d.operation().handler = lanewise<average>(d);
+//
+// Arguments come from the source rows in order, and the result goes to the destination rows. A
+// 64-bit value takes two rows; an array or a pair takes its elements' rows. A first parameter of
+// type Mode receives Operation::mode.
+#pragma once
+
+#include <array>
+#include <bit>
+#include <type_traits>
+#include <utility>
+
+#include "arch/isa/context.hpp"
+#include "arch/isa/decoder.hpp"
+
+namespace heddle::isa {
+
+struct Mode {
+  uint32_t bits;
+};
+
+/// How a C++ value lies in rows. `rows[k][lane]` is word k of the lane's value.
+template <class T>
+struct Codec {
+  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8);
+  static constexpr unsigned kWords = sizeof(T) == 8 ? 2 : 1;
+
+  static T read(const Word* const* rows, size_t lane) {
+    if constexpr (sizeof(T) == 8) {
+      return std::bit_cast<T>(uint64_t{rows[1][lane]} << 32 | rows[0][lane]);
+    } else if constexpr (sizeof(T) == 4) {
+      return std::bit_cast<T>(rows[0][lane]);
+    } else {
+      return static_cast<T>(rows[0][lane]);
+    }
+  }
+
+  static void split(T value, Word* words) {
+    if constexpr (sizeof(T) == 8) {
+      words[0] = static_cast<Word>(std::bit_cast<uint64_t>(value));
+      words[1] = static_cast<Word>(std::bit_cast<uint64_t>(value) >> 32);
+    } else if constexpr (sizeof(T) == 4) {
+      words[0] = std::bit_cast<Word>(value);
+    } else {
+      words[0] = static_cast<Word>(+value);  // A narrow integer extends by its signedness.
+    }
+  }
+};
+
+template <class T, size_t N>
+struct Codec<std::array<T, N>> {
+  static constexpr unsigned kWords = N * Codec<T>::kWords;
+
+  static std::array<T, N> read(const Word* const* rows, size_t lane) {
+    std::array<T, N> values;
+    for (size_t i = 0; i < N; ++i) values[i] = Codec<T>::read(rows + i * Codec<T>::kWords, lane);
+    return values;
+  }
+  static void split(const std::array<T, N>& values, Word* words) {
+    for (size_t i = 0; i < N; ++i) Codec<T>::split(values[i], words + i * Codec<T>::kWords);
+  }
+};
+
+template <class A, class B>
+struct Codec<std::pair<A, B>> {
+  static constexpr unsigned kWords = Codec<A>::kWords + Codec<B>::kWords;
+
+  static void split(const std::pair<A, B>& value, Word* words) {
+    Codec<A>::split(value.first, words);
+    Codec<B>::split(value.second, words + Codec<A>::kWords);
+  }
+};
+
+template <>
+struct Codec<Mode> {
+  static constexpr unsigned kWords = 0;
+};
+
+/// One operation's rows, looked up once, and `kFunction` applied to a lane of them.
+template <auto kFunction, class = decltype(kFunction)>
+class LaneOperands;
+
+template <auto kFunction, class Result, class... Arguments>
+class LaneOperands<kFunction, Result (*)(Arguments...)> {
+ public:
+  explicit LaneOperands(const Context& context) : mode_{context.operation->mode} {
+    for_each<kSourceWords>([&](size_t i) { sources_[i] = context.source(i); });
+    for_each<kResultWords>([&](size_t i) { destinations_[i] = context.destination(i); });
+  }
+
+  /// Writes the result's bits where `select` has ones, and keeps the old bits elsewhere.
+  void apply(size_t lane, Word select) const {
+    std::array<Word, kResultWords> words;
+    Codec<Result>::split(call(lane, std::index_sequence_for<Arguments...>{}), words.data());
+    for_each<kResultWords>([&](size_t i) {
+      destinations_[i][lane] = (words[i] & select) | (destinations_[i][lane] & ~select);
+    });
+  }
+
+ private:
+  static constexpr unsigned kSourceWords = (0 + ... + Codec<Arguments>::kWords);
+  static constexpr unsigned kResultWords = Codec<Result>::kWords;
+
+  /// A loop unrolled at compile time, so that the loop over lanes is the innermost one.
+  template <size_t kCount, class Body>
+  static void for_each(const Body& body) {
+    [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+      (body(kIndex), ...);
+    }(std::make_index_sequence<kCount>{});
+  }
+
+  static constexpr unsigned first_word(size_t argument) {
+    constexpr std::array<unsigned, sizeof...(Arguments)> kSizes{Codec<Arguments>::kWords...};
+    unsigned word = 0;
+    for (size_t i = 0; i < argument; ++i) word += kSizes[i];
+    return word;
+  }
+
+  template <class T, unsigned kWord>
+  T read(size_t lane) const {
+    if constexpr (std::is_same_v<T, Mode>) {
+      return mode_;
+    } else {
+      return Codec<T>::read(sources_.data() + kWord, lane);
+    }
+  }
+
+  template <size_t... kIndex>
+  Result call([[maybe_unused]] size_t lane, std::index_sequence<kIndex...> /*indices*/) const {
+    return kFunction(read<Arguments, first_word(kIndex)>(lane)...);
+  }
+
+  Mode mode_;
+  std::array<const Word*, kSourceWords> sources_;
+  std::array<Word*, kResultWords> destinations_;
+};
+
+/// A handler that visits the enabled lanes one by one. It suits rare or branchy functions.
+template <auto kFunction>
+void each_lane(Context& context) {
+  const LaneOperands<kFunction> operands(context);
+  for (const unsigned lane : context.lanes) operands.apply(lane, ~Word{0});
+}
+
+#if defined(__x86_64__)
+#define HEDDLE_VECTOR_TARGET [[gnu::target("avx2,fma,f16c,bmi,bmi2,lzcnt"), gnu::flatten]]
+#else
+#define HEDDLE_VECTOR_TARGET [[gnu::flatten]]
+#endif
+
+/// A handler that computes every lane of each group in use and blends the results by mask.
+template <auto kFunction>
+HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
+  static constexpr std::array<Word, kLaneGroup> kLaneBit = {1, 2, 4, 8, 16, 32, 64, 128};
+  const LaneOperands<kFunction> operands(context);
+  size_t first = 0;
+  for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, first += kLaneGroup) {
+    const auto group = static_cast<Word>(rest);
+    // A destination may be a source, but only ever in the same lane.
+#ifndef __clang__
+#pragma GCC ivdep
+#pragma GCC unroll 1
+#endif
+    for (size_t i = 0; i < kLaneGroup; ++i) {
+      operands.apply(first + i, (group & kLaneBit[i]) != 0 ? ~Word{0} : 0);
+    }
+  }
+}
+
+/// Whether the host has vector instructions and the config lets handlers use them.
+bool use_vector_path(const Config& config);
+
+/// The fastest handler for `kFunction`, which must be harmless on any bits: idle lanes run it too.
+template <auto kFunction>
+Handler lanewise(const Decoder& decoder) {
+  return use_vector_path(decoder.config()) ? all_lanes<kFunction> : each_lane<kFunction>;
+}
+
+}  // namespace heddle::isa

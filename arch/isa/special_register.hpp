@@ -1,0 +1,25 @@
+// PTX's special registers.
+#pragma once
+
+#include <cstdint>
+#include <string_view>
+
+namespace heddle {
+struct Warp;
+}
+
+namespace heddle::isa {
+
+struct SpecialRegister {
+  enum class Varies : uint8_t { by_warp, by_lane, with_time };
+
+  std::string_view name;  ///< With its component: "%tid.x".
+  unsigned bits;
+  Varies varies;
+  uint64_t (*value)(const Warp& warp, unsigned lane);
+
+  /// Null if there is none of that name.
+  static const SpecialRegister* find(std::string_view register_name);
+};
+
+}  // namespace heddle::isa

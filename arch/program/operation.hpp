@@ -1,0 +1,128 @@
+// A machine operation: PTX lowered so far that running it touches no string and no map.
+#pragma once
+
+#include <cstdint>
+#include <span>
+#include <string_view>
+
+#include "arch/state/types.hpp"
+
+namespace heddle {
+
+/// One 32-bit word of an operand, for every lane. A 64-bit operand is two rows, low word first; a
+/// vector is its elements' rows in order. A narrower value lies in the low bits of a row, and its
+/// readers ignore the rest. A predicate is a row of 0 and 1.
+class Row {
+ public:
+  /// The first three kinds share one numbering, in the warp's registers, and lie in this order.
+  enum class Kind : uint8_t {
+    general,    ///< A physical register: it has a bank and counts towards occupancy.
+    predicate,  ///< A predicate or the carry flag: scoreboarded, but in no bank.
+    special,    ///< Always ready: special registers, the frame pointer, the sink `_`.
+    constant,   ///< The launch's pool of immediates and parameters, shared by all warps.
+  };
+
+  constexpr Row() = default;
+  constexpr Row(Kind kind, uint32_t index) : bits_(index << 2 | static_cast<uint32_t>(kind)) {}
+
+  constexpr Kind kind() const { return static_cast<Kind>(bits_ & 3); }
+  constexpr uint32_t index() const { return bits_ >> 2; }
+  constexpr bool is_scoreboarded() const { return kind() <= Kind::predicate; }
+  constexpr bool operator==(const Row&) const = default;
+
+ private:
+  uint32_t bits_ = 0;
+};
+
+/// The kind of unit that runs an operation.
+enum class Pipe : uint8_t { integer, fp32, fp16, fp64, sfu, tensor, shuffle, memory, control };
+inline constexpr unsigned kPipeCount = 9;
+
+/// "int", "fp32" and so on, as in config keys.
+std::string_view name(Pipe pipe);
+
+/// How an operation involves more than its own lanes' values.
+enum class Control : uint8_t {
+  none,
+  branch,    ///< Lanes whose guard holds go to `target`. No handler.
+  jump,      ///< The handler gives each lane its own target in Warp::targets.
+  call,      ///< As jump, one call deeper. The handler pushes the lanes' frames.
+  ret,       ///< As jump, one call shallower. The handler pops the lanes' frames.
+  exit,      ///< No handler.
+  barrier,   ///< No handler; see arch/isa/barrier.hpp.
+  sleep,     ///< Source 0 is nanoseconds. Other paths of the warp get a turn. No handler.
+  lockstep,  ///< The handler runs on the lanes present of each logical warp, and waits for none.
+  /// The last two sources are a member mask, low word first. The handler runs on one logical warp
+  /// once the members have arrived.
+  collective,
+};
+
+enum class AccessKind : uint8_t {
+  none,
+  load,
+  store,
+  atomic,     ///< Returns a value.
+  reduction,  ///< Returns none.
+  prefetch,
+  fence,         ///< Issues only when the warp's earlier accesses have completed.
+  async_copy,    ///< A global load whose data goes to shared memory.
+  async_commit,  ///< Closes a group of asynchronous copies.
+  /// Issues only when at most `offset` committed groups are in flight. An offset of -1 also waits
+  /// for the copies that are not yet committed.
+  async_wait,
+};
+
+/// PTX's cache operators. Volatile and scoped accesses count as `cg`, since they must reach L2.
+enum class CacheOperator : uint8_t { normal, cg, cs, lu, cv, wt };
+
+struct Context;
+using Handler = void (*)(Context&);
+
+struct Operation {
+  Handler handler = nullptr;
+  /// Sources, then destinations, then reads; owned by the Program.
+  const Row* rows = nullptr;
+  uint8_t source_count = 0;
+  uint8_t destination_count = 0;
+  uint8_t read_count = 0;
+  /// How many of the last destinations are the high words of 64-bit registers that receive a
+  /// narrower result. The executor fills the k-th of them from destination k.
+  uint8_t extension_count = 0;
+  Row guard;
+
+  Pipe pipe = Pipe::integer;
+  Control control = Control::none;
+  AccessKind access = AccessKind::none;
+  CacheOperator cache = CacheOperator::normal;
+
+  /// Trips through the unit: each takes the unit's latency and lanes again. On the tensor pipe it
+  /// is instead the warp's work, in units of 64 half-precision multiply-adds.
+  uint16_t cost = 1;
+  bool guarded : 1 = false;
+  bool guard_negated : 1 = false;
+  bool extends_sign : 1 = false;  ///< See extension_count.
+  bool reads_clock : 1 = false;   ///< The rows in Program::clocks must be refreshed first.
+  /// The first operation of a basic block. The one after a call starts a block too.
+  bool is_leader : 1 = false;
+
+  uint32_t mode = 0;   ///< Modifiers, in whatever form the handler likes.
+  int64_t offset = 0;  ///< Added to the address operand.
+  Pc target = kNoPc;
+  /// Where lanes that part here meet again: the immediate post-dominator, the next operation for a
+  /// call, or kNoPc if they meet only by leaving the function.
+  Pc join = kNoPc;
+  uint32_t instruction = 0;  ///< Its origin, in Program::instructions.
+
+  std::span<const Row> sources() const { return {rows, source_count}; }
+  std::span<const Row> destinations() const { return {rows + source_count, destination_count}; }
+  /// The distinct scoreboarded rows among the sources and the guard.
+  std::span<const Row> reads() const {
+    return {rows + source_count + destination_count, read_count};
+  }
+  /// Destinations and reads: all that must have no write pending before the operation issues.
+  std::span<const Row> hazards() const {
+    return {rows + source_count, size_t{destination_count} + read_count};
+  }
+};
+
+}  // namespace heddle

@@ -1,0 +1,33 @@
+// The architectural state of one thread block. The object is reused for block after block.
+#pragma once
+
+#include <cstddef>
+#include <vector>
+
+#include "arch/state/local_memory.hpp"
+#include "arch/state/warp.hpp"
+
+namespace heddle {
+
+struct Block {
+  explicit Block(Grid& owner);
+  Block(const Block&) = delete;
+  Block& operator=(const Block&) = delete;
+
+  /// Becomes the grid's `block_number`-th block, with zeroed memory and every warp at its start.
+  void start(uint64_t block_number, unsigned sm_number);
+
+  Grid& grid;
+  uint64_t number = 0;
+  Dim3 index;       ///< %ctaid
+  unsigned sm = 0;  ///< %smid
+  std::vector<Warp> warps;
+  std::vector<std::byte> shared;
+  LocalMemory local;
+
+ private:
+  std::vector<Word> registers_;
+  std::array<Pc, kMaxLanes> targets_{};
+};
+
+}  // namespace heddle

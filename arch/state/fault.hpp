@@ -1,0 +1,51 @@
+// What a kernel can do wrong. A fault ends the launch; a finding is reported and the run goes on.
+#pragma once
+
+#include <cstdint>
+#include <stdexcept>
+#include <string>
+#include <string_view>
+
+namespace heddle {
+
+enum class FaultKind : uint8_t {
+  bad_address,
+  misaligned_address,
+  illegal_instruction,
+  stack_overflow,
+  trap,
+  assertion,
+  deadlock,
+  livelock,
+  cycle_limit,
+};
+
+std::string_view name(FaultKind kind);
+
+class Fault : public std::runtime_error {
+ public:
+  /// `line` is in the PTX file, or 0 where no one line is to blame.
+  Fault(FaultKind kind, unsigned line, const std::string& message)
+      : std::runtime_error(message), kind_(kind), line_(line) {}
+
+  FaultKind kind() const { return kind_; }
+  unsigned line() const { return line_; }
+
+ private:
+  FaultKind kind_;
+  unsigned line_;
+};
+
+struct Finding {
+  enum class Severity : uint8_t {
+    warning,  ///< Printed once; the exit status is unchanged.
+    error,    ///< From the sanitizer; the exit status is 1.
+  };
+
+  Severity severity = Severity::warning;
+  std::string kind;   ///< A stable name in snake case, for scripts.
+  unsigned line = 0;  ///< In the PTX file.
+  std::string message;
+};
+
+}  // namespace heddle

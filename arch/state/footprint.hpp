@@ -1,0 +1,32 @@
+// What a memory access or a shuffle touched: all that the timing model learns about its values.
+#pragma once
+
+#include <array>
+#include <cstdint>
+
+#include "arch/state/lane_mask.hpp"
+#include "arch/state/types.hpp"
+
+namespace heddle {
+
+struct Footprint {
+  /// The lanes that accessed each space. A generic access may reach several.
+  LaneMask global;
+  LaneMask shared;
+  LaneMask local;
+  LaneMask constant;
+  LaneMask param;
+  unsigned bytes = 0;  ///< Per lane: a power of two up to 32.
+
+  /// Per lane. Global and constant addresses are in global memory. The others count from the start
+  /// of the block's shared memory, the thread's local memory or the kernel's parameters.
+  std::array<Address, kMaxLanes> addresses;
+
+  /// The lanes that received a word from a live lane, and each one's source.
+  LaneMask shuffled;
+  std::array<uint8_t, kMaxLanes> source_lanes;
+
+  void clear() { global = shared = local = constant = param = shuffled = LaneMask(); }
+};
+
+}  // namespace heddle

@@ -1,0 +1,74 @@
+// The state that all blocks of one launch share.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <functional>
+#include <memory>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "arch/program/program.hpp"
+#include "arch/state/fault.hpp"
+#include "arch/state/profile.hpp"
+#include "support/config.hpp"
+
+namespace heddle {
+
+class GlobalMemory;
+class Observer;
+
+/// What the host asks for.
+struct Launch {
+  std::shared_ptr<const Program> program;
+  Dim3 grid;
+  Dim3 block;
+  uint64_t dynamic_shared_bytes = 0;
+  std::vector<std::byte> parameters;  ///< Laid out as the program's Signature says.
+  /// Registers per thread, for occupancy. 0 leaves it to the register allocator.
+  unsigned registers = 0;
+  std::array<Word, 32> environment{};  ///< %envreg0 to %envreg31.
+};
+
+/// The device, as a running kernel sees it. It outlives launches.
+struct Environment {
+  const Config& config;
+  GlobalMemory& memory;
+  std::vector<Observer*> observers;
+  std::function<void(std::string_view)> print;  ///< Receives the output of device printf.
+  unsigned sm_count = 1;
+  unsigned max_threads_per_sm = 2048;
+  double clock_mhz = 1000;
+  uint64_t launches = 0;  ///< %gridid
+};
+
+struct Grid {
+  Grid(Launch request, Environment& device);
+  Grid(const Grid&) = delete;
+  Grid& operator=(const Grid&) = delete;
+
+  /// Records a finding, unless one of the same kind has been made on that line.
+  void report(Finding finding);
+  bool has_reported(std::string_view kind, unsigned line) const;
+
+  const Launch launch;
+  const Program& program;
+  Environment& environment;
+  GlobalMemory& memory;
+
+  const unsigned width;          ///< Of a hardware warp.
+  const unsigned logical_width;  ///< Of the warp that the program sees.
+  const unsigned stride;         ///< Words from one row to the next.
+  const unsigned threads_per_block;
+  const unsigned warps_per_block;
+  const uint64_t shared_bytes;  ///< Per block, static and dynamic.
+  const bool observed;
+  const bool taken_first;  ///< Which side of a divergent branch runs first.
+
+  std::vector<Word> constants;  ///< The rows of Row::Kind::constant.
+  Profile profile;
+  std::vector<Finding> findings;
+};
+
+}  // namespace heddle

@@ -1,0 +1,38 @@
+// The architectural state of one hardware warp.
+#pragma once
+
+#include <array>
+#include <memory>
+
+#include "arch/reconvergence/policy.hpp"
+#include "arch/state/call_stack.hpp"
+#include "arch/state/lane_mask.hpp"
+#include "arch/state/types.hpp"
+
+namespace heddle {
+
+struct Block;
+struct Grid;
+
+struct Warp {
+  /// The lanes that issue next. It has none while the warp waits and after it has finished.
+  Path path;
+  LaneMask live;     ///< Started and not exited.
+  LaneMask waiting;  ///< Held at a barrier or a collective.
+  /// Laid out as [row][lane], so that an operation runs down contiguous words.
+  Word* registers = nullptr;
+  Grid* grid = nullptr;
+  Block* block = nullptr;
+  /// The time of the current operation, since the device was made. Without timing it counts
+  /// operations, so that a loop that waits for the clock still ends.
+  Cycle now = 0;
+  std::unique_ptr<Reconvergence> reconvergence;
+  unsigned index = 0;         ///< Within the block.
+  unsigned first_thread = 0;  ///< Lane 0's number within the block.
+
+  CallStack calls;
+  /// Where each lane goes after a jump, call or return. It is scratch space that warps share.
+  std::array<Pc, kMaxLanes>* targets = nullptr;
+};
+
+}  // namespace heddle

@@ -1,0 +1,15 @@
+#include "arch/state/widths.hpp"
+
+#include "arch/state/lane_mask.hpp"
+
+namespace heddle {
+
+constexpr IntegerParameter::Range kWidths{1, kMaxLanes, IntegerParameter::kPowerOfTwo};
+
+const IntegerParameter kWarpWidth{"warp.width", 32, kWidths, "lanes",
+                                  "Lanes that share a reconvergence stack and issue together"};
+const IntegerParameter kLogicalWidth{
+    "warp.logical_width", 32, kWidths, "lanes",
+    "Lanes that the program sees as a warp, in WARP_SZ, %laneid, masks and collectives"};
+
+}  // namespace heddle

@@ -1,0 +1,12 @@
+// The two widths of a warp. Compiled CUDA assumes 32 lanes in its masks and arithmetic, so the
+// width that the program sees is set apart from the width that the hardware schedules.
+#pragma once
+
+#include "support/parameter.hpp"
+
+namespace heddle {
+
+extern const IntegerParameter kWarpWidth;
+extern const IntegerParameter kLogicalWidth;
+
+}  // namespace heddle

@@ -1,0 +1,195 @@
+#include "modules/base/clock_domain.hpp"
+
+#include <sysc/kernel/sc_simcontext.h>
+
+#include <algorithm>
+#include <cmath>
+#include <random>
+
+namespace heddle {
+
+const RealParameter kCoreClockMhz{"clock.core_mhz",
+                                  1380,
+                                  {1, 10000},
+                                  "MHz",
+                                  "The clock of the SMs, the interconnect and the caches"};
+
+namespace {
+
+const FlagParameter kSleep{"simulator.sleep", true,
+                           "Skip the ticks of idle units. The counters are the same without"};
+const FlagParameter kRunAhead{
+    "simulator.run_ahead", true,
+    "Simulate each SM alone for as long as nothing can reach it. On race-free kernels the counters "
+    "are the same without"};
+const FlagParameter kProcessPerUnit{
+    "simulator.process_per_unit", false,
+    "Give each unit its own SC_METHOD. On race-free kernels the counters are the same"};
+const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
+                                      0,
+                                      {0, UINT32_MAX},
+                                      "",
+                                      "If not 0, shuffles the order in which units tick. On "
+                                      "race-free kernels the counters are the same"};
+
+}  // namespace
+
+/// A SystemC process that advances some partitions.
+class ClockDomain::Driver : public sc_core::sc_module {
+ public:
+  SC_HAS_PROCESS(Driver);
+
+  /// The process runs `phase` time steps into a cycle, which keeps stages in order.
+  Driver(const sc_core::sc_module_name& module_name, ClockDomain& domain, unsigned phase,
+         Cycle window)
+      : sc_module(module_name),
+        domain_(domain),
+        phase_(sc_core::sc_time::from_value(phase)),
+        window_(window),
+        sleeps_(domain.config_[kSleep]) {
+    SC_METHOD(run_window);
+    sensitive << due_;
+    dont_initialize();
+  }
+
+  void add_partition(std::vector<Unit*> units) {
+    partitions_.push_back(std::make_unique<Partition>(std::move(units), [this](Cycle cycle) {
+      if (!running_) schedule(cycle);
+    }));
+  }
+
+  Cycle next() const {
+    Cycle earliest = kNever;
+    for (const auto& partition : partitions_) earliest = std::min(earliest, partition->next());
+    return earliest;
+  }
+
+  void resume() {
+    if (!domain_.error_) schedule(sleeps_ ? next() : done_);
+  }
+
+ private:
+  void schedule(Cycle cycle) {
+    if (cycle >= domain_.horizon_) return;
+    due_.notify(domain_.time_of(cycle) + phase_ - sc_core::sc_time_stamp());
+  }
+
+  void run_window() {
+    const Cycle start = sc_core::sc_time_stamp().value() / domain_.period_;
+    if (start >= domain_.horizon_) return;
+    done_ = std::min(start + window_, domain_.horizon_);
+    running_ = true;
+    for (const auto& partition : partitions_) run(*partition, start);
+    running_ = false;
+    resume();
+  }
+
+  void run(Partition& partition, Cycle start) {
+    // SystemC cannot go on once an exception has left a process.
+    try {
+      for (Cycle cycle = start; !sleeps_ && cycle < done_; ++cycle) partition.wake_all(cycle);
+      if (partition.next() < done_) partition.run_until(done_);
+    } catch (...) {
+      if (!domain_.error_) domain_.error_ = std::current_exception();
+      domain_.set_horizon(done_);
+    }
+  }
+
+  ClockDomain& domain_;
+  const sc_core::sc_time phase_;
+  const Cycle window_;
+  const bool sleeps_;
+  bool running_ = false;
+  Cycle done_ = 0;  ///< The end of the last window.
+  sc_core::sc_event due_;
+  std::vector<std::unique_ptr<Partition>> partitions_;
+};
+
+ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
+    : sc_module(module_name),
+      config_(config),
+      period_(sc_core::sc_time(1 / config[kCoreClockMhz], sc_core::SC_US).value()) {
+  using SC_CURRENT_USER_MODULE = ClockDomain;
+  SC_METHOD(pause);
+  sensitive << horizon_reached_;
+  dont_initialize();
+}
+
+ClockDomain::~ClockDomain() = default;
+
+sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
+  return sc_core::sc_time::from_value(cycle * period_);
+}
+
+void ClockDomain::order_units() {
+  if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
+    std::shuffle(units_.begin(), units_.end(), std::mt19937_64(seed));
+  }
+  std::stable_sort(units_.begin(), units_.end(),
+                   [](const Unit* a, const Unit* b) { return a->stage() < b->stage(); });
+}
+
+void ClockDomain::elaborate() {
+  if (!drivers_.empty()) return;
+  order_units();
+  const auto add_driver = [this](unsigned phase, Cycle window) -> Driver& {
+    const std::string driver_name = std::string(basename()) + std::to_string(drivers_.size());
+    return *drivers_.emplace_back(
+        std::make_unique<Driver>(driver_name.c_str(), *this, phase, window));
+  };
+  if (config_[kProcessPerUnit]) {
+    for (Unit* unit : units_) {
+      add_driver(1 + static_cast<unsigned>(unit->stage()), 1).add_partition({unit});
+    }
+    return;
+  }
+  std::vector<std::vector<Unit*>> members(partition_count_);
+  for (Unit* unit : units_) members[unit->partition()].push_back(unit);
+  if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
+    std::shuffle(members.begin(), members.end(), std::mt19937_64(seed));
+  }
+  Driver& driver = add_driver(1, config_[kRunAhead] ? lookahead_ : 1);
+  for (std::vector<Unit*>& units : members) driver.add_partition(std::move(units));
+}
+
+void ClockDomain::begin_launch(const ActiveKernel& kernel) {
+  elaborate();
+  stop_ = kNever;
+  for (Unit* unit : units_) unit->begin_launch(kernel, now_);
+}
+
+Statistics ClockDomain::end_launch() {
+  for (Unit* unit : units_) unit->end_launch(now_);
+  return counters_.drain();
+}
+
+void ClockDomain::run_until(Cycle end) {
+  elaborate();
+  if (!error_ && std::min(end, stop_) > now_) {
+    set_horizon(std::min(end, stop_));
+    for (const auto& driver : drivers_) driver->resume();
+    sc_core::sc_start();
+    now_ = horizon_;
+  }
+  if (error_) std::rethrow_exception(error_);
+}
+
+void ClockDomain::stop_at(Cycle cycle) {
+  stop_ = cycle;
+  if (cycle < horizon_) set_horizon(cycle);
+}
+
+bool ClockDomain::idle() const {
+  return std::all_of(drivers_.begin(), drivers_.end(),
+                     [](const auto& driver) { return driver->next() == kNever; }) &&
+         stop_ == kNever && !sc_core::sc_pending_activity();
+}
+
+void ClockDomain::set_horizon(Cycle cycle) {
+  horizon_ = cycle;
+  horizon_reached_.notify(time_of(cycle) - sc_core::sc_time_stamp());
+}
+
+void ClockDomain::pause() { sc_core::sc_pause(); }
+
+}  // namespace heddle

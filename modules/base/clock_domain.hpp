@@ -1,0 +1,84 @@
+// The core clock. It owns the SystemC processes that tick the units, and jumps over idle time.
+//
+// A process for each of thousands of units would cost more than the model does, so by default one
+// SC_METHOD ticks them all. The simulator.* parameters choose slower ways that must give the same
+// counters, which makes them oracles for the fast one.
+#pragma once
+
+#include <sysc/communication/sc_interface.h>
+#include <sysc/kernel/sc_event.h>
+#include <sysc/kernel/sc_module.h>
+
+#include <exception>
+#include <memory>
+#include <vector>
+
+#include "modules/base/unit.hpp"
+
+namespace heddle {
+
+extern const RealParameter kCoreClockMhz;
+
+class ClockDomain : public sc_core::sc_module {
+ public:
+  ClockDomain(const sc_core::sc_module_name& module_name, const Config& config);
+  ~ClockDomain() override;
+
+  /// A site in a new partition.
+  Site new_site() { return {*this, config_, counters_, partition_count_++}; }
+
+  /// Tells every unit. The first call ends construction: no unit or link may be added after it.
+  void begin_launch(const ActiveKernel& kernel);
+  /// Tells every unit, and takes the counters.
+  Statistics end_launch();
+
+  /// Simulates up to but not including the cycle `end`, or an earlier stop. What a unit throws is
+  /// thrown from here, and the machine cannot run again after that.
+  void run_until(Cycle end);
+
+  /// The first cycle not yet simulated. A unit uses the time that tick() gives it instead.
+  Cycle now() const { return now_; }
+  /// For a unit: ends run_until() at `cycle`, which is at least lookahead() cycles away.
+  void stop_at(Cycle cycle);
+  /// Whether a stop has been reached in this launch.
+  bool stopped() const { return now_ >= stop_; }
+  /// Whether nothing will ever happen again.
+  bool idle() const;
+
+  /// The cycles that a partition may run alone: the latency of the fastest link between two.
+  Cycle lookahead() const { return lookahead_; }
+  sc_core::sc_time time_of(Cycle cycle) const;
+
+  /// Ends construction, if it has not ended.
+  void elaborate();
+
+ private:
+  friend class Connection;
+  friend class Unit;
+  class Driver;
+
+  void add(Unit& unit) { units_.push_back(&unit); }
+  void keep(std::unique_ptr<sc_core::sc_interface> link) { links_.push_back(std::move(link)); }
+  void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
+
+  void order_units();
+  void set_horizon(Cycle cycle);
+  void pause();
+
+  const Config& config_;
+  CounterSet counters_;
+  const uint64_t period_;  ///< In SystemC's time resolution.
+  unsigned partition_count_ = 0;
+  /// With no link between partitions there is no limit but how soon a stop is noticed.
+  Cycle lookahead_ = 128;
+  Cycle now_ = 0;
+  Cycle horizon_ = 0;  ///< No unit ticks in this cycle or later.
+  Cycle stop_ = kNever;
+  std::exception_ptr error_;
+  sc_core::sc_event horizon_reached_;
+  std::vector<Unit*> units_;
+  std::vector<std::unique_ptr<sc_core::sc_interface>> links_;
+  std::vector<std::unique_ptr<Driver>> drivers_;
+};
+
+}  // namespace heddle

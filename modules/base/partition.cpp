@@ -1,0 +1,78 @@
+#include "modules/base/partition.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <stdexcept>
+#include <utility>
+
+#include "modules/base/unit.hpp"
+#include "support/bits.hpp"
+
+namespace heddle {
+
+Partition::Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier)
+    : units_(std::move(units)),
+      wheels_(ceil_div(units_.size(), kUnitsPerWheel) * kWheelCycles),
+      on_earlier_(std::move(on_earlier)) {
+  for (size_t i = 0; i < units_.size(); ++i) {
+    units_[i]->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
+                         uint64_t{1} << i % kUnitsPerWheel};
+  }
+}
+
+void Partition::set_unusual(const Alarm& alarm, Cycle cycle) {
+  if (cycle < now_) throw std::logic_error("a unit asked for a tick in the past");
+  if (cycle - now_ < kWheelCycles) {
+    alarm.wheel[cycle % kWheelCycles] |= alarm.bit;
+  } else {
+    far_.push({cycle, &alarm});
+  }
+  if (cycle < next_) {
+    next_ = cycle;
+    on_earlier_(cycle);
+  }
+}
+
+void Partition::wake_all(Cycle cycle) {
+  for (const Unit* unit : units_) unit->alarm_.set(cycle);
+}
+
+void Partition::run_until(Cycle end) {
+  while (next_ < end) {
+    move_to(next_);
+    tick_due_units();
+    next_ = find_next(now_ + 1);
+  }
+  move_to(end);
+}
+
+void Partition::move_to(Cycle cycle) {
+  now_ = cycle;
+  for (; !far_.empty() && far_.top().cycle - now_ < kWheelCycles; far_.pop()) {
+    far_.top().alarm->wheel[far_.top().cycle % kWheelCycles] |= far_.top().alarm->bit;
+  }
+}
+
+void Partition::tick_due_units() {
+  Unit* const* units = units_.data();
+  for (size_t slot = now_ % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
+    // A tick may add units of a later stage to this same cycle.
+    for (uint64_t& due = wheels_[slot]; due != 0;) {
+      Unit* unit = units[std::countr_zero(due)];
+      due &= due - 1;
+      unit->tick(now_);
+    }
+    units += kUnitsPerWheel;
+  }
+}
+
+Cycle Partition::find_next(Cycle from) const {
+  for (Cycle cycle = from; cycle < now_ + kWheelCycles; ++cycle) {
+    for (size_t slot = cycle % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
+      if (wheels_[slot] != 0) return cycle;
+    }
+  }
+  return far_.empty() ? kNever : far_.top().cycle;
+}
+
+}  // namespace heddle

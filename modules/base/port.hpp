@@ -1,0 +1,132 @@
+// The SystemC ports through which units reach links, and connect(), which joins two of them.
+#pragma once
+
+#include <sysc/communication/sc_port.h>
+
+#include <array>
+#include <vector>
+
+#include "modules/base/link.hpp"
+#include "modules/base/unit.hpp"
+#include "support/bits.hpp"
+
+namespace heddle {
+
+/// A port with one link. It is a member of a unit: `Input<Request> requests{"requests"};`.
+template <class Message>
+class SinglePort : public sc_core::sc_port<Link<Message>> {
+ public:
+  explicit SinglePort(const char* port_name) : sc_core::sc_port<Link<Message>>(port_name) {}
+
+  Link<Message>* operator->() const { return link_; }
+
+  void attach(Link<Message>& link) {
+    this->bind(link);
+    link_ = &link;
+  }
+
+ private:
+  Link<Message>* link_ = nullptr;
+};
+
+/// A port with a link to each of several units, numbered in the order of connection.
+template <class Message>
+class MultiPort : public sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_MORE_BOUND> {
+ public:
+  explicit MultiPort(const char* port_name)
+      : sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>(port_name) {}
+
+  unsigned count() const { return static_cast<unsigned>(links_.size()); }
+  Link<Message>& operator[](size_t index) const { return *links_[index]; }
+
+  void attach(Link<Message>& link) {
+    this->bind(link);
+    links_.push_back(&link);
+  }
+
+ private:
+  std::vector<Link<Message>*> links_;
+};
+
+template <class Message>
+struct Input : SinglePort<Message> {
+  using Reads = Message;
+  using SinglePort<Message>::SinglePort;
+};
+
+template <class Message>
+struct Output : SinglePort<Message> {
+  using Writes = Message;
+  using SinglePort<Message>::SinglePort;
+};
+
+template <class Message>
+struct Outputs : MultiPort<Message> {
+  using Writes = Message;
+  using MultiPort<Message>::MultiPort;
+};
+
+/// Knows which of its links hold messages, so that the reader need not poll them all.
+template <class Message>
+class Inputs : public MultiPort<Message> {
+ public:
+  using Reads = Message;
+  using MultiPort<Message>::MultiPort;
+
+  static constexpr unsigned kMaxLinks = 1024;
+
+  void attach(Link<Message>& link) {
+    link.flag_in(occupied_.at(this->count() / 64), uint64_t{1} << this->count() % 64);
+    MultiPort<Message>::attach(link);
+  }
+
+  /// Calls visit(index, link) once for each link whose oldest message has arrived, in order.
+  template <class Visit>
+  void for_each_ready(Cycle now, const Visit& visit) const {
+    for (unsigned base = 0; base < this->count(); base += 64) {
+      for (const unsigned bit : SetBits(occupied_[base / 64])) {
+        Link<Message>& link = (*this)[base + bit];
+        if (link.ready(now)) visit(base + bit, link);
+      }
+    }
+  }
+
+  /// Round-robin arbitration: the first ready link at or after `from`, wrapping round, or count().
+  unsigned next_ready(Cycle now, unsigned from) const {
+    unsigned winner = this->count();
+    for_each_ready(now, [&](unsigned index, const Link<Message>& /*link*/) {
+      if (winner == this->count() || (winner < from && index >= from)) winner = index;
+    });
+    return winner;
+  }
+
+ private:
+  std::array<uint64_t, kMaxLinks / 64> occupied_{};
+};
+
+/// The half of connect() that does not depend on the message type.
+class Connection {
+ public:
+  Connection(const sc_core::sc_object& output, const sc_core::sc_object& input, LinkTiming timing);
+
+  /// The clock domain keeps the link alive.
+  void keep(std::unique_ptr<sc_core::sc_interface> link) const;
+
+  const Unit& writer;
+  const Unit& reader;
+  const Cycle credit_latency;
+};
+
+/// Makes a link from an Output or Outputs to an Input or Inputs.
+template <class From, class To>
+void connect(From& from, To& to, LinkTiming timing = {}) {
+  static_assert(std::is_same_v<typename From::Writes, typename To::Reads>);
+  const Connection ends(from, to, timing);
+  auto link = std::make_unique<Link<typename To::Reads>>(timing, ends.credit_latency,
+                                                         ends.writer.alarm(), ends.reader.alarm());
+  from.attach(*link);
+  to.attach(*link);
+  ends.keep(std::move(link));
+}
+
+}  // namespace heddle

@@ -1,0 +1,71 @@
+// A piece of timed hardware: a SystemC module that ticks, and sleeps until it next matters.
+//
+// A unit is woken when a message arrives for it, when a link that it found full has room again,
+// and when it has asked with wake_at(). It may also be ticked at any other time, and such a tick
+// must change nothing: that is why every way of running the machine gives the same counters. So
+// count waits as intervals, or stay awake through them.
+#pragma once
+
+#include <sysc/kernel/sc_module.h>
+
+#include "modules/base/partition.hpp"
+#include "support/config.hpp"
+#include "support/counter.hpp"
+
+namespace heddle {
+
+class ClockDomain;
+struct Grid;
+
+/// The order of ticks within a cycle. Only a link to a later stage may have no latency.
+enum class Stage : uint8_t { front, issue, operands, execute, cache, result, write_back };
+
+/// Where a unit is built.
+struct Site {
+  ClockDomain& domain;
+  const Config& config;
+  CounterSet& counters;
+  unsigned partition;  ///< From ClockDomain::new_site().
+};
+
+/// The launch that the machine is about to run.
+struct ActiveKernel {
+  Grid& grid;
+  Address code_base;       ///< Where its instructions lie, apart from all data and other kernels.
+  unsigned blocks_per_sm;  ///< The most that are resident at once.
+  uint64_t shared_bytes_per_sm;  ///< The shared memory that so many blocks take.
+};
+
+class Unit : public sc_core::sc_module {
+ public:
+  virtual void tick(Cycle now) = 0;
+
+  /// Called between ticks; `now` is the launch's first cycle.
+  virtual void begin_launch(const ActiveKernel& /*kernel*/, Cycle /*now*/) {}
+  /// Called before the counters are read, so that open intervals can be counted up to `now`.
+  virtual void end_launch(Cycle /*now*/) {}
+
+  Stage stage() const { return stage_; }
+  unsigned partition() const { return site_.partition; }
+  const Alarm& alarm() const { return alarm_; }
+
+ protected:
+  Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage stage);
+
+  /// From within a tick, `cycle` must be a later one.
+  void wake_at(Cycle cycle) const { alarm_.set(cycle); }
+
+  const Config& config() const { return site_.config; }
+  CounterSet& counters() const { return site_.counters; }
+  ClockDomain& domain() const { return site_.domain; }
+
+ private:
+  friend class Connection;
+  friend class Partition;
+
+  Site site_;
+  Stage stage_;
+  Alarm alarm_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,40 @@
+// Everything behind the SMs' memory pipes and instruction misses. memory.model chooses what it is.
+#pragma once
+
+#include <memory>
+#include <span>
+
+#include "modules/base/port.hpp"
+#include "modules/messages/code_line.hpp"
+#include "modules/messages/in_flight.hpp"
+
+namespace heddle {
+
+/// Where one scheduler's part of an SM meets the memory system.
+struct MemoryClient {
+  Outputs<InFlight>& accesses;  ///< From the operand collectors. Connect exactly one link,
+  LinkTiming access_timing;     ///< with this timing.
+  /// To write-back, which pops in Stage::write_back and wakes dependents a cycle later. Connect any
+  /// number of links.
+  Inputs<InFlight>& results;
+  Output<CodeLine>& code_misses;  ///< The fetch unit respects back-pressure on this link.
+  Input<CodeLine>& code_fills;
+};
+
+class MemorySystem {
+ public:
+  /// Builds the parts that all SMs share, inside the SystemC module under construction.
+  static std::unique_ptr<MemorySystem> create(ClockDomain& domain, const Config& config);
+
+  virtual ~MemorySystem() = default;
+
+  /// Builds one SM's load/store unit and caches, inside the SystemC module under construction,
+  /// and connects them. It is called once for each SM, in order. The SM keeps the result alive.
+  virtual std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
+                                                     std::span<const MemoryClient> clients) = 0;
+
+  /// The host has copied to or filled this range, between launches.
+  virtual void host_wrote(Address address, uint64_t bytes) = 0;
+};
+
+}  // namespace heddle

@@ -1,0 +1,15 @@
+// A line of instructions: a fetch unit's miss, and the same message coming back as its fill.
+#pragma once
+
+#include "arch/state/types.hpp"
+
+namespace heddle {
+
+inline constexpr unsigned kInstructionBytes = 16;
+inline constexpr unsigned kCodeLineBytes = 128;
+
+struct CodeLine {
+  Address address = 0;  ///< A multiple of kCodeLineBytes.
+};
+
+}  // namespace heddle

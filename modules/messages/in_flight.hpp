@@ -1,0 +1,37 @@
+// An operation on its way from issue to write-back. Its values were computed at issue.
+#pragma once
+
+#include <cstdint>
+
+#include "arch/program/operation.hpp"
+#include "arch/state/footprint.hpp"
+
+namespace heddle {
+
+/// The farthest place that served a memory access. Later ones are farther.
+enum class DataSource : uint8_t { shared, constant, l1, l2, dram };
+inline constexpr unsigned kDataSourceCount = 5;
+
+/// A unit hands the message on unchanged, except where a field says otherwise. Every operation
+/// that enters a unit comes back, stores too: that is how fences and exits know to wait.
+struct InFlight {
+  const Operation* operation = nullptr;
+  /// On the memory and shuffle pipes. The unit may read it only in the tick in which it pops the
+  /// message, or before.
+  const Footprint* footprint = nullptr;
+  uint16_t warp = 0;        ///< The warp's slot in its scheduler.
+  uint16_t copy_group = 0;  ///< For an asynchronous copy, the group that it belongs to.
+  uint8_t scheduler = 0;    ///< Within the SM.
+  /// Cycles of the operation's latency that reading its own operands has already taken.
+  uint8_t head_start = 0;
+  DataSource source = DataSource::l1;  ///< Set by the memory pipe.
+};
+
+/// The delay to push a result with, so that an operation that a unit accepts in its issue cycle
+/// lets a dependent one issue `latency` cycles later. Write-back takes the last of those cycles.
+inline Cycle result_delay(const InFlight& message, Cycle latency) {
+  const Cycle spent = Cycle{1} + message.head_start;
+  return latency > spent ? latency - spent : 0;
+}
+
+}  // namespace heddle

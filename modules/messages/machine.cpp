@@ -1,0 +1,27 @@
+#include "modules/messages/machine.hpp"
+
+#include "arch/state/widths.hpp"
+#include "support/bits.hpp"
+
+namespace heddle {
+
+const IntegerParameter kSmCount{"gpu.sm_count", 80, {1, 1024}, "SMs", "Streaming multiprocessors"};
+const IntegerParameter kSchedulersPerSm{
+    "sm.schedulers",
+    4,
+    {1, 16},
+    "schedulers",
+    "Warp schedulers per SM, each with its own fetch, decode, registers and execution units"};
+const IntegerParameter kMaxThreadsPerSm{
+    "sm.max_threads", 2048, {1, 16384}, "threads", "Threads resident on one SM"};
+const IntegerParameter kSharedBytesPerSm{"sm.shared_memory",
+                                         96 << 10,
+                                         {0, 16 << 20},
+                                         "bytes",
+                                         "Shared memory that one SM's blocks can take"};
+
+unsigned warps_per_scheduler(const Config& config) {
+  return ceil_div(ceil_div(config[kMaxThreadsPerSm], config[kWarpWidth]), config[kSchedulersPerSm]);
+}
+
+}  // namespace heddle

@@ -1,0 +1,55 @@
+#include "support/statistics.hpp"
+
+#include <algorithm>
+
+namespace heddle {
+namespace {
+
+std::vector<const Metric*>& metrics() {
+  static std::vector<const Metric*> all;
+  return all;
+}
+
+}  // namespace
+
+void Statistics::add(const CounterInfo& info, const uint64_t* values, size_t count) {
+  std::vector<uint64_t>& held =
+      entries_.try_emplace(info.name, Entry{info, {}}).first->second.values;
+  held.resize(std::max(held.size(), count));
+  for (size_t i = 0; i < count; ++i) {
+    held[i] = info.merge == Merge::sum ? held[i] + values[i] : std::max(held[i], values[i]);
+  }
+}
+
+Statistics& Statistics::operator+=(const Statistics& other) {
+  for (const auto& [name, entry] : other.entries_) {
+    add(entry.info, entry.values.data(), entry.values.size());
+  }
+  return *this;
+}
+
+uint64_t Statistics::operator[](std::string_view name) const {
+  const auto found = entries_.find(name);
+  return found == entries_.end() || found->second.values.empty() ? 0 : found->second.values[0];
+}
+
+double Statistics::ratio(std::string_view numerator, std::string_view denominator) const {
+  const auto below = static_cast<double>((*this)[denominator]);
+  return below == 0 ? 0 : static_cast<double>((*this)[numerator]) / below;
+}
+
+Metric::Metric(std::string_view metric_name, std::string_view metric_unit,
+               std::string_view metric_help, std::string_view needed_counter, Formula formula)
+    : name(metric_name),
+      unit(metric_unit),
+      help(metric_help),
+      needs(needed_counter),
+      compute(formula) {
+  const auto later = std::find_if(metrics().begin(), metrics().end(),
+                                  [&](const Metric* other) { return other->name > name; });
+  metrics().insert(later, this);
+}
+
+const std::vector<const Metric*>& Metric::all() { return metrics(); }
+
+}  // namespace heddle

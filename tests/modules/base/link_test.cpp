@@ -1,0 +1,90 @@
+#include <gmock/gmock.h>
+
+#include "tests/harness/bench.hpp"
+
+namespace heddle::test {
+namespace {
+
+using testing::ElementsAre;
+
+class LinkTest : public testing::TestWithParam<std::string> {
+ protected:
+  Bench bench{{GetParam()}};
+  Source<int>& source = bench.add<Source<int>>();
+
+  void send_all_at(Cycle cycle, int count) {
+    for (int i = 0; i < count; ++i) source.send(cycle, i);
+  }
+};
+
+INSTANTIATE_TEST_SUITE_P(EveryMode, LinkTest,
+                         testing::Values("simulator.sleep=true", "simulator.sleep=false",
+                                         "simulator.process_per_unit=true",
+                                         "simulator.tick_order_seed=7"));
+
+TEST_P(LinkTest, AMessageArrivesAfterTheLatency) {
+  const auto& sink = bench.watch(source.out, {.latency = 3});
+  source.send(5, 42);
+  bench.run();
+  EXPECT_THAT(sink.cycles, ElementsAre(8));
+  EXPECT_THAT(sink.messages, ElementsAre(42));
+}
+
+TEST_P(LinkTest, WithoutLatencyALaterStageSeesItInTheSameCycle) {
+  const auto& sink = bench.watch(source.out, {.latency = 0});
+  source.send(5, 1);
+  bench.run();
+  EXPECT_THAT(sink.cycles, ElementsAre(5));
+}
+
+TEST_P(LinkTest, ALatencyBeyondTheTimingWheelIsExact) {
+  const auto& sink = bench.watch(source.out, {.latency = 5000});
+  source.send(300, 1);
+  bench.run();
+  EXPECT_THAT(sink.cycles, ElementsAre(5300));
+}
+
+TEST_P(LinkTest, ASlotIsFreeOneCycleAfterThePop) {
+  auto& sink = bench.watch(source.out, {.latency = 1, .capacity = 2});
+  sink.hold_until(10);
+  send_all_at(0, 5);
+  bench.run();
+  // Popped at 10, so free at 11; those arrive and are popped at 12, so free at 13.
+  EXPECT_THAT(source.pushed_at, ElementsAre(0, 0, 11, 11, 13));
+  EXPECT_THAT(sink.messages, ElementsAre(0, 1, 2, 3, 4));
+}
+
+TEST_P(LinkTest, BetweenPartitionsTheCreditTravelsBack) {
+  Sink<int> sink("far", bench.domain.new_site());
+  connect(source.out, sink.in, {.latency = 20, .capacity = 1});
+  send_all_at(0, 3);
+  bench.run();
+  EXPECT_THAT(sink.cycles, ElementsAre(20, 60, 100));
+}
+
+TEST_P(LinkTest, ARunCanBeResumed) {
+  const auto& sink = bench.watch(source.out, {.latency = 7});
+  source.send(2, 1);
+  bench.run(9);
+  EXPECT_TRUE(sink.cycles.empty());
+  EXPECT_FALSE(bench.domain.idle());
+  bench.run(10);
+  EXPECT_THAT(sink.cycles, ElementsAre(9));
+  EXPECT_TRUE(bench.domain.idle());
+}
+
+TEST(Connect, RefusesALinkWithoutLatencyToAnEarlierStage) {
+  struct Relay : Unit {
+    Relay(const sc_core::sc_module_name& module_name, const Site& site)
+        : Unit(module_name, site, Stage::execute) {}
+    void tick(Cycle /*now*/) override {}
+    Input<int> in{"in"};
+    Output<int> out{"out"};
+  };
+  Bench bench;
+  auto& relay = bench.add<Relay>();
+  EXPECT_THROW(connect(relay.out, relay.in, {.latency = 0}), std::logic_error);
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -2,22 +2,47 @@
 // host memory is spent only on pages that are touched.
 #pragma once
 
+#include <algorithm>
 #include <cstddef>
 #include <cstdint>
-#include <map>
+#include <span>
 #include <string>
+#include <vector>
 
+#include "arch/state/address_map.hpp"
+#include "arch/state/device_heap.hpp"
 #include "arch/state/types.hpp"
 
 namespace heddle {
 
+/// What becomes of a kernel's access that lies just outside an allocation. Hardware maps memory in
+/// large pages and so forgives it. A forgiven load reads zero and a forgiven store is dropped.
+enum class NearMiss : uint8_t { fault, warning, finding };
+
 class GlobalMemory {
  public:
+  /// How far from an allocation an access is still a near miss.
+  static constexpr uint64_t kNearBytes = 64 << 10;
+
+  enum class Kind : uint8_t {
+    device,
+    pinned,    ///< The host sees it at the same address.
+    managed,   ///< Likewise.
+    borrowed,  ///< The host's own memory, at the host's address.
+  };
+
   struct Allocation {
     Address base = 0;
     uint64_t bytes = 0;
     std::byte* data = nullptr;
     std::string name;  ///< For messages.
+    Kind kind = Kind::device;
+
+    /// Bytes from `address` to the nearest byte of this allocation.
+    uint64_t distance(Address address) const {
+      if (address < base) return base - address;
+      return address - base < bytes ? 0 : address - base - bytes + 1;
+    }
   };
 
   /// With 32 address bits, every allocation lies below 4 GiB.
@@ -28,20 +53,49 @@ class GlobalMemory {
 
   /// Zeroed, aligned to 256 bytes, and apart from its neighbours so that an overrun hits nothing.
   /// Throws an InputError when memory runs out.
-  Address allocate(uint64_t bytes, std::string name);
+  Address allocate(uint64_t bytes, std::string name, Kind kind = Kind::device);
+  /// Lets kernels reach the host's own memory. False if it overlaps an allocation.
+  bool borrow(std::span<std::byte> host, std::string name);
+  /// Lets the host reach the device allocation that holds `address`, at the same address.
+  void share_with_host(Address address);
   /// False if no allocation starts at `base`.
   bool free(Address base);
 
+  /// In order of address. This view and those below last until an allocation is made or freed.
+  std::span<const Allocation> allocations() const { return allocations_; }
   /// The allocation that holds `address`, or null.
-  const Allocation* find(Address address) const;
+  const Allocation* find(Address address) const {
+    const auto after = first_after(address);
+    if (after == allocations_.begin()) return nullptr;
+    const Allocation& candidate = after[-1];
+    return address - candidate.base < candidate.bytes ? &candidate : nullptr;
+  }
+  /// Null only if there is no allocation at all.
+  const Allocation* nearest(Address address) const;
   /// The host's view of a range, or null unless one allocation holds all of it.
   std::byte* data(Address address, uint64_t bytes) const;
   /// For messages: "4 bytes past the end of buffer 'out' (4096 bytes at 0x...)".
   std::string describe(Address address) const;
 
+  DeviceHeap& heap() { return heap_; }
+
+  NearMiss near_miss() const { return near_miss_; }
+  void set_near_miss(NearMiss treatment) { near_miss_ = treatment; }
+
  private:
-  std::map<Address, Allocation> allocations_;
+  std::vector<Allocation>::const_iterator first_after(Address address) const {
+    return std::upper_bound(allocations_.begin(), allocations_.end(), address,
+                            [](Address a, const Allocation& other) { return a < other.base; });
+  }
+  /// The first place at or after `from` with a gap on both sides, or 0.
+  Address find_room(Address from, uint64_t bytes, uint64_t alignment) const;
+
+  const AddressMap map_;
+  const uint64_t gap_;
+  std::vector<Allocation> allocations_;
   Address next_;
+  DeviceHeap heap_{*this};
+  NearMiss near_miss_ = NearMiss::fault;
 };
 
 }  // namespace heddle

@@ -1,0 +1,149 @@
+#include "arch/isa/memory/access.hpp"
+
+#include <fmt/core.h>
+
+#include <span>
+
+#include "arch/state/block.hpp"
+#include "arch/state/global_memory.hpp"
+#include "arch/state/grid.hpp"
+
+namespace heddle::isa {
+namespace {
+
+/// One lane's attempt, for the messages that it may cause.
+struct Attempt {
+  const Context& context;
+  unsigned lane;
+  Location location;
+  unsigned bytes;
+  Direction direction;
+
+  /// "4-byte read of shared address 0x80".
+  std::string text() const {
+    static constexpr std::array kSpaces = {"generic", "global",   "shared",
+                                           "local",   "constant", "parameter"};
+    return fmt::format("{}-byte {} {} address {:#x}", bytes,
+                       direction == Direction::read ? "read of" : "write to",
+                       kSpaces.at(static_cast<size_t>(location.space)), location.address);
+  }
+};
+
+std::byte* scratch() {
+  alignas(kMaxAccessBytes) static thread_local std::array<std::byte, kMaxAccessBytes> bytes;
+  bytes = {};
+  return bytes.data();
+}
+
+/// Faults, unless the access is near enough to its memory and near misses are forgiven.
+std::byte* miss(const Attempt& attempt, bool is_near, const auto& describe) {
+  const Context& context = attempt.context;
+  Grid& grid = *context.warp->grid;
+  const NearMiss treatment = grid.memory.near_miss();
+  if (!is_near || treatment == NearMiss::fault) {
+    context.fault(FaultKind::bad_address, attempt.lane,
+                  fmt::format("{} is out of bounds: it is {}", attempt.text(), describe()));
+  }
+  const unsigned line = grid.program.origin(*context.operation).line;
+  if (!grid.has_reported("near_miss", line)) {
+    const Dim3 thread = grid.launch.block.point(context.first_thread + attempt.lane);
+    grid.report(
+        {treatment == NearMiss::warning ? Finding::Severity::warning : Finding::Severity::error,
+         "near_miss", line,
+         fmt::format("{} by thread {} of block {} is out of bounds and {}: it is {}",
+                     attempt.text(), to_string(thread), to_string(context.warp->block->index),
+                     attempt.direction == Direction::read ? "gives zero" : "is dropped",
+                     describe())});
+  }
+  return scratch();
+}
+
+std::byte* in_global(const Attempt& attempt) {
+  const GlobalMemory& memory = attempt.context.warp->grid->memory;
+  const Address address = attempt.location.address;
+  if (std::byte* data = memory.data(address, attempt.bytes)) return data;
+  const GlobalMemory::Allocation* nearest = memory.nearest(address);
+  const bool is_near = nearest != nullptr && nearest->distance(address) <= GlobalMemory::kNearBytes;
+  return miss(attempt, is_near, [&] { return memory.describe(address); });
+}
+
+/// Hardware hands out the small spaces in rounded sizes, so it forgives a little there too.
+std::byte* in_span(const Attempt& attempt, std::span<std::byte> memory, std::string_view what) {
+  constexpr int64_t kNearBytes = 1024;
+  const Address address = attempt.location.address;
+  if (address + attempt.bytes <= memory.size()) return memory.data() + address;
+  const int64_t offset = static_cast<int32_t>(address);
+  const int64_t past = offset - static_cast<int64_t>(memory.size());
+  return miss(attempt, offset >= -kNearBytes && past < kNearBytes, [&] {
+    const std::string place = offset < 0 ? fmt::format("{} bytes before the start", -offset)
+                              : past < 0 ? "across the end"
+                                         : fmt::format("{} bytes past the end", past);
+    return fmt::format("{} of {} ({} bytes)", place, what, memory.size());
+  });
+}
+
+}  // namespace
+
+Location locate(const Context& context, Space space, Address address) {
+  if (space != Space::generic && space != Space::global) return {space, static_cast<Word>(address)};
+  const AddressMap map = AddressMap::of(context.warp->grid->program.address_bits);
+  address &= map.mask;
+  if (space == Space::generic) space = map.space_of(address);
+  return {space, address - map.base(space)};
+}
+
+std::byte* translate(const Context& context, unsigned lane, Location location, unsigned bytes,
+                     Direction direction) {
+  const Attempt attempt{context, lane, location, bytes, direction};
+  Block& block = *context.warp->block;
+  const Grid& grid = block.grid;
+  if ((location.address & (bytes - 1)) != 0) {
+    const std::string place =
+        location.space == Space::global ? ": it is " + grid.memory.describe(location.address) : "";
+    context.fault(FaultKind::misaligned_address, lane,
+                  fmt::format("{} is misaligned{}", attempt.text(), place));
+  }
+  if (location.space == Space::global) return in_global(attempt);
+  if (location.space == Space::shared) {
+    return in_span(attempt, block.shared, "the block's shared memory");
+  }
+  if (location.space == Space::local) {
+    return in_span(attempt, block.local.of(context.first_thread + lane),
+                   "the thread's local memory");
+  }
+  if (direction == Direction::write) {
+    context.fault(FaultKind::bad_address, lane, attempt.text() + ", which is read-only");
+  }
+  if (location.space == Space::constant) {
+    const unsigned size = grid.program.constant_bytes;
+    return in_span(attempt, {grid.memory.data(grid.program.constant_base, size), size},
+                   "the module's constant memory");
+  }
+  const std::vector<std::byte>& parameters = grid.launch.parameters;
+  return in_span(attempt, {const_cast<std::byte*>(parameters.data()), parameters.size()},
+                 "the kernel's parameters");
+}
+
+void record(const Context& context, unsigned lane, Location location, unsigned bytes) {
+  Footprint* footprint = context.footprint;
+  if (footprint == nullptr) return;
+  static constexpr std::array kMasks = {&Footprint::global,   &Footprint::global,
+                                        &Footprint::shared,   &Footprint::local,
+                                        &Footprint::constant, &Footprint::param};
+  footprint->*kMasks[static_cast<size_t>(location.space)] |= LaneMask::only(lane);
+  footprint->bytes = bytes;
+  footprint->addresses[lane] = location.address;
+  if (location.space == Space::constant) {
+    footprint->addresses[lane] += context.warp->grid->program.constant_base;
+  }
+}
+
+std::byte* access(const Context& context, unsigned lane, Space space, Address address,
+                  unsigned bytes, Direction direction) {
+  const Location location = locate(context, space, address);
+  std::byte* data = translate(context, lane, location, bytes, direction);
+  record(context, lane, location, bytes);
+  return data;
+}
+
+}  // namespace heddle::isa

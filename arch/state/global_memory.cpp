@@ -1,0 +1,139 @@
+#include "arch/state/global_memory.hpp"
+
+#include <fmt/core.h>
+#include <sys/mman.h>
+#include <unistd.h>
+
+#include <bit>
+#include <cstring>
+
+#include "support/bits.hpp"
+#include "support/error.hpp"
+
+namespace heddle {
+namespace {
+
+using Allocation = GlobalMemory::Allocation;
+
+constexpr uint64_t kAlignment = 256;
+
+uint64_t page_bytes() { return static_cast<uint64_t>(sysconf(_SC_PAGESIZE)); }
+
+/// Zero pages that cost nothing until they are touched, at `fixed` unless that is 0. Null on
+/// failure.
+std::byte* map_pages(Address fixed, uint64_t bytes) {
+  const int placement = fixed != 0 ? MAP_FIXED_NOREPLACE : 0;
+  void* pages =
+      mmap(std::bit_cast<void*>(fixed), std::max<uint64_t>(bytes, 1), PROT_READ | PROT_WRITE,
+           MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
+  return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
+}
+
+void release(const Allocation& allocation) {
+  if (allocation.kind == GlobalMemory::Kind::borrowed) return;
+  const uint64_t lead = std::bit_cast<uintptr_t>(allocation.data) % page_bytes();
+  munmap(allocation.data - lead, std::max<uint64_t>(lead + allocation.bytes, 1));
+}
+
+[[noreturn]] void run_out(uint64_t bytes, const std::string& name) {
+  throw InputError(fmt::format("out of memory: no room for the {} bytes of '{}'", bytes, name));
+}
+
+}  // namespace
+
+// The gap is a power of two, so that caches and DRAM see buffers much as if they were packed.
+GlobalMemory::GlobalMemory(unsigned address_bits)
+    : map_(AddressMap::of(address_bits)),
+      gap_(address_bits == 32 ? 2 * kNearBytes : 16 << 20),
+      next_(map_.global_begin) {}
+
+GlobalMemory::~GlobalMemory() {
+  for (const Allocation& allocation : allocations_) release(allocation);
+}
+
+Address GlobalMemory::find_room(Address from, uint64_t bytes, uint64_t alignment) const {
+  Address base = round_up(from, alignment);
+  auto other = first_after(base);
+  if (other != allocations_.begin()) --other;
+  for (; other != allocations_.end() && other->base < base + bytes + gap_; ++other) {
+    base = std::max(base, round_up(other->base + other->bytes + gap_, alignment));
+  }
+  return base + bytes <= map_.global_end ? base : 0;
+}
+
+Address GlobalMemory::allocate(uint64_t bytes, std::string name, Kind kind) {
+  if (bytes > map_.global_end - map_.global_begin) run_out(bytes, name);
+  const bool host_sees_it = kind != Kind::device;
+  const uint64_t alignment = host_sees_it ? page_bytes() : kAlignment;
+  // Freed addresses are reused as late as possible, so that a use after free faults.
+  Address base = find_room(next_, bytes, alignment);
+  if (base == 0) base = find_room(map_.global_begin, bytes, alignment);
+  std::byte* pages = base != 0 ? map_pages(host_sees_it ? base : 0, bytes) : nullptr;
+  if (pages == nullptr) run_out(bytes, name);
+  next_ = base + bytes + gap_;
+  allocations_.insert(first_after(base), {base, bytes, pages, std::move(name), kind});
+  return base;
+}
+
+bool GlobalMemory::borrow(std::span<std::byte> host, std::string name) {
+  const auto base = std::bit_cast<Address>(host.data());
+  const auto after = first_after(base);
+  if (find(base) != nullptr) return false;
+  if (after != allocations_.end() && after->base - base < host.size()) return false;
+  allocations_.insert(after, {base, host.size(), host.data(), std::move(name), Kind::borrowed});
+  return true;
+}
+
+void GlobalMemory::share_with_host(Address address) {
+  const Allocation* found = find(address);
+  if (found == nullptr || found->kind != Kind::device) return;
+  Allocation& allocation = allocations_[found - allocations_.data()];
+  const uint64_t lead = allocation.base % page_bytes();
+  std::byte* pages = map_pages(allocation.base - lead, lead + allocation.bytes);
+  if (pages == nullptr) run_out(allocation.bytes, allocation.name);
+  std::memcpy(pages + lead, allocation.data, allocation.bytes);
+  release(allocation);
+  allocation.data = pages + lead;
+  allocation.kind = Kind::managed;
+}
+
+bool GlobalMemory::free(Address base) {
+  const auto after = first_after(base);
+  if (after == allocations_.begin() || after[-1].base != base) return false;
+  release(after[-1]);
+  allocations_.erase(after - 1);
+  return true;
+}
+
+const Allocation* GlobalMemory::nearest(Address address) const {
+  if (allocations_.empty()) return nullptr;
+  const auto after = first_after(address);
+  if (after == allocations_.begin()) return &*after;
+  if (after == allocations_.end()) return &after[-1];
+  return after[-1].distance(address) <= after->distance(address) ? &after[-1] : &*after;
+}
+
+std::byte* GlobalMemory::data(Address address, uint64_t bytes) const {
+  const auto after = first_after(address);
+  if (after == allocations_.begin()) return nullptr;
+  const Allocation& allocation = after[-1];
+  const uint64_t offset = address - allocation.base;
+  const bool inside = offset <= allocation.bytes && bytes <= allocation.bytes - offset;
+  return inside ? allocation.data + offset : nullptr;
+}
+
+std::string GlobalMemory::describe(Address address) const {
+  const Allocation* allocation = nearest(address);
+  if (allocation == nullptr) return "outside device memory, where nothing is allocated";
+  const std::string buffer = fmt::format("buffer '{}' ({} bytes at {:#x})", allocation->name,
+                                         allocation->bytes, allocation->base);
+  if (address < kNearBytes) return "at or near the null pointer; the nearest is " + buffer;
+  if (address < allocation->base) {
+    return fmt::format("{} bytes before the start of {}", allocation->base - address, buffer);
+  }
+  const uint64_t offset = address - allocation->base;
+  if (offset < allocation->bytes) return fmt::format("{} bytes into {}", offset, buffer);
+  return fmt::format("{} bytes past the end of {}", offset - allocation->bytes, buffer);
+}
+
+}  // namespace heddle

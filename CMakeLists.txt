@@ -6,6 +6,7 @@ option(HEDDLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/toolchain.cmake)
 include(cmake/dependencies.cmake)
+include(cmake/bundle.cmake)
 
 # One target per layer. They are object libraries because a static archive would drop the files
 # that only register a policy, an instruction or a parameter.

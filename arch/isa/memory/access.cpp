@@ -127,10 +127,7 @@ std::byte* translate(const Context& context, unsigned lane, Location location, u
 void record(const Context& context, unsigned lane, Location location, unsigned bytes) {
   Footprint* footprint = context.footprint;
   if (footprint == nullptr) return;
-  static constexpr std::array kMasks = {&Footprint::global,   &Footprint::global,
-                                        &Footprint::shared,   &Footprint::local,
-                                        &Footprint::constant, &Footprint::param};
-  footprint->*kMasks[static_cast<size_t>(location.space)] |= LaneMask::only(lane);
+  lanes_in(*footprint, location.space) |= LaneMask::only(lane);
   footprint->bytes = bytes;
   footprint->addresses[lane] = location.address;
   if (location.space == Space::constant) {

@@ -36,6 +36,22 @@ Location locate(const Context& context, Space space, Address address);
 std::byte* translate(const Context& context, unsigned lane, Location location, unsigned bytes,
                      Direction direction);
 
+/// The footprint's lanes for a space other than the generic one.
+inline LaneMask& lanes_in(Footprint& footprint, Space space) {
+  switch (space) {
+    case Space::shared:
+      return footprint.shared;
+    case Space::local:
+      return footprint.local;
+    case Space::constant:
+      return footprint.constant;
+    case Space::param:
+      return footprint.param;
+    default:
+      return footprint.global;
+  }
+}
+
 /// Notes in the footprint, if there is one, that the lane touched `bytes` bytes. A footprint holds
 /// one access for each lane: a later one replaces the earlier.
 void record(const Context& context, unsigned lane, Location location, unsigned bytes);

@@ -1,0 +1,106 @@
+// cp.async. The bytes move at issue; the load/store unit models when the copy completes.
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <utility>
+
+#include "arch/isa/memory/modifiers.hpp"
+
+namespace heddle::isa {
+namespace {
+
+// The source rows: the shared address, its own offset, the global address, and what limits the
+// read.
+constexpr unsigned kToRow = 0;
+constexpr unsigned kToOffsetRow = 2;
+constexpr unsigned kFromRow = 3;
+constexpr unsigned kLimitRow = 5;
+
+enum Limit : uint8_t { by_size, by_predicate };
+
+/// Reads `wanted` bytes of an aligned unit, whose other bytes may lie past the buffer's end.
+void read_part(const Context& context, unsigned lane, Location from, unsigned wanted,
+               std::byte* to) {
+  while (wanted > 0) {
+    const unsigned piece = std::bit_floor(wanted);
+    std::memcpy(to, translate(context, lane, from, piece, Direction::read), piece);
+    to += piece;
+    from.address += piece;
+    wanted -= piece;
+  }
+}
+
+void copy(Context& context) {
+  const AccessMode mode = AccessMode::of(context);
+  for (const unsigned lane : context.lanes) {
+    const Word limit = context.source(kLimitRow)[lane];
+    const Word wanted = mode.variant == by_size ? limit : limit != 0 ? 0 : mode.bytes;
+    if (wanted > mode.bytes) {
+      context.fault(FaultKind::illegal_instruction, lane,
+                    fmt::format("the source size {} exceeds the copy's {}", wanted, mode.bytes));
+    }
+    std::array<std::byte, 16> data{};
+    const Location from = locate(context, Space::global, address_operand(context, lane, kFromRow));
+    read_part(context, lane, from, wanted, data.data());
+    if (wanted > 0)
+      record(context, lane, {from.space, from.address & -Address{mode.bytes}}, mode.bytes);
+    const Word to = context.source(kToRow)[lane] + context.source(kToOffsetRow)[lane];
+    std::memcpy(translate(context, lane, {Space::shared, to}, mode.bytes, Direction::write),
+                data.data(), mode.bytes);
+  }
+}
+
+void decode_copy(Decoder& d) {
+  if (d.take("bulk")) d.unsupported("bulk copies need the tensor memory accelerator");
+  Operation& op = d.operation();
+  const bool bypasses_l1 = d.require_one_of({"ca", "cg"}) == 1;
+  d.require_one_of({"shared", "shared::cta"});
+  d.require_one_of({"global"});
+  take_cache_hints(d);
+  const int64_t bytes = d.literal(2).value_or(0);
+  if (bytes != 16 && (bypasses_l1 || (bytes != 4 && bytes != 8))) {
+    d.fail(bypasses_l1 ? "the size must be 16" : "the size must be 4, 8 or 16");
+  }
+  d.address(0, Space::shared);
+  d.constant(static_cast<Word>(std::exchange(op.offset, 0)));
+
+  const bool has_policy = std::ranges::count(d.modifiers(), "L2::cache_hint") > 0;
+  const bool limited = d.operand_count() > (has_policy ? 4 : 3);
+  const Limit limit = limited && d.register_bits(3) == 1 ? by_predicate : by_size;
+  bind_access(d, 1, AccessKind::async_copy, {Space::global, static_cast<uint8_t>(bytes), limit});
+  if (limited) {
+    d.source(3, limit == by_size ? Type::u32 : Type::pred);
+  } else {
+    d.constant(static_cast<Word>(bytes));
+  }
+  bind_cache_policy(d, limited ? 4 : 3);
+  op.cache = bypasses_l1 ? CacheOperator::cg : CacheOperator::normal;
+  op.handler = copy;
+}
+
+void mark(Decoder& d, AccessKind kind, int64_t groups) {
+  Operation& op = d.operation();
+  op.pipe = Pipe::memory;
+  op.access = kind;
+  op.offset = groups;
+  op.handler = no_effect;
+}
+
+void decode_wait_group(Decoder& d) {
+  const int64_t groups = d.literal(0).value_or(-1);
+  if (groups < 0) d.fail("expected a constant number of groups");
+  mark(d, AccessKind::async_wait, groups);
+}
+
+const Opcode kCopy{"cp.async", decode_copy, "Asynchronous copy",
+                   ".ca .cg, with a source size or a predicate; not .bulk"};
+const Opcode kCommit{"cp.async.commit_group",
+                     [](Decoder& d) { mark(d, AccessKind::async_commit, 0); }, "Asynchronous copy",
+                     "All"};
+const Opcode kWaitGroup{"cp.async.wait_group", decode_wait_group, "Asynchronous copy", "All"};
+const Opcode kWaitAll{"cp.async.wait_all", [](Decoder& d) { mark(d, AccessKind::async_wait, -1); },
+                      "Asynchronous copy", "All"};
+
+}  // namespace
+}  // namespace heddle::isa

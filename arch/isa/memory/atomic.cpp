@@ -1,0 +1,226 @@
+// atom and red. Lanes take their turns from the lowest up, so that runs repeat.
+#include <algorithm>
+#include <cmath>
+#include <cstring>
+
+#include "arch/isa/lanewise.hpp"
+#include "arch/isa/memory/modifiers.hpp"
+
+namespace heddle::isa {
+namespace {
+
+constexpr unsigned kFirstValueRow = 2;  // After the address.
+
+/// In the order of their names in `decode`.
+enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exch, cas };
+
+// AccessMode::variant holds the Update, and this bit if two 16-bit elements share each row.
+constexpr uint8_t kPacked = 0x80;
+
+template <class T>
+T update_integer(Update update, T old, T b, bool /*is_shared*/) {
+  using Unsigned = std::make_unsigned_t<T>;
+  switch (update) {
+    case Update::min:
+      return std::min(old, b);
+    case Update::max:
+      return std::max(old, b);
+    case Update::inc:
+      return old >= b ? 0 : old + 1;
+    case Update::dec:
+      return old == 0 || old > b ? b : old - 1;
+    case Update::bit_and:
+      return old & b;
+    case Update::bit_or:
+      return old | b;
+    case Update::bit_xor:
+      return old ^ b;
+    case Update::exch:
+      return b;
+    default:
+      return static_cast<T>(static_cast<Unsigned>(old) + static_cast<Unsigned>(b));
+  }
+}
+
+/// The adder in L2 flushes subnormals. Shared memory uses the SM's adder, which keeps them.
+float add_f32(Update /*update*/, float old, float b, bool is_shared) {
+  const auto flush = [&](float x) {
+    return !is_shared && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
+  };
+  const float sum = flush(flush(old) + flush(b));
+  return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
+}
+
+double add_f64(Update /*update*/, double old, double b, bool /*is_shared*/) { return old + b; }
+
+/// On f16 or bf16. A double holds both so amply that rounding a sum twice does no harm.
+template <int kExponentBits>
+uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/) {
+  constexpr int kFractionBits = 15 - kExponentBits;
+  constexpr int kMinExponent = 2 - (1 << (kExponentBits - 1));
+  constexpr int kInfinity = 0x7fff >> kFractionBits << kFractionBits;
+  const auto widen = [](int half) {
+    const int magnitude = half & 0x7fff;
+    const int binade = std::max((magnitude >> kFractionBits) - 1, 0);
+    const double value = magnitude >= kInfinity ? (magnitude == kInfinity ? INFINITY : NAN)
+                                                : std::ldexp(magnitude - (binade << kFractionBits),
+                                                             binade + kMinExponent - kFractionBits);
+    return magnitude == half ? value : -value;
+  };
+  const double x = widen(old);
+  const double y = widen(b);
+  if (update != Update::add && !(std::isnan(x) && std::isnan(y))) {
+    const bool old_is_less = x < y || (x == y && std::signbit(x));
+    return std::isnan(y) || (!std::isnan(x) && old_is_less == (update == Update::min)) ? old : b;
+  }
+  const double sum = x + y;
+  if (std::isnan(sum)) return 0x7fff;
+  const int exponent = std::clamp(std::ilogb(sum), kMinExponent, 1 - kMinExponent);
+  const double magnitude = ((exponent - kMinExponent) << kFractionBits) +
+                           std::nearbyint(std::ldexp(std::abs(sum), kFractionBits - exponent));
+  return static_cast<uint16_t>(std::min<double>(magnitude, kInfinity)) |
+         (std::signbit(sum) ? 0x8000 : 0);
+}
+
+/// Applies `kUpdate` to each element of each lane's value.
+template <class T, T (*kUpdate)(Update, T, T, bool)>
+void update_elements(Context& context) {
+  const WarpAccess memory(context, Direction::write);
+  const AccessMode mode = AccessMode::of(context);
+  const auto update = static_cast<Update>(mode.variant & ~kPacked);
+  const unsigned row_bytes = sizeof(T) == 2 && (mode.variant & kPacked) == 0 ? 2 : sizeof(Word);
+  const unsigned rows = mode.bytes / row_bytes;
+  const bool returns = context.operation->access == AccessKind::atomic;
+
+  for (const unsigned lane : context.lanes) {
+    const bool is_shared =
+        mode.space == Space::generic
+            ? locate(context, mode.space, address_operand(context, lane)).space == Space::shared
+            : mode.space == Space::shared;
+    std::array<std::byte, kMaxAccessBytes> operand{};
+    std::array<std::byte, kMaxAccessBytes> before{};
+    for (unsigned row = 0; row < rows; ++row) {
+      std::memcpy(&operand[row * row_bytes], context.source(kFirstValueRow + row) + lane,
+                  sizeof(Word));
+    }
+    for (unsigned at = 0; at < mode.bytes; at += sizeof(T)) {
+      T old;
+      T b;
+      std::memcpy(&old, memory[lane] + at, sizeof old);
+      std::memcpy(&b, &operand[at], sizeof b);
+      const T result = kUpdate(update, old, b, is_shared);
+      std::memcpy(memory[lane] + at, &result, sizeof result);
+      std::memcpy(&before[at], &old, sizeof old);
+    }
+    for (unsigned row = 0; returns && row < rows; ++row) {
+      std::memcpy(context.destination(row) + lane, &before[row * row_bytes], sizeof(Word));
+    }
+  }
+}
+
+/// Compare-and-swap, on bits of any size.
+void compare_and_swap(Context& context) {
+  const WarpAccess memory(context, Direction::write);
+  const unsigned bytes = AccessMode::of(context).bytes;
+  const auto rows = static_cast<unsigned>(ceil_div(bytes, sizeof(Word)));
+  for (const unsigned lane : context.lanes) {
+    std::array<Word, 4> old{};
+    std::array<Word, 4> expected{};
+    std::array<Word, 4> replacement{};
+    for (unsigned row = 0; row < rows; ++row) {
+      expected[row] = context.source(kFirstValueRow + row)[lane];
+      replacement[row] = context.source(kFirstValueRow + rows + row)[lane];
+    }
+    std::memcpy(old.data(), memory[lane], bytes);
+    if (std::memcmp(old.data(), expected.data(), bytes) == 0) {
+      std::memcpy(memory[lane], replacement.data(), bytes);
+    }
+    for (unsigned row = 0; row < rows; ++row) context.destination(row)[lane] = old[row];
+  }
+}
+
+constexpr TypeSet kHalves = {Type::f16, Type::bf16, Type::f16x2, Type::bf16x2};
+
+TypeSet types_of(Update update, bool is_vector) {
+  using enum Type;
+  constexpr TypeSet kIntegers = {u32, s32, u64, s64};
+  if (is_vector) return update == Update::add ? kHalves | TypeSet{f32} : kHalves;
+  switch (update) {
+    case Update::add:
+      return kIntegers | kHalves | TypeSet{f32, f64};
+    case Update::min:
+    case Update::max:
+      return kIntegers;
+    case Update::inc:
+    case Update::dec:
+      return {u32};
+    case Update::exch:
+      return {b32, b64, b128};
+    case Update::cas:
+      return {b16, b32, b64, b128};
+    default:
+      return {b32, b64};
+  }
+}
+
+template <class T>
+constexpr Handler kInteger = update_elements<T, update_integer<T>>;
+
+Handler handler_for(Type type) {
+  switch (type) {
+    case Type::s32:
+      return kInteger<int32_t>;
+    case Type::u32:
+    case Type::b32:
+      return kInteger<uint32_t>;
+    case Type::s64:
+      return kInteger<int64_t>;
+    case Type::f32:
+      return update_elements<float, add_f32>;
+    case Type::f64:
+      return update_elements<double, add_f64>;
+    case Type::f16:
+    case Type::f16x2:
+      return update_elements<uint16_t, update_half<5>>;
+    case Type::bf16:
+    case Type::bf16x2:
+      return update_elements<uint16_t, update_half<8>>;
+    default:
+      return kInteger<uint64_t>;
+  }
+}
+
+void decode(Decoder& d, AccessKind kind) {
+  const bool returns = kind == AccessKind::atomic;
+  if (!returns && d.take("async")) d.unsupported("red.async needs clusters");
+  take_ordering(d, {"relaxed", "acquire", "release", "acq_rel"});
+  const Space space = take_space(d, {Space::global, Space::shared});
+  const auto update = static_cast<Update>(
+      d.require_one_of({"add", "min", "max", "inc", "dec", "and", "or", "xor", "exch", "cas"}));
+  if (!returns && update >= Update::exch) d.fail("only atom has .exch and .cas");
+  const unsigned count = take_vector(d);
+  if (count > 1 && update > Update::max) d.fail("a vector takes only .add, .min and .max");
+  const Type type = d.take_type(types_of(update, count > 1));
+  if (kHalves.has(type)) d.require_one_of({"noftz"});
+  const unsigned bytes = count * bits(type) / 8;
+  if (bytes > 16) d.fail("an atomic vector has at most 128 bits");
+
+  const bool packed = type == Type::f16x2 || type == Type::bf16x2;
+  const auto variant = static_cast<uint8_t>(static_cast<uint8_t>(update) | (packed ? kPacked : 0));
+  unsigned operand = returns ? 1 : 0;
+  bind_access(d, operand++, kind, {space, static_cast<uint8_t>(bytes), variant});
+  d.source(operand++, type, count);
+  if (update == Update::cas) d.source(operand++, type);
+  bind_cache_policy(d, operand);
+  if (returns) d.destination(0, type, count);
+  d.operation().cache = CacheOperator::cg;
+  d.operation().handler = update == Update::cas ? compare_and_swap : handler_for(type);
+}
+
+const Opcode kAtom{"atom", [](Decoder& d) { decode(d, AccessKind::atomic); }, "Memory",
+                   "Every operation and type, with .f16, .bf16, their x2 forms, vectors and .b128"};
+const Opcode kRed{"red", [](Decoder& d) { decode(d, AccessKind::reduction); }, "Memory",
+                  "As atom, without .exch and .cas"};
+
+}  // namespace
+}  // namespace heddle::isa

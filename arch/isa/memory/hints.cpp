@@ -1,0 +1,122 @@
+// Fences, prefetches and cache policies. Operations take effect in the order of issue, so none of
+// these changes a value; fences and prefetches matter to timing.
+#include "arch/isa/lanewise.hpp"
+#include "arch/isa/memory/modifiers.hpp"
+#include "arch/state/global_memory.hpp"
+#include "arch/state/grid.hpp"
+#include "arch/state/warp.hpp"
+
+namespace heddle::isa {
+namespace {
+
+void make_fence(Decoder& d) {
+  d.operation().pipe = Pipe::memory;
+  d.operation().access = AccessKind::fence;
+  d.operation().handler = no_effect;
+}
+
+void decode_fence(Decoder& d) {
+  const bool is_proxy = d.take("proxy");
+  if (is_proxy) {
+    d.require_one_of({"alias", "async", "async::generic", "tensormap::generic"});
+    take_space(d, {Space::global, Space::shared});
+  }
+  d.take_one_of({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
+  d.take_one_of({"sc", "acq_rel", "acquire", "release"});
+  if (is_proxy) {
+    take_ordering(d, {});
+  } else {
+    d.require_one_of({"cta", "cluster", "gpu", "sys"});
+  }
+  if (is_proxy && d.operand_count() == 2) {
+    d.address(0, Space::generic);
+    d.source(1, Type::u32);
+  }
+  make_fence(d);
+}
+
+void decode_membar(Decoder& d) {
+  if (d.take("proxy")) {
+    d.require_one_of({"alias", "async"});
+    take_space(d, {Space::global, Space::shared});
+  } else {
+    d.require_one_of({"cta", "gl", "sys"});
+  }
+  make_fence(d);
+}
+
+/// A prefetch never faults: lanes with nothing to fetch are left out.
+void prefetch(Context& context) {
+  if (context.footprint == nullptr) return;
+  const Space space = AccessMode::of(context).space;
+  for (const unsigned lane : context.lanes) {
+    const Location location = locate(context, space, address_operand(context, lane));
+    if (location.space == Space::local ||
+        (location.space == Space::global &&
+         context.warp->grid->memory.find(location.address) != nullptr)) {
+      record(context, lane, location, 1);
+    }
+  }
+}
+
+void decode_prefetch(Decoder& d) {
+  if (d.take("tensormap")) d.unsupported("tensor maps");
+  const Space space = take_space(d, {Space::global, Space::local});
+  const bool to_l1 = d.require_one_of({"L1", "L2", "L2::evict_last", "L2::evict_normal"}) == 0;
+  bind_access(d, 0, AccessKind::prefetch, {space, 1});
+  d.operation().cache = to_l1 ? CacheOperator::normal : CacheOperator::cg;
+  d.operation().handler = prefetch;
+}
+
+/// After a discard the data are undefined, so keeping them is right.
+void decode_line_hint(Decoder& d, std::string_view level) {
+  const Space space = take_space(d, {Space::global});
+  d.require_one_of({level});
+  bind_access(d, 0, AccessKind::prefetch, {space, 1});
+  if (d.literal(1) != 128) d.fail("the size must be 128");
+  d.operation().handler = no_effect;
+}
+
+/// A policy is opaque, and the caches do not read it.
+void default_policy(Context& context) {
+  for (const unsigned lane : context.lanes) {
+    context.destination(0)[lane] = context.destination(1)[lane] = 0;
+  }
+}
+
+void decode_createpolicy(Decoder& d) {
+  enum Form : uint8_t { range, fractional, cvt };
+  const unsigned form = d.require_one_of({"range", "fractional", "cvt"});
+  d.take_type({Type::b64});
+  if (form == cvt) {
+    d.require_one_of({"L2"});
+    d.source(1, Type::b64);
+  } else {
+    d.require_one_of(
+        {"L2::evict_last", "L2::evict_normal", "L2::evict_first", "L2::evict_unchanged"});
+    d.take_one_of({"L2::evict_first", "L2::evict_unchanged"});
+  }
+  if (form == range) {
+    d.address(1, take_space(d, {Space::global}));
+    d.source(2, Type::u32);
+    d.source(3, Type::u32);
+  }
+  if (form == fractional && d.operand_count() > 1) d.source(1, Type::f32);
+  d.destination(0, Type::b64);
+  d.operation().handler = default_policy;
+}
+
+const Opcode kFence{"fence", decode_fence, "Memory", "Every ordering, scope and proxy"};
+const Opcode kMembar{"membar", decode_membar, "Memory", ".cta .gl .sys .proxy"};
+const Opcode kPrefetch{"prefetch", decode_prefetch, "Memory", ".L1 .L2; not .tensormap"};
+const Opcode kPrefetchu{"prefetchu", decode_prefetch, "Memory", ".L1"};
+const Opcode kApplyPriority{"applypriority",
+                            [](Decoder& d) { decode_line_hint(d, "L2::evict_normal"); }, "Memory",
+                            "Accepted; the caches ignore it"};
+const Opcode kDiscard{"discard", [](Decoder& d) { decode_line_hint(d, "L2"); }, "Memory",
+                      "Accepted; the caches ignore it"};
+const Opcode kCreatePolicy{"createpolicy", decode_createpolicy, "Memory",
+                           ".range .fractional .cvt; the caches ignore the policy"};
+
+}  // namespace
+}  // namespace heddle::isa

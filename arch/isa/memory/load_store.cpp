@@ -1,0 +1,128 @@
+// ld, ldu and st.
+#include <cstring>
+
+#include "arch/isa/memory/modifiers.hpp"
+
+namespace heddle::isa {
+namespace {
+
+constexpr unsigned kFirstValueRow = 2;  // After the address.
+
+// A value of any type is moved as the Pieces that fill its rows: one narrow integer for each row,
+// or whole words.
+
+template <class Piece>
+void load(Context& context) {
+  const WarpAccess memory(context, Direction::read);
+  const unsigned pieces = AccessMode::of(context).bytes / sizeof(Piece);
+  if (sizeof(Piece) == sizeof(Word) && pieces == 1 && memory.is_contiguous()) {
+    const unsigned first = context.lanes.lowest();
+    std::memcpy(context.destination(0) + first, memory[first],
+                context.lanes.count() * sizeof(Word));
+    return;
+  }
+  for (unsigned i = 0; i < pieces; ++i) {
+    Word* row = context.destination(i);
+    for (const unsigned lane : context.lanes) {
+      Piece value;
+      std::memcpy(&value, memory[lane] + i * sizeof value, sizeof value);
+      row[lane] = static_cast<Word>(+value);
+    }
+  }
+}
+
+/// Where lanes store to one address, the highest lane's value stays.
+template <class Piece>
+void store(Context& context) {
+  const WarpAccess memory(context, Direction::write);
+  const unsigned pieces = AccessMode::of(context).bytes / sizeof(Piece);
+  if (sizeof(Piece) == sizeof(Word) && pieces == 1 && memory.is_contiguous()) {
+    const unsigned first = context.lanes.lowest();
+    std::memcpy(memory[first], context.source(kFirstValueRow) + first,
+                context.lanes.count() * sizeof(Word));
+    return;
+  }
+  for (unsigned i = 0; i < pieces; ++i) {
+    const Word* row = context.source(kFirstValueRow + i);
+    for (const unsigned lane : context.lanes) {
+      const auto value = static_cast<Piece>(row[lane]);
+      std::memcpy(memory[lane] + i * sizeof value, &value, sizeof value);
+    }
+  }
+}
+
+struct Value {
+  Type type;
+  unsigned count;
+  uint8_t bytes;
+};
+
+Value take_value(Decoder& d) {
+  using enum Type;
+  const unsigned count = take_vector(d);
+  const Type type =
+      d.take_type({b8, b16, b32, b64, b128, u8, u16, u32, u64, s8, s16, s32, s64, f32, f64});
+  const unsigned bytes = count * bits(type) / 8;
+  if (bytes > kMaxAccessBytes) d.fail("a vector has at most 256 bits");
+  return {type, count, static_cast<uint8_t>(bytes)};
+}
+
+/// Takes all that says how the caches should treat the access.
+CacheOperator take_caching(Decoder& d, bool is_load) {
+  using enum CacheOperator;
+  d.take("weak");
+  d.take("mmio");
+  const bool strong = take_ordering(d, {"volatile", "relaxed", is_load ? "acquire" : "release"});
+  CacheOperator cache = take_cache_hints(d);
+  if (is_load) {
+    if (const auto index = d.take_one_of({"ca", "cg", "cs", "lu", "cv"})) {
+      cache = std::array{normal, cg, cs, lu, cv}[*index];
+    }
+  } else if (const auto index = d.take_one_of({"wb", "cg", "cs", "wt"})) {
+    cache = std::array{normal, cg, cs, wt}[*index];
+  }
+  return strong ? cg : cache;
+}
+
+void bind_load(Decoder& d, Space space) {
+  const Value value = take_value(d);
+  bind_access(d, 1, AccessKind::load, {space, value.bytes});
+  d.destination(0, value.type, value.count, Fit::or_wider);
+  Handler handler = load<Word>;
+  if (bits(value.type) == 8) handler = is_signed(value.type) ? load<int8_t> : load<uint8_t>;
+  if (bits(value.type) == 16) handler = is_signed(value.type) ? load<int16_t> : load<uint16_t>;
+  d.operation().handler = handler;
+}
+
+void decode_ld(Decoder& d) {
+  using enum Space;
+  const Space space = take_space(d, {global, shared, local, constant, param});
+  if (d.take("nc") && space != global) d.fail(".nc needs .global");
+  d.operation().cache = take_caching(d, true);
+  bind_load(d, space);
+  bind_cache_policy(d, 2);
+}
+
+void decode_ldu(Decoder& d) { bind_load(d, take_space(d, {Space::global})); }
+
+void decode_st(Decoder& d) {
+  using enum Space;
+  if (d.take_one_of({"async", "bulk"})) d.unsupported("st.async and st.bulk need clusters");
+  const Space space = take_space(d, {global, shared, local, param});
+  d.operation().cache = take_caching(d, false);
+  const Value value = take_value(d);
+  bind_access(d, 0, AccessKind::store, {space, value.bytes});
+  d.source(1, value.type, value.count, Fit::or_wider);
+  bind_cache_policy(d, 2);
+  const unsigned size = bits(value.type);
+  d.operation().handler = size == 8 ? store<uint8_t> : size == 16 ? store<uint16_t> : store<Word>;
+}
+
+const Opcode kLd{"ld", decode_ld, "Memory",
+                 "Every space, type, ordering, scope and cache hint; .nc; .v2 .v4 .v8"};
+const Opcode kLdu{"ldu", decode_ldu, "Memory", ".global or generic; every type; .v2 .v4"};
+const Opcode kSt{"st", decode_st, "Memory",
+                 "Every space, type, ordering, scope and cache hint; .v2 .v4 .v8"};
+
+}  // namespace
+}  // namespace heddle::isa

@@ -1,0 +1,66 @@
+#include "arch/isa/memory/modifiers.hpp"
+
+#include <algorithm>
+
+#include "arch/isa/lanewise.hpp"
+
+namespace heddle::isa {
+
+Space take_space(Decoder& d, std::initializer_list<Space> allowed) {
+  static constexpr std::array<std::pair<std::string_view, Space>, 9> kNames = {{
+      {"global", Space::global},
+      {"shared", Space::shared},
+      {"shared::cta", Space::shared},
+      {"shared::cluster", Space::shared},
+      {"local", Space::local},
+      {"const", Space::constant},
+      {"param", Space::param},
+      {"param::entry", Space::param},
+      {"param::func", Space::param},
+  }};
+  for (const auto& [written, space] : kNames) {
+    if (!d.take(written)) continue;
+    if (std::find(allowed.begin(), allowed.end(), space) == allowed.end()) {
+      d.fail("the state space cannot be ." + std::string(written));
+    }
+    return space;
+  }
+  return Space::generic;
+}
+
+unsigned take_vector(Decoder& d) {
+  const std::optional<unsigned> index = d.take_one_of({"v2", "v4", "v8"});
+  return index ? 2U << *index : 1;
+}
+
+bool take_ordering(Decoder& d, std::initializer_list<std::string_view> orderings) {
+  const bool ordered = d.take_one_of(orderings).has_value();
+  const bool scoped = d.take_one_of({"cta", "cluster", "gpu", "sys"}).has_value();
+  return ordered || scoped;
+}
+
+CacheOperator take_cache_hints(Decoder& d) {
+  d.take_one_of({"L2::64B", "L2::128B", "L2::256B"});
+  d.take_one_of({"L2::evict_normal", "L2::evict_first", "L2::evict_last"});
+  if (d.take("L1::evict_first")) return CacheOperator::cs;
+  if (d.take("L1::no_allocate")) return CacheOperator::cg;
+  d.take_one_of({"L1::evict_normal", "L1::evict_unchanged", "L1::evict_last"});
+  return CacheOperator::normal;
+}
+
+void bind_cache_policy(Decoder& d, unsigned operand) {
+  if (d.take("L2::cache_hint") && operand < d.operand_count()) d.source(operand, Type::b64);
+}
+
+void bind_access(Decoder& d, unsigned operand, AccessKind kind, AccessMode mode) {
+  mode.space = d.address(operand, mode.space);
+  mode.vectorize = use_vector_path(d.config());
+  Operation& op = d.operation();
+  op.pipe = Pipe::memory;
+  op.access = kind;
+  op.mode = std::bit_cast<uint32_t>(mode);
+}
+
+void no_effect(Context& /*context*/) {}
+
+}  // namespace heddle::isa

@@ -5,6 +5,9 @@
 // events interleave only roughly by Warp::now.
 #pragma once
 
+#include <span>
+
+#include "arch/execution/arrival.hpp"
 #include "arch/isa/context.hpp"
 #include "arch/reconvergence/policy.hpp"
 
@@ -26,6 +29,9 @@ class Observer {
   virtual void issue(const Warp& /*warp*/, const Operation& /*operation*/, LaneMask /*enabled*/) {}
   /// A handler has run, and left its footprint in the context.
   virtual void executed(const Context& /*context*/) {}
+
+  /// These lanes have met at a barrier or a collective that they had to wait for.
+  virtual void met(const Operation& /*operation*/, std::span<const Waiter> /*waiters*/) {}
 
   /// The warp's reconvergence table has gained or lost an entry.
   virtual void pushed(const Warp& /*warp*/, const StackEntry& /*entry*/) {}

@@ -68,8 +68,10 @@ void Decoder::member_mask(unsigned operand) {
   if (value) {
     constant(static_cast<Word>(*value));
     constant(static_cast<Word>(*value >> 32));
+    operation().has_wide_mask = *value >> 32 != 0;
   } else if (config()[kLogicalWidth] == 64 && register_bits(operand) == 64) {
     source(operand, Type::b64);
+    operation().has_wide_mask = true;
   } else {
     source(operand, Type::b32);
     constant(0);

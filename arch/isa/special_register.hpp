@@ -2,11 +2,13 @@
 #pragma once
 
 #include <cstdint>
+#include <span>
 #include <string_view>
 
 namespace heddle {
+struct SpecialRow;
 struct Warp;
-}
+}  // namespace heddle
 
 namespace heddle::isa {
 
@@ -21,5 +23,8 @@ struct SpecialRegister {
   /// Null if there is none of that name.
   static const SpecialRegister* find(std::string_view register_name);
 };
+
+/// Sets the rows to their registers' present values.
+void load_special_rows(Warp& warp, std::span<const SpecialRow> rows);
 
 }  // namespace heddle::isa

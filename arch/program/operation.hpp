@@ -104,6 +104,7 @@ struct Operation {
   bool reads_clock : 1 = false;   ///< The rows in Program::clocks must be refreshed first.
   /// The first operation of a basic block. The one after a call starts a block too.
   bool is_leader : 1 = false;
+  bool has_wide_mask : 1 = false;  ///< A collective's member mask was written with 64 bits.
 
   uint32_t mode = 0;   ///< Modifiers, in whatever form the handler likes.
   int64_t offset = 0;  ///< Added to the address operand.

@@ -74,12 +74,22 @@ class Reconvergence {
   virtual void diverge(const Split& split) = 0;
   /// These lanes of the running path are gone for good.
   virtual void exit(LaneMask lanes) = 0;
-  /// The running path would let others have a turn.
+  /// These lanes of the running path wait at its operation, a barrier or a collective. The others
+  /// are done with it.
+  virtual void wait(LaneMask lanes) = 0;
+  /// These waiting lanes go on to the next operation.
+  virtual void resume(LaneMask lanes) = 0;
+  /// The running path may be spinning, and would let others have a turn.
   virtual void yield() {}
 
-  /// The path that runs next, or one without lanes if none can. `waiting` lanes are held at a
-  /// barrier or a collective.
-  virtual Path select(LaneMask waiting) = 0;
+  /// The path that runs next, or one without lanes if none can.
+  virtual Path select() = 0;
+
+  /// A policy under which two paths of a warp may both issue offers the second one here.
+  virtual bool issues_two_paths() const { return false; }
+  virtual Path second_path() const { return {}; }
+  /// Makes the second path the running one.
+  virtual void swap_paths() {}
 
   /// Whether other lanes can run while some wait. If not, a warp arrives at a barrier as a unit,
   /// and a collective goes ahead with the lanes present.
@@ -87,6 +97,9 @@ class Reconvergence {
 
   /// The whole table, the running path first.
   virtual std::vector<StackEntry> entries() const = 0;
+
+  /// With a single entry no lane is parted, and the executor does not report plain moves.
+  unsigned entries_in_use() const { return activity_.depth; }
 
   void listen(StackListener* listener) { listener_ = listener; }
 

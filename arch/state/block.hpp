@@ -26,8 +26,11 @@ struct Block {
   LocalMemory local;
 
  private:
+  void start_warp(Warp& warp) const;
+
   std::vector<Word> registers_;
   std::array<Pc, kMaxLanes> targets_{};
+  std::vector<std::unique_ptr<StackListener>> listeners_;
 };
 
 }  // namespace heddle

@@ -63,9 +63,8 @@ struct Grid {
   const unsigned threads_per_block;
   const unsigned warps_per_block;
   const uint64_t shared_bytes;  ///< Per block, static and dynamic.
-  const bool observed;
-  const bool taken_first;  ///< Which side of a divergent branch runs first.
 
+  std::vector<Observer*> observers;
   std::vector<Word> constants;  ///< The rows of Row::Kind::constant.
   Profile profile;
   std::vector<Finding> findings;

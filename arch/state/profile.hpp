@@ -6,6 +6,7 @@
 #include <vector>
 
 #include "arch/state/lane_mask.hpp"
+#include "arch/state/types.hpp"
 
 namespace heddle {
 
@@ -13,10 +14,20 @@ struct OperationProfile {
   uint64_t executions = 0;
   uint64_t lanes = 0;        ///< Active lanes before the guard, over all executions.
   uint64_t divergences = 0;  ///< Executions that parted the lanes.
+  /// For a branch: the lanes that it left idle, summed over the operations that others then ran.
+  uint64_t lost_lane_cycles = 0;
+};
+
+/// Issue slots that were lost while warps waited to issue one operation.
+struct StallCharge {
+  const char* cause = nullptr;  ///< Its name under issue_slots.stalls.
+  Pc producer = kNoPc;          ///< For a dependency, the operation that was waited for.
+  uint64_t slots = 0;
 };
 
 struct Profile {
   std::vector<OperationProfile> operations;               ///< By Pc.
+  std::vector<std::vector<StallCharge>> stalls;           ///< By Pc. Empty in an untimed launch.
   std::array<uint64_t, kMaxLanes + 1> by_active_lanes{};  ///< Operations run with so many lanes.
 };
 

@@ -6,6 +6,7 @@
 
 #include "arch/reconvergence/policy.hpp"
 #include "arch/state/call_stack.hpp"
+#include "arch/state/idle_lanes.hpp"
 #include "arch/state/lane_mask.hpp"
 #include "arch/state/types.hpp"
 
@@ -30,6 +31,9 @@ struct Warp {
   unsigned index = 0;         ///< Within the block.
   unsigned first_thread = 0;  ///< Lane 0's number within the block.
 
+  uint64_t operations = 0;  ///< How many it has run.
+  uint32_t spin = 0;        ///< Grows with each loop trip while other lanes are kept waiting.
+  IdleLanes idle;
   CallStack calls;
   /// Where each lane goes after a jump, call or return. It is scratch space that warps share.
   std::array<Pc, kMaxLanes>* targets = nullptr;

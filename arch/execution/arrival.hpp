@@ -1,0 +1,20 @@
+// What a warp tells the rest of its block.
+#pragma once
+
+#include <cstdint>
+
+#include "arch/program/operation.hpp"
+#include "arch/state/lane_mask.hpp"
+
+namespace heddle {
+
+struct Warp;
+
+/// Lanes of a hardware warp that stand at one operation.
+struct Waiter {
+  Warp* warp = nullptr;
+  const Operation* operation = nullptr;  ///< A barrier, a collective or an exit.
+  LaneMask lanes;
+};
+
+}  // namespace heddle

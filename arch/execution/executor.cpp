@@ -1,0 +1,275 @@
+#include "arch/execution/executor.hpp"
+
+#include <algorithm>
+#include <array>
+#include <utility>
+
+#include "arch/execution/collective.hpp"
+#include "arch/execution/observer.hpp"
+#include "arch/execution/rows.hpp"
+#include "arch/isa/special_register.hpp"
+
+namespace heddle {
+namespace {
+
+const ChoiceParameter kFirstPath{
+    "reconvergence.first_path",
+    "fall_through",
+    {{"fall_through", "The lanes that do not take the branch"},
+     {"taken", "The lanes that take it"}},
+    "The side of a divergent branch that runs first; thread_frontier goes by PC instead"};
+const IntegerParameter kYieldAfterTrips{
+    "reconvergence.yield_after_trips",
+    4096,
+    {1, 1 << 24},
+    "trips",
+    "Loop trips after which a path lets the warp's other lanes run, under its and none"};
+const IntegerParameter kYieldAfterPolls{
+    "reconvergence.yield_after_polls",
+    32,
+    {1, 1 << 24},
+    "trips",
+    "The same for a loop with an atomic, a volatile load or a call, which may be waiting for them"};
+
+bool may_poll(const Operation& op) {
+  return op.access == AccessKind::atomic || op.control == Control::call || op.reads_clock ||
+         (op.access == AccessKind::load && op.cache != CacheOperator::normal);
+}
+
+/// Like the compiler, which puts YIELD only in loops that might wait for another thread.
+std::vector<uint32_t> weigh_loops(const Program& program, uint32_t polling_weight) {
+  std::vector<uint32_t> weights(program.operations.size(), 1);
+  Pc last_poll = kNoPc;
+  for (Pc pc = 0; pc < weights.size(); ++pc) {
+    const Operation& op = program.operations[pc];
+    if (may_poll(op)) last_poll = pc;
+    if (op.control == Control::branch && last_poll != kNoPc && op.target <= last_poll) {
+      weights[pc] = polling_weight;
+    }
+  }
+  return weights;
+}
+
+Position next_to(Position position) { return {position.pc + 1, position.depth}; }
+
+/// Where lanes that part at `op` meet again.
+Position join_of(const Warp& warp, const Operation& op) {
+  const uint32_t depth = warp.path.at.depth;
+  if (op.join != kNoPc) return {op.join, depth};
+  if (depth == 0) return {};
+  return {warp.calls.return_pc(warp.path.lanes.lowest()), depth - 1};
+}
+
+void extend_results(const Context& context) {
+  const Operation& op = *context.operation;
+  const unsigned first_high = op.destination_count - op.extension_count;
+  const Word fill = op.extends_sign ? ~Word{0} : 0;
+  for (unsigned k = 0; k < op.extension_count; ++k) {
+    const Word* low = context.destination(k);
+    Word* high = context.destination(first_high + k);
+    for (const unsigned lane : context.lanes) high[lane] = low[lane] >> 31 != 0 ? fill : 0;
+  }
+}
+
+}  // namespace
+
+Executor::Executor(Grid& grid, Cycle time_base)
+    : grid_(grid),
+      operations_(grid.program.operations.data()),
+      time_base_(time_base),
+      taken_first_(grid.environment.config[kFirstPath] == "taken"),
+      spin_limit_(grid.environment.config[kYieldAfterTrips]),
+      spin_weights_(weigh_loops(
+          grid.program, ceil_div(spin_limit_, grid.environment.config[kYieldAfterPolls]))) {}
+
+Step Executor::step(Warp& warp, Cycle now, Footprint* footprint) {
+  const Position at = warp.path.at;
+  const Operation& op = operations_[at.pc];
+  const unsigned active = warp.path.lanes.count();
+  OperationProfile& profile = grid_.profile.operations[at.pc];
+  ++profile.executions;
+  profile.lanes += active;
+  ++grid_.profile.by_active_lanes[active];
+  ++warp.operations;
+  warp.now = time_base_ + now;
+
+  Context context = context_of(warp, op, warp.path.lanes);
+  context.footprint = footprint;
+  if (footprint != nullptr) footprint->clear();
+  if (op.guarded) {
+    const LaneMask holds = true_lanes(context.row(op.guard), context.lanes);
+    context.lanes = context.members = op.guard_negated ? context.lanes - holds : holds;
+  }
+  if (op.reads_clock) [[unlikely]] {
+    isa::load_special_rows(warp, grid_.program.clocks);
+  }
+  if (!grid_.observers.empty()) [[unlikely]] {
+    show_issue(context);
+  }
+
+  if (context.lanes.any()) {
+    if (op.control != Control::none) return run_control(context);
+    run_handler(context);
+  }
+  if (operations_[at.pc + 1].is_leader) return go_to(warp, next_to(at));
+  warp.path.at.pc = at.pc + 1;
+  return {};
+}
+
+void Executor::show_issue(Context& context) {
+  if (context.footprint == nullptr) {
+    observed_footprint_.clear();
+    context.footprint = &observed_footprint_;
+  }
+  for (Observer* observer : grid_.observers) {
+    observer->issue(*context.warp, *context.operation, context.lanes);
+  }
+}
+
+inline void Executor::run_handler(Context& context) const {
+  context.operation->handler(context);
+  if (context.operation->extension_count != 0) extend_results(context);
+  for (Observer* observer : grid_.observers) observer->executed(context);
+}
+
+Step Executor::run_control(Context& context) {
+  Warp& warp = *context.warp;
+  switch (context.operation->control) {
+    case Control::branch:
+      return branch(context);
+    case Control::jump:
+    case Control::call:
+    case Control::ret:
+      return jump(context);
+    case Control::exit:
+      return exit(warp, context.lanes);
+    case Control::barrier:
+      return wait(warp, context.lanes);
+    case Control::sleep:
+      return sleep(context);
+    case Control::collective:
+      if (const LaneMask lanes = run_collective(context); lanes.any()) return wait(warp, lanes);
+      break;
+    case Control::lockstep:
+      run_lockstep(context);
+      break;
+    case Control::none:
+      break;
+  }
+  return go_to(warp, next_to(warp.path.at));
+}
+
+Step Executor::go_to(Warp& warp, Position position) {
+  const Position from = std::exchange(warp.path.at, position);
+  if (warp.reconvergence->entries_in_use() == 1 || !operations_[position.pc].is_leader) return {};
+  warp.reconvergence->move(position);
+  if (position.pc <= from.pc && position.depth == from.depth) count_loop_trip(warp, from.pc);
+  return select(warp);
+}
+
+void Executor::count_loop_trip(Warp& warp, Pc branch) const {
+  warp.spin += spin_weights_[branch];
+  if (warp.spin < spin_limit_) return;
+  warp.spin = 0;
+  warp.reconvergence->yield();
+}
+
+Step Executor::branch(const Context& context) {
+  Warp& warp = *context.warp;
+  const Operation& op = *context.operation;
+  const Position at = warp.path.at;
+  const Path taken{{op.target, at.depth}, context.lanes};
+  if (taken.lanes == warp.path.lanes) return go_to(warp, taken.at);
+  const Path fall_through{next_to(at), warp.path.lanes - taken.lanes};
+  const std::array paths =
+      taken_first_ ? std::array{taken, fall_through} : std::array{fall_through, taken};
+  return diverge(warp, {at.pc, paths, join_of(warp, op)});
+}
+
+Step Executor::jump(Context& context) {
+  Warp& warp = *context.warp;
+  const Operation& op = *context.operation;
+  const Position at = warp.path.at;
+  const Position join = join_of(warp, op);
+  run_handler(context);
+
+  std::array<Path, kMaxLanes> paths;
+  size_t count = 0;
+  if (context.lanes != warp.path.lanes)
+    paths[count++] = {next_to(at), warp.path.lanes - context.lanes};
+  const uint32_t depth =
+      at.depth + (op.control == Control::call ? 1 : 0) - (op.control == Control::ret ? 1 : 0);
+  for (LaneMask rest = context.lanes; rest.any(); rest -= paths[count++].lanes) {
+    const Pc target = (*warp.targets)[rest.lowest()];
+    paths[count].at = {target, depth};
+    for (const unsigned lane : rest) {
+      if ((*warp.targets)[lane] == target) paths[count].lanes |= LaneMask::only(lane);
+    }
+  }
+  if (count == 1) return go_to(warp, paths[0].at);
+  if (taken_first_) std::reverse(paths.begin(), paths.begin() + count);
+  return diverge(warp, {at.pc, std::span(paths).first(count), join});
+}
+
+Step Executor::diverge(Warp& warp, const Split& split) {
+  ++grid_.profile.operations[split.branch].divergences;
+  if (warp.reconvergence->entries_in_use() == 1) warp.spin = 0;
+  warp.reconvergence->move(warp.path.at);
+  warp.reconvergence->diverge(split);
+  return select(warp, split.branch);
+}
+
+Step Executor::wait(Warp& warp, LaneMask lanes) {
+  warp.waiting |= lanes;
+  warp.reconvergence->move(warp.path.at);
+  warp.reconvergence->wait(lanes);
+  Step step = select(warp);
+  step.arrived = lanes;
+  return step;
+}
+
+Step Executor::exit(Warp& warp, LaneMask lanes) {
+  warp.live -= lanes;
+  warp.reconvergence->move(next_to(warp.path.at));
+  warp.reconvergence->exit(lanes);
+  Step step = select(warp);
+  step.arrived = lanes;
+  return step;
+}
+
+Step Executor::sleep(const Context& context) {
+  constexpr Word kLongestSleep = 1'000'000;
+  Warp& warp = *context.warp;
+  Word nanoseconds = kLongestSleep;
+  for (const unsigned lane : context.lanes)
+    nanoseconds = std::min(nanoseconds, context.source(0)[lane]);
+  warp.reconvergence->move(next_to(warp.path.at));
+  warp.reconvergence->yield();
+  Step step = select(warp);
+  step.sleep_nanoseconds = nanoseconds;
+  return step;
+}
+
+Step Executor::select(Warp& warp, Pc parted_at) {
+  warp.path = warp.reconvergence->select();
+  const bool is_held = warp.path.lanes.none() && warp.live.any() && parted_at == kNoPc;
+  if (warp.path.lanes != warp.idle.running() && !is_held) {
+    warp.idle.change(warp.path.lanes, warp.live, parted_at, warp.operations, grid_.profile);
+  }
+  return {.arrived = {}, .consulted_policy = true};
+}
+
+void Executor::resume(Warp& warp, LaneMask lanes) {
+  warp.waiting -= lanes;
+  if (warp.path.lanes.any()) warp.reconvergence->move(warp.path.at);
+  warp.reconvergence->resume(lanes);
+  select(warp);
+}
+
+void Executor::swap_paths(Warp& warp) {
+  warp.reconvergence->move(warp.path.at);
+  warp.reconvergence->swap_paths();
+  select(warp);
+}
+
+}  // namespace heddle

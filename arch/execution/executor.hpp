@@ -1,0 +1,63 @@
+// Runs a warp's next operation, whole, at the moment it issues. The functional and the timed run
+// share it, so they cannot disagree about a value.
+#pragma once
+
+#include <vector>
+
+#include "arch/execution/arrival.hpp"
+#include "arch/isa/context.hpp"
+#include "arch/state/grid.hpp"
+#include "arch/state/warp.hpp"
+
+namespace heddle {
+
+struct Step {
+  /// Lanes that have exited, or now wait at a barrier or a collective. The caller takes them to the
+  /// block's Rendezvous.
+  LaneMask arrived;
+  /// Whether the reconvergence policy had a say. If not, the same lanes go on, at Warp::path.
+  bool consulted_policy = false;
+  uint32_t sleep_nanoseconds = 0;
+};
+
+class Executor {
+ public:
+  /// `time_base` is added to the times that step() is given, to make them the device's.
+  Executor(Grid& grid, Cycle time_base);
+
+  Grid& grid() const { return grid_; }
+  const Operation& operation_at(Pc pc) const { return operations_[pc]; }
+
+  /// The warp's path must have lanes. `footprint` may be null.
+  Step step(Warp& warp, Cycle now, Footprint* footprint);
+
+  /// Lets waiting lanes go on.
+  void resume(Warp& warp, LaneMask lanes);
+  /// Makes the policy's second path the running one.
+  void swap_paths(Warp& warp);
+
+ private:
+  void show_issue(Context& context);
+  void run_handler(Context& context) const;
+  Step run_control(Context& context);
+  Step go_to(Warp& warp, Position position);
+  Step branch(const Context& context);
+  Step jump(Context& context);
+  Step diverge(Warp& warp, const Split& split);
+  Step wait(Warp& warp, LaneMask lanes);
+  Step exit(Warp& warp, LaneMask lanes);
+  Step sleep(const Context& context);
+  Step select(Warp& warp, Pc parted_at = kNoPc);
+  void count_loop_trip(Warp& warp, Pc branch) const;
+
+  Grid& grid_;
+  const Operation* const operations_;
+  const Cycle time_base_;
+  const bool taken_first_;
+  const uint32_t spin_limit_;
+  /// By Pc: what a backward branch adds to Warp::spin.
+  std::vector<uint32_t> spin_weights_;
+  Footprint observed_footprint_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,46 @@
+// Where the warps of one block meet. It is all that one warp's progress means to another, so a
+// timed run can put it in a unit of its own and no result depends on the order of ticks.
+#pragma once
+
+#include "arch/execution/barriers.hpp"
+#include "arch/execution/pending_collectives.hpp"
+#include "arch/state/block.hpp"
+
+namespace heddle {
+
+class Rendezvous {
+ public:
+  Rendezvous() = default;
+  Rendezvous(const Rendezvous&) = delete;
+  Rendezvous& operator=(const Rendezvous&) = delete;
+
+  void reset(const Grid& grid);
+
+  /// Lanes have reached a barrier or a collective, or have exited.
+  void arrive(const Waiter& waiter, ReleaseListener& listener);
+
+  bool all_exited() const { return roster_.warps == 0; }
+  void explain(const Explain& visit) const;
+
+ private:
+  void exit(const Waiter& waiter, ReleaseListener& listener);
+
+  Roster roster_;
+  Barriers barriers_{roster_};
+  PendingCollectives collectives_{roster_};
+};
+
+/// A block that is resident on the machine.
+struct RunningBlock {
+  explicit RunningBlock(Grid& grid) : block(grid) {}
+
+  void start(uint64_t number, unsigned sm) {
+    block.start(number, sm);
+    rendezvous.reset(block.grid);
+  }
+
+  Block block;
+  Rendezvous rendezvous;
+};
+
+}  // namespace heddle

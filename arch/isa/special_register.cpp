@@ -1,0 +1,188 @@
+#include "arch/isa/special_register.hpp"
+
+#include <algorithm>
+#include <map>
+#include <string>
+#include <utility>
+
+#include "arch/state/block.hpp"
+#include "arch/state/grid.hpp"
+
+namespace heddle::isa {
+namespace {
+
+using Varies = SpecialRegister::Varies;
+using Value = uint64_t (*)(const Warp&, unsigned);
+using Vector = Dim3 (*)(const Warp&, unsigned);
+
+Dim3 thread_index(const Warp& warp, unsigned lane) {
+  const Dim3 block = warp.grid->launch.block;
+  const uint32_t thread = warp.first_thread + lane;
+  if (thread < block.x) return {thread, 0, 0};  // The usual case needs no division.
+  return {thread % block.x, thread / block.x % block.y, thread / block.x / block.y};
+}
+Dim3 block_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.block; }
+Dim3 block_index(const Warp& warp, unsigned /*lane*/) { return warp.block->index; }
+Dim3 grid_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.grid; }
+
+template <Vector kVector, uint32_t Dim3::* kAxis>
+uint64_t component(const Warp& warp, unsigned lane) {
+  return kVector(warp, lane).*kAxis;
+}
+
+template <uint64_t kValue>
+uint64_t fixed(const Warp& /*warp*/, unsigned /*lane*/) {
+  return kValue;
+}
+
+template <size_t kIndex>
+uint64_t environment_register(const Warp& warp, unsigned /*lane*/) {
+  return warp.grid->launch.environment[kIndex];
+}
+
+uint64_t lane_id(const Warp& warp, unsigned lane) {
+  return (warp.first_thread + lane) & (warp.grid->logical_width - 1);
+}
+uint64_t lanes_below(const Warp& warp, unsigned lane) { return low_bits(lane_id(warp, lane)); }
+uint64_t lanes_up_to(const Warp& warp, unsigned lane) { return low_bits(lane_id(warp, lane) + 1); }
+uint64_t all_lanes(const Warp& warp) { return low_bits(warp.grid->logical_width); }
+
+uint64_t nanoseconds(const Warp& warp, unsigned /*lane*/) {
+  return static_cast<uint64_t>(static_cast<double>(warp.now) * 1000 /
+                               warp.grid->environment.clock_mhz);
+}
+
+class Table {
+ public:
+  Table() {
+    add_geometry();
+    add_lanes();
+    add_machine();
+    add_time();
+    add_environment(std::make_index_sequence<32>{});
+  }
+
+  const SpecialRegister* find(std::string_view name) const {
+    const auto found = registers_.find(name);
+    return found == registers_.end() ? nullptr : &found->second;
+  }
+
+ private:
+  void add(const std::string& name, unsigned bits, Varies varies, Value value) {
+    auto& [key, entry] = *registers_.try_emplace(name).first;
+    entry = {key, bits, varies, value};
+  }
+
+  template <Vector kVector>
+  void add_vector(const std::string& name, Varies varies) {
+    add(name + ".x", 32, varies, component<kVector, &Dim3::x>);
+    add(name + ".y", 32, varies, component<kVector, &Dim3::y>);
+    add(name + ".z", 32, varies, component<kVector, &Dim3::z>);
+    add(name + ".w", 32, Varies::by_warp, fixed<0>);
+  }
+
+  void add_geometry() {
+    add_vector<thread_index>("%tid", Varies::by_lane);
+    add_vector<block_size>("%ntid", Varies::by_warp);
+    add_vector<block_index>("%ctaid", Varies::by_warp);
+    add_vector<grid_size>("%nctaid", Varies::by_warp);
+    // Without a cluster launch, each block is a cluster of its own.
+    add_vector<block_index>("%clusterid", Varies::by_warp);
+    add_vector<grid_size>("%nclusterid", Varies::by_warp);
+    for (const std::string axis : {".x", ".y", ".z"}) {
+      add("%cluster_ctaid" + axis, 32, Varies::by_warp, fixed<0>);
+      add("%cluster_nctaid" + axis, 32, Varies::by_warp, fixed<1>);
+    }
+    add("%cluster_ctarank", 32, Varies::by_warp, fixed<0>);
+    add("%cluster_nctarank", 32, Varies::by_warp, fixed<1>);
+    add("%is_explicit_cluster", 1, Varies::by_warp, fixed<0>);
+  }
+
+  /// The masks have 64 bits for the sake of 64-lane logical warps; PTX reads the low half.
+  void add_lanes() {
+    add("%laneid", 32, Varies::by_lane, lane_id);
+    add("%warpid", 32, Varies::by_lane, [](const Warp& warp, unsigned lane) -> uint64_t {
+      return (warp.first_thread + lane) / warp.grid->logical_width;
+    });
+    add("%lanemask_eq", 64, Varies::by_lane,
+        [](const Warp& warp, unsigned lane) { return uint64_t{1} << lane_id(warp, lane); });
+    add("%lanemask_lt", 64, Varies::by_lane, lanes_below);
+    add("%lanemask_le", 64, Varies::by_lane, lanes_up_to);
+    add("%lanemask_ge", 64, Varies::by_lane,
+        [](const Warp& warp, unsigned lane) { return all_lanes(warp) & ~lanes_below(warp, lane); });
+    add("%lanemask_gt", 64, Varies::by_lane,
+        [](const Warp& warp, unsigned lane) { return all_lanes(warp) & ~lanes_up_to(warp, lane); });
+  }
+
+  void add_machine() {
+    add("%nwarpid", 32, Varies::by_warp, [](const Warp& warp, unsigned) {
+      return ceil_div(warp.grid->environment.max_threads_per_sm, warp.grid->logical_width);
+    });
+    add("%smid", 32, Varies::by_warp,
+        [](const Warp& warp, unsigned) -> uint64_t { return warp.block->sm; });
+    add("%nsmid", 32, Varies::by_warp,
+        [](const Warp& warp, unsigned) -> uint64_t { return warp.grid->environment.sm_count; });
+    add("%gridid", 64, Varies::by_warp,
+        [](const Warp& warp, unsigned) { return warp.grid->environment.launches; });
+    add("%dynamic_smem_size", 32, Varies::by_warp,
+        [](const Warp& warp, unsigned) { return warp.grid->launch.dynamic_shared_bytes; });
+    for (const char* name : {"%total_smem_size", "%aggr_smem_size"}) {
+      add(name, 32, Varies::by_warp,
+          [](const Warp& warp, unsigned) { return warp.grid->shared_bytes; });
+    }
+    // No shared memory is reserved for the system, and no graph runs.
+    for (const std::string part : {"begin", "end", "cap", "0", "1"}) {
+      add("%reserved_smem_offset_" + part, 32, Varies::by_warp, fixed<0>);
+    }
+    add("%current_graph_exec", 64, Varies::by_warp, fixed<0>);
+  }
+
+  void add_time() {
+    const Value cycles = [](const Warp& warp, unsigned) { return warp.now; };
+    add("%clock", 32, Varies::with_time, cycles);
+    add("%clock64", 64, Varies::with_time, cycles);
+    add("%clock_hi", 32, Varies::with_time,
+        [](const Warp& warp, unsigned) { return warp.now >> 32; });
+    add("%globaltimer", 64, Varies::with_time, nanoseconds);
+    add("%globaltimer_lo", 32, Varies::with_time, nanoseconds);
+    add("%globaltimer_hi", 32, Varies::with_time,
+        [](const Warp& warp, unsigned lane) { return nanoseconds(warp, lane) >> 32; });
+    // PTX leaves the performance counters undefined.
+    for (unsigned i = 0; i < 8; ++i) {
+      add("%pm" + std::to_string(i), 32, Varies::by_warp, fixed<0>);
+      add("%pm" + std::to_string(i) + "_64", 64, Varies::by_warp, fixed<0>);
+    }
+  }
+
+  template <size_t... kIndex>
+  void add_environment(std::index_sequence<kIndex...> /*indices*/) {
+    (add("%envreg" + std::to_string(kIndex), 32, Varies::by_warp, environment_register<kIndex>),
+     ...);
+  }
+
+  std::map<std::string, SpecialRegister, std::less<>> registers_;
+};
+
+}  // namespace
+
+const SpecialRegister* SpecialRegister::find(std::string_view register_name) {
+  static const Table kTable;
+  return kTable.find(register_name);
+}
+
+void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {
+  const unsigned width = warp.grid->width;
+  for (const SpecialRow& special : rows) {
+    Word* row = warp.registers + size_t{special.row} * warp.grid->stride;
+    const auto word_of = [&](unsigned lane) {
+      return static_cast<Word>(special.source->value(warp, lane) >> 32 * special.word);
+    };
+    if (special.source->varies == Varies::by_lane) {
+      for (unsigned lane = 0; lane < width; ++lane) row[lane] = word_of(lane);
+    } else {
+      std::fill_n(row, width, word_of(0));
+    }
+  }
+}
+
+}  // namespace heddle::isa

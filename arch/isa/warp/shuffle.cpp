@@ -1,0 +1,77 @@
+// shfl and shfl.sync.
+#include "arch/isa/warp/shuffle.hpp"
+
+#include <algorithm>
+#include <array>
+
+#include "arch/isa/decoder.hpp"
+
+namespace heddle::isa {
+namespace {
+
+/// PTX leaves the value undefined if the source lane takes no part. Here the reader keeps its own,
+/// so that runs repeat.
+template <ShuffleMode kMode>
+void shuffle(Context& context) {
+  const Word* a = context.source(0);
+  const Word* b = context.source(1);
+  const Word* c = context.source(2);
+  const LaneMask lanes = context.lanes;
+  const LaneMask members = context.members;
+  const unsigned width = context.width;
+
+  // The destination is often a source, so everything is read before anything is written.
+  std::array<Word, kMaxLanes> values;
+  std::array<uint8_t, kMaxLanes> sources;
+  uint64_t in_range = 0;
+  uint64_t received = 0;
+  for (const unsigned lane : lanes) {
+    const ShuffleSource source = shuffle_source(kMode, lane, b[lane], c[lane], width);
+    const bool is_live = members.has(source.lane);
+    values[lane] = a[is_live ? source.lane : lane];
+    sources[lane] = source.lane;
+    in_range |= uint64_t{source.in_range} << lane;
+    received |= uint64_t{source.in_range && is_live} << lane;
+  }
+
+  Word* d = context.destination(0);
+  for (const unsigned lane : lanes) d[lane] = values[lane];
+  if (context.operation->destination_count > 1) {
+    Word* p = context.destination(1);
+    for (const unsigned lane : lanes) p[lane] = in_range >> lane & 1;
+  }
+  if (context.footprint != nullptr) {
+    context.footprint->shuffled = LaneMask(received);
+    context.footprint->source_lanes = sources;
+  }
+}
+
+constexpr std::array<Handler, 4> kHandlers = {shuffle<ShuffleMode::up>, shuffle<ShuffleMode::down>,
+                                              shuffle<ShuffleMode::bfly>,
+                                              shuffle<ShuffleMode::idx>};
+
+void decode_shuffle(Decoder& d) {
+  const bool waits = d.take("sync");
+  const unsigned mode = d.require_one_of({"up", "down", "bfly", "idx"});
+  d.destination(0, d.take_type({Type::b32}));
+  d.paired_predicate(0);
+  for (unsigned operand = 1; operand <= 3; ++operand) d.source(operand, Type::b32);
+
+  Operation& op = d.operation();
+  op.handler = kHandlers.at(mode);
+  op.mode = mode;
+  op.pipe = Pipe::shuffle;
+  op.control = Control::lockstep;
+  if (waits) d.member_mask(4);
+}
+
+const Opcode kShfl{"shfl", decode_shuffle, "Warp",
+                   ".up .down .bfly .idx, with or without .sync and the predicate result"};
+
+}  // namespace
+
+bool is_shuffle(const Operation& operation) {
+  return std::find(kHandlers.begin(), kHandlers.end(), operation.handler) != kHandlers.end();
+}
+
+}  // namespace heddle::isa

@@ -1,0 +1,126 @@
+// Volta's independent thread scheduling. A divergent branch sets up a convergence barrier at its
+// post-dominator, and lanes park there until the rest arrive. Unlike on a stack, parking is only a
+// preference: when the rest wait or keep yielding, the parked lanes move on, so every thread
+// eventually runs.
+#include <algorithm>
+
+#include "arch/reconvergence/path_table.hpp"
+
+namespace heddle {
+namespace {
+
+class IndependentThreads final : public PathTable {
+ public:
+  void diverge(const Split& split) override {
+    const LaneMask lanes = paths_.back().lanes;
+    const bool is_covered = std::any_of(barriers_.begin(), barriers_.end(), [&](const Barrier& b) {
+      return b.join == split.join && b.members.contains(lanes);
+    });
+    if (split.join.pc != kNoPc && !is_covered) {
+      note_push(barriers_.emplace_back(Barrier{split.join, split.branch, lanes, {}}).entry());
+    }
+    PathTable::diverge(split);
+  }
+
+  void exit(LaneMask lanes) override {
+    for (Barrier& barrier : barriers_) barrier.members -= lanes;
+    PathTable::exit(lanes);
+  }
+
+  void yield() override {
+    yielded_ |= paths_.back().lanes;
+    requeue();
+    const bool all_spin = std::all_of(paths_.begin(), paths_.end(), [&](const Path& path) {
+      return !is_runnable(path) || yielded_.contains(path.lanes);
+    });
+    if (!all_spin) return;
+    yielded_ = {};
+    for (Barrier& barrier : barriers_) give_up(barrier);
+  }
+
+  Path select() override {
+    for (;;) {
+      converge();
+      const Path path = run_latest();
+      if (path.lanes.any()) return path;
+      const auto innermost = std::find_if(barriers_.rbegin(), barriers_.rend(),
+                                          [](const Barrier& b) { return b.parked.any(); });
+      if (innermost == barriers_.rend()) return {};
+      give_up(*innermost);
+    }
+  }
+
+  std::vector<StackEntry> entries() const override {
+    std::vector<StackEntry> all = PathTable::entries();
+    for (auto b = barriers_.rbegin(); b != barriers_.rend(); ++b) all.push_back(b->entry());
+    return all;
+  }
+
+ private:
+  struct Barrier {
+    Position join;
+    Pc branch;
+    LaneMask members;
+    LaneMask parked;
+
+    StackEntry entry() const { return {{join, members}, join, branch}; }
+  };
+
+  void reset(LaneMask lanes) override {
+    PathTable::reset(lanes);
+    barriers_.clear();
+    yielded_ = {};
+  }
+
+  /// Inner barriers come later in the list, so lanes that one releases can park at the next.
+  void converge() {
+    for (size_t i = barriers_.size(); i-- > 0;) {
+      Barrier& barrier = barriers_[i];
+      park_arrivals(barrier);
+      if (barrier.parked != barrier.members) continue;
+      const StackEntry opened = barrier.entry();
+      barriers_.erase(barriers_.begin() + static_cast<ptrdiff_t>(i));
+      open(opened);
+      i = barriers_.size();
+    }
+  }
+
+  void park_arrivals(Barrier& barrier) {
+    for (size_t i = paths_.size(); i-- > 0;) {
+      Path& path = paths_[i];
+      if (path.at != barrier.join || !is_runnable(path)) continue;
+      barrier.parked |= path.lanes & barrier.members;
+      if (barrier.members.contains(path.lanes)) {
+        remove(i);
+      } else {
+        path.lanes -= barrier.members;
+      }
+    }
+  }
+
+  /// The barrier's own entry becomes the path of its members.
+  void open(const StackEntry& barrier) {
+    if (barrier.path.lanes.any()) {
+      paths_.push_back(barrier.path);
+    } else if (entries_in_use() > 1) {
+      note_pop(barrier);
+    }
+  }
+
+  void give_up(Barrier& barrier) {
+    if (barrier.parked.none()) return;
+    const Path leaving{barrier.join, barrier.parked};
+    barrier.members -= barrier.parked;
+    barrier.parked = {};
+    add(leaving);
+  }
+
+  std::vector<Barrier> barriers_;
+  LaneMask yielded_;  ///< Lanes that have yielded since parked lanes were last let go.
+};
+
+const Registry<Reconvergence>::Add<IndependentThreads> kIts{
+    "its", "Volta's independent thread scheduling: convergence barriers, with forward progress"};
+
+}  // namespace
+}  // namespace heddle

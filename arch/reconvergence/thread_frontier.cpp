@@ -1,0 +1,42 @@
+// Thread frontiers (Diamos et al., MICRO 2011), with the program's order as the priority: the path
+// that is furthest behind runs, so it catches up with the others and merges with them. That meets
+// earlier than the post-dominator in unstructured code.
+#include "arch/reconvergence/path_table.hpp"
+
+namespace heddle {
+namespace {
+
+/// A path inside a call is behind one that has returned from it.
+bool is_behind(Position a, Position b) {
+  return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
+}
+
+class ThreadFrontier final : public PathTable {
+ public:
+  Path select() override {
+    size_t first = paths_.size();
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      if (!is_runnable(paths_[i])) continue;
+      if (first == paths_.size() || is_behind(paths_[i].at, paths_[first].at)) first = i;
+    }
+    if (first == paths_.size()) return {};
+    run(first);
+    merge_into_running();
+    return paths_.back();
+  }
+
+ private:
+  void merge_into_running() {
+    for (size_t i = paths_.size() - 1; i-- > 0;) {
+      if (paths_[i].at != paths_.back().at || !is_runnable(paths_[i])) continue;
+      paths_.back().lanes |= paths_[i].lanes;
+      remove(i);
+    }
+  }
+};
+
+const Registry<Reconvergence>::Add<ThreadFrontier> kThreadFrontier{
+    "thread_frontier", "The path with the lowest PC runs, and paths at the same PC merge"};
+
+}  // namespace
+}  // namespace heddle

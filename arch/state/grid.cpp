@@ -1,0 +1,52 @@
+#include "arch/state/grid.hpp"
+
+#include <algorithm>
+#include <cstring>
+
+#include "arch/isa/context.hpp"
+#include "arch/state/widths.hpp"
+
+namespace heddle {
+namespace {
+
+Word value_of(const Constant& constant, const std::vector<std::byte>& parameters) {
+  if (constant.kind == Constant::Kind::literal) return constant.value;
+  Word word = 0;
+  if (constant.value < parameters.size()) {
+    std::memcpy(&word, &parameters[constant.value],
+                std::min(sizeof word, parameters.size() - constant.value));
+  }
+  return word;
+}
+
+}  // namespace
+
+Grid::Grid(Launch request, Environment& device)
+    : launch(std::move(request)),
+      program(*launch.program),
+      environment(device),
+      memory(device.memory),
+      width(device.config[kWarpWidth]),
+      logical_width(device.config[kLogicalWidth]),
+      stride(std::max(width, kLaneGroup)),
+      threads_per_block(launch.block.volume()),
+      warps_per_block(ceil_div(threads_per_block, width)),
+      shared_bytes(program.static_shared_bytes + launch.dynamic_shared_bytes),
+      observers(device.observers) {
+  for (const Constant& constant : program.constants) {
+    constants.insert(constants.end(), stride, value_of(constant, launch.parameters));
+  }
+  profile.operations.resize(program.operations.size());
+}
+
+bool Grid::has_reported(std::string_view kind, unsigned line) const {
+  return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
+    return finding.line == line && finding.kind == kind;
+  });
+}
+
+void Grid::report(Finding finding) {
+  if (!has_reported(finding.kind, finding.line)) findings.push_back(std::move(finding));
+}
+
+}  // namespace heddle

@@ -1,0 +1,136 @@
+#include "runtime/device.hpp"
+
+#include <fmt/core.h>
+
+#include <cstdio>
+#include <cstring>
+#include <list>
+
+#include "arch/execution/functional_run.hpp"
+#include "arch/execution/hang_report.hpp"
+#include "arch/execution/observer.hpp"
+#include "modules/messages/machine.hpp"
+#include "runtime/instruction_counts.hpp"
+#include "runtime/launch_check.hpp"
+
+namespace heddle {
+namespace {
+
+/// How far a run goes between looks at Ctrl-C and the limits: some milliseconds of host time.
+constexpr Cycle kFunctionalSlice = 1 << 16;
+
+void print_to_stdout(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
+
+Config validated(Config config) {
+  config.validate();
+  return config;
+}
+
+}  // namespace
+
+struct Device::State {
+  State(const Config& given, DeviceOptions given_options)
+      : config(validated(given)), options(std::move(given_options)), memory(options.address_bits) {
+    environment.print = options.print ? options.print : print_to_stdout;
+    environment.sm_count = config[kSmCount];
+    environment.max_threads_per_sm = config[kMaxThreadsPerSm];
+  }
+
+  std::byte* range(Address address, uint64_t bytes) const {
+    std::byte* data = memory.data(address, bytes);
+    if (data == nullptr) {
+      throw InputError(fmt::format("cannot copy {} bytes at {:#x}, {}", bytes, address,
+                                   memory.describe(address)));
+    }
+    return data;
+  }
+
+  /// Advances the run until it ends, and notes in `result` why it did.
+  void drive(KernelRun& run, const Launch& launch, Cycle slice, LaunchResult& result) {
+    const Cycle budget = options.max_cycles == 0
+                             ? ~Cycle{0}
+                             : options.max_cycles - std::min(clock, options.max_cycles);
+    try {
+      for (;;) {
+        const KernelRun::State state = run.advance_to(std::min(run.elapsed() + slice, budget));
+        if (state == KernelRun::State::finished && run.elapsed() <= budget) break;
+        if (state == KernelRun::State::deadlocked) {
+          throw report_hang(FaultKind::deadlock, "deadlock", run.resident_blocks());
+        }
+        if (run.elapsed() >= budget) {
+          throw report_hang(FaultKind::cycle_limit,
+                            fmt::format("reached the limit of {} cycles", options.max_cycles),
+                            run.resident_blocks());
+        }
+        result.interrupted = options.interrupt != nullptr && *options.interrupt;
+        if (result.interrupted) break;
+        if (options.on_progress) {
+          options.on_progress({launch, result.timed ? run.elapsed() : 0, run.blocks_done()});
+        }
+      }
+    } catch (const Fault& fault) {
+      result.fault = fault;
+    }
+    clock += run.elapsed();
+  }
+
+  const Config config;
+  const DeviceOptions options;
+  GlobalMemory memory;
+  Environment environment{.config = config, .memory = memory, .observers = {}, .print = {}};
+  std::list<Module> modules;
+  Cycle clock = 0;   ///< What kernels read. Untimed launches advance it too.
+  Cycle cycles = 0;  ///< Of timed launches.
+};
+
+Device::Device(const Config& config, DeviceOptions options)
+    : state_(std::make_unique<State>(config, std::move(options))) {}
+
+Device::~Device() = default;
+
+const Config& Device::config() const { return state_->config; }
+GlobalMemory& Device::memory() { return state_->memory; }
+Cycle Device::cycles() const { return state_->cycles; }
+
+Module& Device::load(std::vector<PtxSource> sources) {
+  return state_->modules.emplace_back(std::move(sources), state_->memory, state_->config);
+}
+
+void Device::write(Address to, std::span<const std::byte> from) {
+  if (from.empty()) return;
+  std::memcpy(state_->range(to, from.size()), from.data(), from.size());
+  note_host_write(to, from.size());
+}
+
+void Device::read(Address from, std::span<std::byte> to) {
+  if (!to.empty()) std::memcpy(to.data(), state_->range(from, to.size()), to.size());
+}
+
+void Device::note_host_write(Address /*address*/, uint64_t /*bytes*/) {}
+
+void Device::observe(Observer& observer) { state_->environment.observers.push_back(&observer); }
+
+Occupancy Device::check(const Launch& launch) const { return check_launch(state_->config, launch); }
+
+LaunchResult Device::launch(Launch launch, Timing /*timing*/) {
+  LaunchResult result;
+  result.program = launch.program;
+  result.grid = launch.grid;
+  result.block = launch.block;
+  result.occupancy = check(launch);
+
+  ++state_->environment.launches;
+  Grid grid(std::move(launch), state_->environment);
+  for (Observer* observer : grid.observers) observer->begin_launch(grid);
+  FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * state_->environment.sm_count,
+                    state_->clock);
+  state_->drive(run, grid.launch, kFunctionalSlice, result);
+  for (Observer* observer : grid.observers) observer->end_launch(grid);
+
+  result.statistics += count_instructions(grid);
+  result.profile = std::move(grid.profile);
+  result.findings = std::move(grid.findings);
+  return result;
+}
+
+}  // namespace heddle

@@ -1,0 +1,61 @@
+#include "runtime/instruction_counts.hpp"
+
+namespace heddle {
+namespace {
+
+constexpr CounterInfo kWarpInstructions{"warp_instructions", "instructions",
+                                        "PTX instructions as written, once for each hardware warp"};
+constexpr CounterInfo kThreadInstructions{
+    "thread_instructions", "instructions",
+    "The same, once for each lane that is active before the guard"};
+constexpr CounterInfo kLaneSlots{"lane_slots", "lanes", "Warp instructions times the warp width"};
+constexpr CounterInfo kBranches{
+    "divergence.branches", "instructions",
+    "Executions of guarded branches, jumps, calls and returns, and of indirect ones"};
+constexpr CounterInfo kDivergent{"divergence.divergent_branches", "instructions",
+                                 "Branches that parted a warp's lanes"};
+constexpr CounterInfo kLost{
+    "divergence.lost_lane_cycles", "lane-cycles",
+    "Live lanes that a branch had left idle, summed over issued operations"};
+constexpr CounterInfo kActiveLanes{"divergence.active_lanes", "instructions",
+                                   "Bin n counts the operations that ran with n active lanes",
+                                   Merge::sum, true};
+
+const Metric kSimdEfficiency{
+    "simd_efficiency", "fraction", "Active lanes over all lanes of the instructions that ran",
+    kLaneSlots.name,
+    [](const Statistics& s) { return s.ratio(kThreadInstructions.name, kLaneSlots.name); }};
+
+}  // namespace
+
+Statistics count_instructions(const Grid& grid) {
+  const std::vector<OperationProfile>& profile = grid.profile.operations;
+  OperationProfile total;
+  for (const Instruction& instruction : grid.program.instructions) {
+    if (instruction.counted_at == kNoPc) continue;
+    total.executions += profile[instruction.counted_at].executions;
+    total.lanes += profile[instruction.counted_at].lanes;
+  }
+  uint64_t branches = 0;
+  for (Pc pc = 0; pc < profile.size(); ++pc) {
+    const Operation& op = grid.program.operations[pc];
+    const bool transfers = op.control >= Control::branch && op.control <= Control::ret;
+    if (transfers && (op.guarded || op.control == Control::jump || profile[pc].divergences != 0)) {
+      branches += profile[pc].executions;
+    }
+    total.divergences += profile[pc].divergences;
+    total.lost_lane_cycles += profile[pc].lost_lane_cycles;
+  }
+
+  Statistics statistics;
+  statistics.add(kWarpInstructions, total.executions);
+  statistics.add(kThreadInstructions, total.lanes);
+  statistics.add(kLaneSlots, total.executions * grid.width);
+  statistics.add(kBranches, branches);
+  statistics.add(kDivergent, total.divergences);
+  statistics.add(kLost, total.lost_lane_cycles);
+  statistics.add(kActiveLanes, grid.profile.by_active_lanes.data(), grid.width + 1);
+  return statistics;
+}
+
+}  // namespace heddle

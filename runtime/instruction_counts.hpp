@@ -1,0 +1,11 @@
+// The counters that a launch has whether it is timed or not.
+#pragma once
+
+#include "arch/state/grid.hpp"
+#include "support/statistics.hpp"
+
+namespace heddle {
+
+Statistics count_instructions(const Grid& grid);
+
+}  // namespace heddle

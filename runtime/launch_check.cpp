@@ -1,0 +1,93 @@
+#include "runtime/launch_check.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "modules/messages/machine.hpp"
+
+namespace heddle {
+namespace {
+
+[[noreturn]] void refuse(const Launch& launch, const std::string& cause) {
+  throw InputError(fmt::format("cannot launch {}: {}", launch.program->signature.name, cause));
+}
+
+void check_shape(const Config& config, const Launch& launch) {
+  const Signature& kernel = launch.program->signature;
+  const Dim3 grid = launch.grid;
+  const Dim3 block = launch.block;
+  if (std::min({grid.x, grid.y, grid.z, block.x, block.y, block.z}) == 0) {
+    refuse(launch,
+           fmt::format("the grid {} or the block {} is empty", to_string(grid), to_string(block)));
+  }
+  if (grid.x > kMaxGrid.x || grid.y > kMaxGrid.y || grid.z > kMaxGrid.z) {
+    refuse(launch,
+           fmt::format("the grid {} is larger than {}", to_string(grid), to_string(kMaxGrid)));
+  }
+  const uint64_t limit = config[kMaxThreadsPerBlock];
+  if (std::max({block.x, block.y, block.z}) > limit || block.volume() > limit) {
+    refuse(launch, fmt::format("the block {} has more than {} threads ({})", to_string(block),
+                               limit, kMaxThreadsPerBlock.key()));
+  }
+  if (kernel.required_block && block != *kernel.required_block) {
+    refuse(launch, fmt::format("its .reqntid asks for the block {}, not {}",
+                               to_string(*kernel.required_block), to_string(block)));
+  }
+  if (kernel.max_block && block.volume() > kernel.max_block->volume()) {
+    refuse(launch, fmt::format("its .maxntid allows {} threads in a block, not {}",
+                               kernel.max_block->volume(), block.volume()));
+  }
+}
+
+std::string shortage(const Config& config, const Occupancy& occupancy) {
+  const BlockDemand& demand = occupancy.demand;
+  const auto has = [&](const IntegerParameter& limit) {
+    return fmt::format("an SM has {} ({})", config[limit], limit.key());
+  };
+  if (occupancy.limiter == Occupancy::Limiter::registers) {
+    return fmt::format("a block needs {} registers for each of {} threads, and {}",
+                       demand.registers_per_thread, demand.threads, has(kRegistersPerSm));
+  }
+  if (occupancy.limiter == Occupancy::Limiter::shared_memory) {
+    return fmt::format("a block needs {} bytes of shared memory, and {}", demand.shared_bytes,
+                       has(kSharedBytesPerSm));
+  }
+  return fmt::format("a block has {} threads, and {}", demand.threads, has(kMaxThreadsPerSm));
+}
+
+}  // namespace
+
+unsigned charged_registers(const Config& config, const Program& program) {
+  const Signature& kernel = program.signature;
+  uint64_t registers = std::min<uint64_t>(program.registers, config[kMaxRegistersPerThread]);
+  if (kernel.max_registers) registers = std::min<uint64_t>(registers, *kernel.max_registers);
+  if (const auto bound = kernel.required_block ? kernel.required_block : kernel.max_block) {
+    const auto fits = [&] {
+      return compute_occupancy(config, {bound->volume(), static_cast<unsigned>(registers), 0});
+    };
+    while (registers > 1 && fits().blocks_per_sm == 0 &&
+           fits().limiter == Occupancy::Limiter::registers) {
+      --registers;
+    }
+  }
+  return std::max<unsigned>(registers, 1);
+}
+
+Occupancy check_launch(const Config& config, const Launch& launch) {
+  const Program& program = *launch.program;
+  check_shape(config, launch);
+  if (launch.parameters.size() < program.signature.parameter_bytes) {
+    refuse(launch, fmt::format("it takes {} bytes of parameters, not {}",
+                               program.signature.parameter_bytes, launch.parameters.size()));
+  }
+  const uint64_t dynamic_shared = std::min(launch.dynamic_shared_bytes, uint64_t{1} << 62);
+  const Occupancy occupancy = compute_occupancy(
+      config, {launch.block.volume(),
+               launch.registers != 0 ? launch.registers : charged_registers(config, program),
+               program.static_shared_bytes + dynamic_shared});
+  if (occupancy.blocks_per_sm == 0) refuse(launch, shortage(config, occupancy));
+  return occupancy;
+}
+
+}  // namespace heddle

@@ -1,0 +1,19 @@
+// Whether a launch can run on a machine at all.
+#pragma once
+
+#include "arch/state/grid.hpp"
+#include "modules/gpu/occupancy.hpp"
+
+namespace heddle {
+
+/// CUDA's limits on the extents of a grid.
+inline constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
+
+/// The registers per thread that a kernel is charged for. As a compiler would, this
+/// keeps within the kernel's own bounds, .maxnreg and .maxntid.
+unsigned charged_registers(const Config& config, const Program& program);
+
+/// Throws an InputError that says why, if the launch cannot run.
+Occupancy check_launch(const Config& config, const Launch& launch);
+
+}  // namespace heddle

@@ -1,0 +1,36 @@
+// Objects that are reused rather than allocated. They never move, and live as long as the pool.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+namespace heddle {
+
+template <class Item>
+class Pool {
+ public:
+  /// The item holds whatever its last user left in it.
+  Item& take() {
+    if (free_.empty()) [[unlikely]] {
+      grow();
+    }
+    Item& item = *free_.back();
+    free_.pop_back();
+    return item;
+  }
+
+  void give_back(Item& item) { free_.push_back(&item); }
+
+ private:
+  static constexpr size_t kChunkItems = 32;
+
+  [[gnu::noinline]] void grow() {
+    Item* chunk = chunks_.emplace_back(std::make_unique<Item[]>(kChunkItems)).get();
+    for (size_t i = kChunkItems; i-- > 0;) free_.push_back(chunk + i);
+  }
+
+  std::vector<Item*> free_;
+  std::vector<std::unique_ptr<Item[]>> chunks_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,145 @@
+#include "modules/memory/load_store/coalescer.hpp"
+
+#include <algorithm>
+#include <array>
+#include <span>
+
+namespace heddle {
+namespace {
+
+constexpr unsigned kLocalWordBytes = 4;
+
+unsigned sector_of(Address address) { return address % kLineBytes / kSectorBytes; }
+
+/// The lanes of one access, grouped by line.
+class LineGroups {
+ public:
+  struct Group {
+    Line line;
+    uint64_t lanes;
+    Sectors sectors;
+  };
+
+  LineGroups(const Address* addresses, LaneMask lanes) {
+    // Neighbouring lanes mostly share a line, so a whole run of them is added at once.
+    Group run{addresses[lanes.lowest()] / kLineBytes, 0, 0};
+    for (const unsigned lane : lanes) {
+      const Address address = addresses[lane];
+      if (address / kLineBytes != run.line) {
+        add(run);
+        run = {address / kLineBytes, 0, 0};
+      }
+      run.lanes |= uint64_t{1} << lane;
+      run.sectors |= 1U << sector_of(address);
+    }
+    add(run);
+  }
+
+  std::span<const Group> all() const { return {groups_.data(), count_}; }
+
+ private:
+  void add(const Group& run) {
+    const uint64_t hash = run.line * 0x9E3779B97F4A7C15 >> 56;
+    uint64_t& seen = seen_[hash / 64];
+    const uint64_t bit = uint64_t{1} << hash % 64;
+    for (size_t i = 0; (seen & bit) != 0 && i < count_; ++i) {
+      if (groups_[i].line != run.line) continue;
+      groups_[i].lanes |= run.lanes;
+      groups_[i].sectors |= run.sectors;
+      return;
+    }
+    seen |= bit;
+    groups_[count_++] = run;
+  }
+
+  std::array<Group, kMaxLanes> groups_;
+  size_t count_ = 0;
+  std::array<uint64_t, 4> seen_{};  ///< A Bloom filter that spares scattered accesses the search.
+};
+
+Sectors overwritten_sectors(const Address* addresses, LaneMask lanes, unsigned bytes) {
+  if (lanes.count() * bytes < kSectorBytes) return 0;
+  std::array<uint32_t, kSectorsPerLine> written{};
+  const uint64_t lane_bytes = low_bits(bytes);
+  for (const unsigned lane : lanes) {
+    written[sector_of(addresses[lane])] |= lane_bytes << addresses[lane] % kSectorBytes;
+  }
+  Sectors whole = 0;
+  for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+    if (written[sector] == UINT32_MAX) whole |= 1U << sector;
+  }
+  return whole;
+}
+
+uint8_t atomic_passes(const Address* addresses, LaneMask lanes) {
+  std::array<uint8_t, kLineBytes> lanes_at{};
+  std::array<uint8_t, kSectorsPerLine> busiest{};
+  for (const unsigned lane : lanes) {
+    uint8_t& most = busiest[sector_of(addresses[lane])];
+    most = std::max(most, ++lanes_at[addresses[lane] % kLineBytes]);
+  }
+  unsigned passes = 0;
+  for (const uint8_t most : busiest) passes += most;
+  return passes;
+}
+
+uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
+  std::array<uint64_t, kLineBytes / 64> seen{};
+  for (const unsigned lane : lanes) {
+    seen[addresses[lane] % kLineBytes / 64] |= uint64_t{1} << addresses[lane] % 64;
+  }
+  return std::popcount(seen[0]) + std::popcount(seen[1]);
+}
+
+LineRequest& append(const LineGroups::Group& group, const LineRequest& model,
+                    std::vector<LineRequest>& requests) {
+  LineRequest& request = requests.emplace_back(model);
+  request.line = group.line;
+  request.sectors = group.sectors;
+  return request;
+}
+
+void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
+                        const LineRequest& model, std::vector<LineRequest>& requests) {
+  const LineGroups groups(addresses, lanes);
+  for (const LineGroups::Group& group : groups.all()) {
+    LineRequest& request = append(group, model, requests);
+    if (model.kind == RequestKind::store) {
+      request.overwritten = overwritten_sectors(addresses, LaneMask(group.lanes), bytes);
+    } else if (model.is_atomic()) {
+      request.passes = atomic_passes(addresses, LaneMask(group.lanes));
+    }
+  }
+}
+
+}  // namespace
+
+void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
+              std::vector<LineRequest>& requests) {
+  coalesce_addresses(footprint.addresses.data(), lanes, footprint.bytes, model, requests);
+}
+
+void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRequest& model,
+                    std::vector<LineRequest>& requests) {
+  std::array<Address, kMaxLanes> addresses;
+  for (unsigned done = 0; done < footprint.bytes; done += kLocalWordBytes) {
+    for (const unsigned lane : footprint.local) {
+      const Address offset = footprint.addresses[lane] + done;
+      const uint64_t word = offset / kLocalWordBytes * window.lanes + lane;
+      addresses[lane] = window.base + word * kLocalWordBytes + offset % kLocalWordBytes;
+    }
+    coalesce_addresses(addresses.data(), footprint.local,
+                       std::min(footprint.bytes, kLocalWordBytes), model, requests);
+  }
+}
+
+void coalesce_constants(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
+                        std::vector<LineRequest>& requests) {
+  const LineGroups groups(footprint.addresses.data(), lanes);
+  for (const LineGroups::Group& group : groups.all()) {
+    append(group, model, requests).passes =
+        distinct_addresses(footprint.addresses.data(), LaneMask(group.lanes));
+  }
+}
+
+}  // namespace heddle

@@ -1,0 +1,31 @@
+// Merges the addresses of a warp's lanes into one request for each line that they touch, in the
+// order of each line's first lane.
+#pragma once
+
+#include <vector>
+
+#include "arch/state/footprint.hpp"
+#include "modules/memory/messages/line_request.hpp"
+
+namespace heddle {
+
+/// Each function appends to `requests` copies of `model`, with the line, the sectors and whatever
+/// else the model's kind needs filled in.
+void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
+              std::vector<LineRequest>& requests);
+
+/// Where one warp's local memory lies. The lanes' words are interleaved, so that the same variable
+/// of all lanes is contiguous.
+struct LocalWindow {
+  Address base;
+  unsigned lanes;
+};
+
+void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRequest& model,
+                    std::vector<LineRequest>& requests);
+
+/// A constant cache serves one address at a time, so `passes` counts the distinct ones.
+void coalesce_constants(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
+                        std::vector<LineRequest>& requests);
+
+}  // namespace heddle

@@ -1,0 +1,97 @@
+// The load/store unit of an SM, which its schedulers share in turn. It serves shared memory itself,
+// and turns every other access into requests for lines.
+//
+// It accepts one operation at a time, and is then busy for the longest of: the warp's addresses at
+// load_store.lanes a cycle, its data at four bytes a lane and cycle, and its passes through the
+// banks. It accepts nothing while a cache has no room for the last operation's lines. Shared memory
+// answers in order, after latency.shared and shared_memory.pass_latency for each further pass.
+#pragma once
+
+#include <vector>
+
+#include "modules/base/port.hpp"
+#include "modules/memory/common/stall_timer.hpp"
+#include "modules/memory/load_store/coalescer.hpp"
+#include "modules/memory/load_store/shared_banks.hpp"
+#include "modules/memory/messages/pending_access.hpp"
+
+namespace heddle {
+
+class LoadStoreUnit : public Unit {
+ public:
+  LoadStoreUnit(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
+                PendingAccesses& pending);
+
+  void tick(Cycle now) override;
+  void end_launch(Cycle now) override { stalls_.settle(now); }
+
+  Inputs<InFlight> accesses{"accesses"};  ///< One link for each scheduler.
+  /// Likewise. An access to shared memory alone has no parts to collect, and goes straight back.
+  Outputs<InFlight> shared_results{"shared_results"};
+  Output<LineRequest> data_requests{"data_requests"};
+  Output<LineRequest> constant_requests{"constant_requests"};
+  Output<Completion> shared_parts{"shared_parts"};  ///< Of accesses that reach other spaces too.
+  Output<Completion> empty_accesses{"empty_accesses"};  ///< Those that touch nothing.
+
+ private:
+  /// Requests on their way into a link.
+  struct Outbox {
+    std::vector<LineRequest> requests;
+    size_t sent = 0;
+
+    /// Whether it is empty now.
+    bool drain(const Output<LineRequest>& link, Cycle now);
+  };
+
+  bool send_requests(Cycle now);
+  void accept(InFlight message, Cycle now);
+  /// Returns the access's latency.
+  Cycle access_shared(const InFlight& message, Cycle now);
+  void request_data(const InFlight& message, PendingAccess& access, Cycle now);
+  void request_constants(const Footprint& footprint, PendingAccess& access);
+  LocalWindow local_window(const InFlight& message) const;
+  void stay_busy(Cycle now, Cycle cycles) { free_at_ = std::max(free_at_, now + cycles); }
+
+  PendingAccesses& pending_;
+  const SharedBanks banks_;
+  const uint16_t sm_;
+  const unsigned warp_width_;
+  const unsigned schedulers_;
+  const unsigned warps_per_scheduler_;
+  const unsigned bytes_per_cycle_;
+  const Cycle address_cycles_;
+  const Cycle phase_cycles_;  ///< To move one row of the banks.
+  const Cycle shared_latency_;
+  const Cycle pass_latency_;
+  const Cycle atomic_pass_cycles_;
+
+  Cycle free_at_ = 0;
+  unsigned next_scheduler_ = 0;
+  bool has_unsent_ = false;
+  Outbox data_;
+  Outbox constants_;
+  StallTimer stalls_;
+
+  Counter busy_cycles_{counters(), "load_store.busy_cycles", "cycles",
+                       "Time that load/store units spent on addresses, data and bank passes"};
+  Counter cache_stalls_{counters(), "load_store.stalls.cache_queue", "cycles",
+                        "Time that load/store units held lines for which a cache had no room"};
+  Counter shared_accesses_{counters(), "shared_memory.accesses", "accesses",
+                           "Warp-wide accesses to shared memory"};
+  Counter bank_conflicts_{counters(), "shared_memory.bank_conflicts", "passes",
+                          "Extra passes through the banks that conflicts caused"};
+  Counter global_requests_{counters(), "global_memory.requests", "requests",
+                           "Warp-wide accesses to global memory"};
+  Counter global_lines_{counters(), "global_memory.lines", "lines",
+                        "128-byte lines that those accesses touched"};
+  Counter global_sectors_{counters(), "global_memory.sectors", "sectors",
+                          "32-byte sectors that those accesses touched"};
+  Counter local_requests_{counters(), "local_memory.requests", "requests",
+                          "Warp-wide accesses to local memory"};
+  Counter local_sectors_{counters(), "local_memory.sectors", "sectors",
+                         "32-byte sectors that those accesses touched"};
+  Counter constant_accesses_{counters(), "constant_memory.requests", "requests",
+                             "Warp-wide loads of constants and parameters"};
+};
+
+}  // namespace heddle

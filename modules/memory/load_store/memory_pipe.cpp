@@ -1,0 +1,40 @@
+#include "modules/memory/load_store/memory_pipe.hpp"
+
+namespace heddle {
+namespace {
+
+const IntegerParameter kQueue{"load_store.queue",
+                              32,
+                              {1, 4096},
+                              "lines",
+                              "Requests that wait between the load/store unit and each cache"};
+
+constexpr LinkTiming kSameCycle{.latency = 0};
+
+}  // namespace
+
+MemoryPipe::MemoryPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
+                       std::span<const MemoryClient> clients)
+    : sc_module(module_name),
+      request_timing_{.latency = 0, .capacity = static_cast<uint32_t>(site.config[kQueue])},
+      load_store_("load_store", site, sm, pending_),
+      collector_("collector", site, pending_) {
+  for (const MemoryClient& client : clients) {
+    connect(client.accesses, load_store_.accesses, client.access_timing);
+    connect(load_store_.shared_results, client.results, kSameCycle);
+    connect(collector_.results, client.results, kSameCycle);
+  }
+  collect_from(load_store_.shared_parts);
+  collect_from(load_store_.empty_accesses);
+}
+
+void MemoryPipe::serve_with(Input<LineRequest>& data, Input<LineRequest>& constants) {
+  connect(load_store_.data_requests, data, request_timing_);
+  connect(load_store_.constant_requests, constants, request_timing_);
+}
+
+void MemoryPipe::collect_from(Output<Completion>& completions) {
+  connect(completions, collector_.completions, kSameCycle);
+}
+
+}  // namespace heddle

@@ -1,0 +1,29 @@
+// The part of an SM that is the same in every memory model: the load/store unit and the result
+// collector, wired to the schedulers. A model derives from it and adds its caches.
+#pragma once
+
+#include <span>
+
+#include "modules/memory/load_store/load_store_unit.hpp"
+#include "modules/memory/load_store/result_collector.hpp"
+#include "modules/memory/memory_system.hpp"
+
+namespace heddle {
+
+class MemoryPipe : public sc_core::sc_module {
+ protected:
+  MemoryPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
+             std::span<const MemoryClient> clients);
+
+  /// Connects the load/store unit to whatever serves its data and its constants.
+  void serve_with(Input<LineRequest>& data, Input<LineRequest>& constants);
+  void collect_from(Output<Completion>& completions);
+
+ private:
+  const LinkTiming request_timing_;
+  PendingAccesses pending_;
+  LoadStoreUnit load_store_;
+  ResultCollector collector_;
+};
+
+}  // namespace heddle

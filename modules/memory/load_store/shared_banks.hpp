@@ -1,0 +1,33 @@
+// The banks of shared memory. Consecutive words lie in consecutive banks, and each bank serves one
+// word in a pass, to any number of lanes.
+//
+// An access is split into phases of as many lanes as the banks are wide: with 32 banks of 4 bytes,
+// a 64-bit access goes by half-warps and a 128-bit one by quarters. If every lane has the address
+// of its neighbour (lane ^ 1 throughout, or lane ^ 2), twice as many lanes fit in a phase.
+#pragma once
+
+#include "arch/state/footprint.hpp"
+#include "support/config.hpp"
+
+namespace heddle {
+
+class SharedBanks {
+ public:
+  struct Cost {
+    unsigned phases = 0;  ///< The passes that the access would take without conflicts.
+    unsigned passes = 0;
+  };
+
+  explicit SharedBanks(const Config& config);
+
+  /// Atomics have no broadcast: lanes on the same word take turns.
+  Cost cost(const Footprint& footprint, bool is_atomic) const;
+
+  unsigned row_bytes() const { return 1U << row_shift_; }
+
+ private:
+  unsigned word_shift_;  ///< log2 of a bank's width.
+  unsigned row_shift_;   ///< log2 of the width of all banks.
+};
+
+}  // namespace heddle

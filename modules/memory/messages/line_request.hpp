@@ -1,0 +1,58 @@
+// What the memory system moves: some of the 32-byte sectors of one 128-byte line.
+#pragma once
+
+#include <bit>
+#include <cstdint>
+
+#include "arch/program/operation.hpp"
+#include "modules/messages/in_flight.hpp"
+
+namespace heddle {
+
+inline constexpr unsigned kLineBytes = 128;
+inline constexpr unsigned kSectorBytes = 32;
+inline constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
+
+/// A byte address divided by kLineBytes.
+using Line = uint64_t;
+
+/// Bit i stands for a line's i-th sector.
+using Sectors = uint8_t;
+inline constexpr Sectors kWholeLine = (1U << kSectorsPerLine) - 1;
+
+constexpr unsigned sector_count(Sectors sectors) { return std::popcount(sectors); }
+
+enum class RequestKind : uint8_t {
+  load,
+  store,
+  atomic,     ///< Carries data both ways.
+  reduction,  ///< An atomic whose reply is only an acknowledgement.
+  fence,      ///< A round trip to L2 that names no sector.
+  parameter,  ///< A read of the kernel's parameters, which are always in the constant cache.
+  uniform,    ///< A miss of the cache that holds constants and instructions.
+};
+
+struct PendingAccess;
+
+/// A request comes back as its own reply.
+struct LineRequest {
+  Line line = 0;
+  PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
+  uint16_t sm = 0;
+  Sectors sectors = 0;
+  Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
+  /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
+  /// summed; for a constant, the distinct addresses.
+  uint8_t passes = 1;
+  RequestKind kind = RequestKind::load;
+  CacheOperator cache = CacheOperator::normal;
+  DataSource source = DataSource::l2;  ///< Set in the reply.
+
+  bool is_atomic() const { return kind == RequestKind::atomic || kind == RequestKind::reduction; }
+  bool writes() const { return kind == RequestKind::store || is_atomic(); }
+  bool returns_data() const { return kind != RequestKind::store && kind != RequestKind::reduction; }
+  /// Whether the program has said that it will not use the line again.
+  bool is_streaming() const { return cache == CacheOperator::cs || cache == CacheOperator::lu; }
+};
+
+}  // namespace heddle

@@ -4,12 +4,13 @@
 //   d.operation().handler = lanewise<average>(d);
 //
 // Arguments come from the source rows in order, and the result goes to the destination rows. A
-// 64-bit value takes two rows; an array or a pair takes its elements' rows. A first parameter of
-// type Mode receives Operation::mode.
+// 64-bit value takes two rows; an array or a pair takes its elements' rows. A parameter of any
+// other struct type receives the instruction's modifiers, as set_mode stored them.
 #pragma once
 
 #include <array>
 #include <bit>
+#include <cstring>
 #include <type_traits>
 #include <utility>
 
@@ -18,14 +19,55 @@
 
 namespace heddle::isa {
 
+/// Operation::mode as it stands, for a function that needs no struct of its own.
 struct Mode {
   uint32_t bits;
 };
 
+template <class Modifiers>
+void set_mode(Decoder& decoder, const Modifiers& modifiers) {
+  static_assert(std::is_trivially_copyable_v<Modifiers> && sizeof modifiers <= sizeof(uint32_t));
+  std::memcpy(&decoder.operation().mode, &modifiers, sizeof modifiers);
+}
+
+template <class Modifiers>
+Modifiers mode_as(uint32_t mode) {
+  Modifiers modifiers;
+  std::memcpy(static_cast<void*>(&modifiers), &mode, sizeof modifiers);
+  return modifiers;
+}
+
+/// All ones or all zeros. Selecting by mask leaves no branch to stop a loop from vectorising.
+template <class Bits = Word>
+constexpr Bits mask_if(bool condition) {
+  return Bits{0} - static_cast<Bits>(condition);
+}
+
+/// `condition ? a : b` without a branch.
+template <class T>
+constexpr T choose(bool condition, T a, T b) {
+  using Bits = std::conditional_t<sizeof(T) == 8, uint64_t, uint32_t>;
+  const Bits mask = mask_if<Bits>(condition);
+  return std::bit_cast<T>((std::bit_cast<Bits>(a) & mask) | (std::bit_cast<Bits>(b) & ~mask));
+}
+
+/// A loop unrolled at compile time, so that the loop over lanes is the innermost one.
+template <size_t kCount, class Body>
+constexpr void unrolled(const Body& body) {
+  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    (body(kIndex), ...);
+  }(std::make_index_sequence<kCount>{});
+}
+
 /// How a C++ value lies in rows. `rows[k][lane]` is word k of the lane's value.
 template <class T>
 struct Codec {
-  static_assert(std::is_arithmetic_v<T> && sizeof(T) <= 8);
+  static constexpr unsigned kWords = 0;  // Modifiers lie in no row.
+};
+
+template <class T>
+  requires std::is_arithmetic_v<T>
+struct Codec<T> {
   static constexpr unsigned kWords = sizeof(T) == 8 ? 2 : 1;
 
   static T read(const Word* const* rows, size_t lane) {
@@ -56,11 +98,11 @@ struct Codec<std::array<T, N>> {
 
   static std::array<T, N> read(const Word* const* rows, size_t lane) {
     std::array<T, N> values;
-    for (size_t i = 0; i < N; ++i) values[i] = Codec<T>::read(rows + i * Codec<T>::kWords, lane);
+    unrolled<N>([&](size_t i) { values[i] = Codec<T>::read(rows + i * Codec<T>::kWords, lane); });
     return values;
   }
   static void split(const std::array<T, N>& values, Word* words) {
-    for (size_t i = 0; i < N; ++i) Codec<T>::split(values[i], words + i * Codec<T>::kWords);
+    unrolled<N>([&](size_t i) { Codec<T>::split(values[i], words + i * Codec<T>::kWords); });
   }
 };
 
@@ -74,11 +116,6 @@ struct Codec<std::pair<A, B>> {
   }
 };
 
-template <>
-struct Codec<Mode> {
-  static constexpr unsigned kWords = 0;
-};
-
 /// One operation's rows, looked up once, and `kFunction` applied to a lane of them.
 template <auto kFunction, class = decltype(kFunction)>
 class LaneOperands;
@@ -87,15 +124,15 @@ template <auto kFunction, class Result, class... Arguments>
 class LaneOperands<kFunction, Result (*)(Arguments...)> {
  public:
   explicit LaneOperands(const Context& context) : mode_{context.operation->mode} {
-    for_each<kSourceWords>([&](size_t i) { sources_[i] = context.source(i); });
-    for_each<kResultWords>([&](size_t i) { destinations_[i] = context.destination(i); });
+    unrolled<kSourceWords>([&](size_t i) { sources_[i] = context.source(i); });
+    unrolled<kResultWords>([&](size_t i) { destinations_[i] = context.destination(i); });
   }
 
   /// Writes the result's bits where `select` has ones, and keeps the old bits elsewhere.
   void apply(size_t lane, Word select) const {
     std::array<Word, kResultWords> words;
     Codec<Result>::split(call(lane, std::index_sequence_for<Arguments...>{}), words.data());
-    for_each<kResultWords>([&](size_t i) {
+    unrolled<kResultWords>([&](size_t i) {
       destinations_[i][lane] = (words[i] & select) | (destinations_[i][lane] & ~select);
     });
   }
@@ -103,14 +140,6 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
  private:
   static constexpr unsigned kSourceWords = (0 + ... + Codec<Arguments>::kWords);
   static constexpr unsigned kResultWords = Codec<Result>::kWords;
-
-  /// A loop unrolled at compile time, so that the loop over lanes is the innermost one.
-  template <size_t kCount, class Body>
-  static void for_each(const Body& body) {
-    [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
-      (body(kIndex), ...);
-    }(std::make_index_sequence<kCount>{});
-  }
 
   static constexpr unsigned first_word(size_t argument) {
     constexpr std::array<unsigned, sizeof...(Arguments)> kSizes{Codec<Arguments>::kWords...};
@@ -121,8 +150,8 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
 
   template <class T, unsigned kWord>
   T read(size_t lane) const {
-    if constexpr (std::is_same_v<T, Mode>) {
-      return mode_;
+    if constexpr (Codec<T>::kWords == 0) {
+      return mode_as<T>(mode_);
     } else {
       return Codec<T>::read(sources_.data() + kWord, lane);
     }
@@ -133,14 +162,14 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
     return kFunction(read<Arguments, first_word(kIndex)>(lane)...);
   }
 
-  Mode mode_;
+  uint32_t mode_;
   std::array<const Word*, kSourceWords> sources_;
   std::array<Word*, kResultWords> destinations_;
 };
 
 /// A handler that visits the enabled lanes one by one. It suits rare or branchy functions.
 template <auto kFunction>
-void each_lane(Context& context) {
+[[gnu::flatten]] void each_lane(Context& context) {
   const LaneOperands<kFunction> operands(context);
   for (const unsigned lane : context.lanes) operands.apply(lane, ~Word{0});
 }

@@ -1,0 +1,29 @@
+// A cvt instruction's types and modifiers, and the handlers that carry one out.
+#pragma once
+
+#include "arch/isa/float/rounding.hpp"
+#include "arch/isa/lanewise.hpp"
+
+namespace heddle::isa {
+
+struct Conversion {
+  Type to;
+  Type from;
+  Rounding rounding = Rounding::nearest_even;
+  bool to_integral : 1 = false;  ///< .rni, .rzi, .rmi or .rpi.
+  bool ftz : 1 = false;
+  bool sat : 1 = false;
+  bool relu : 1 = false;
+  bool satfinite : 1 = false;
+};
+
+inline constexpr TypeSet kPairTypes{Type::f16x2, Type::bf16x2, Type::e4m3x2, Type::e5m2x2};
+
+/// Handles every legal conversion, a lane at a time, and sets the mode.
+Handler general_conversion(Decoder& d, Conversion conversion);
+
+/// A vectorised handler, with its mode set, for a conversion that kernels use often. Otherwise
+/// null.
+Handler common_conversion(Decoder& d, Conversion conversion);
+
+}  // namespace heddle::isa

@@ -1,0 +1,93 @@
+// Floating-point min and max. A NaN loses to a number, and -0 is less than +0.
+#include "arch/isa/float/modifiers.hpp"
+#include "arch/isa/overloaded.hpp"
+
+namespace heddle::isa {
+namespace {
+
+struct Extremum {
+  bool is_max : 1;
+  bool ftz : 1;
+  bool keeps_nan : 1;
+  bool magnitudes : 1;
+  bool xors_signs : 1;
+};
+
+/// An integer that orders numbers as their values do, with -0 before +0.
+template <class T>
+auto rank(T value) {
+  using Bits = std::conditional_t<sizeof(T) == 8, int64_t, int32_t>;
+  const auto word = std::bit_cast<Bits>(value);
+  return word ^ (word >> (8 * sizeof(T) - 1) & std::numeric_limits<Bits>::max());
+}
+
+/// Gives `b` if both are NaN.
+template <class T>
+T better(bool is_max, T a, T b) {
+  const T winner = choose((rank(a) > rank(b)) == is_max, a, b);
+  return choose(std::isnan(a), b, choose(std::isnan(b), a, winner));
+}
+
+template <bool kMax>
+float plain(FloatMode mode, float a, float b) {
+  return canonical(better(kMax, mode.input(a), mode.input(b)));
+}
+
+template <bool kMax>
+double wide(double a, double b) {
+  return propagate_nan(better(kMax, a, b), a, b);
+}
+
+float modified(Extremum mode, float a, float b) {
+  if (mode.keeps_nan && std::isunordered(a, b)) return canonical(a + b);
+  const float result =
+      mode.magnitudes ? better(mode.is_max, std::abs(a), std::abs(b)) : better(mode.is_max, a, b);
+  return canonical(mode.xors_signs && std::signbit(a) != std::signbit(b) ? -result : result);
+}
+
+float single(Extremum mode, float a, float b) {
+  const FloatMode flush{.ftz = mode.ftz};
+  return modified(mode, flush.input(a), flush.input(b));
+}
+
+float of_three(Extremum mode, float a, float b, float c) {
+  return single(mode, single(mode, a, b), c);
+}
+
+template <class T>
+Word half_pair(Extremum mode, Word a, Word b) {
+  const FloatMode flush{.ftz = mode.ftz};
+  const auto half = [&](T x, T y) {
+    return T::nearest(modified(mode, flush.input(x).value(), flush.input(y).value())).bits;
+  };
+  return half(T::low(a), T::low(b)) | half(T::high(a), T::high(b)) << 16;
+}
+
+template <bool kMax>
+void decode_extremum(Decoder& d) {
+  const Type type = d.take_type(kFloatTypes | kHalfTypes);
+  const bool has_three = type == Type::f32 && d.operand_count() == 4;
+  bind_operands(d, type, has_three ? 3 : 2);
+  if (type == Type::f64) return implement(d, lanewise<wide<kMax>>(d), {Pipe::fp64});
+
+  const Extremum mode{kMax, take_ftz(d, type), d.take("NaN"), d.take("abs"),
+                      take_if(d, "xorsign", !has_three)};
+  if (!has_three && mode.magnitudes != mode.xors_signs) d.fail(".xorsign and .abs go together");
+  if (type == Type::f32 && !has_three && !mode.keeps_nan && !mode.magnitudes) {
+    set_mode(d, FloatMode{.ftz = mode.ftz});
+    return implement(d, lanewise<plain<kMax>>(d), {Pipe::fp32});
+  }
+  set_mode(d, mode);
+  if (type == Type::f32) {
+    return implement(d, has_three ? each_lane<of_three> : each_lane<single>, {Pipe::fp32});
+  }
+  implement(d, is_bfloat(type) ? each_lane<half_pair<BFloat>> : each_lane<half_pair<Half>>,
+            {Pipe::fp16});
+}
+
+}  // namespace
+
+void decode_float_min(Decoder& d) { decode_extremum<false>(d); }
+void decode_float_max(Decoder& d) { decode_extremum<true>(d); }
+
+}  // namespace heddle::isa

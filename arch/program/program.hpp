@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <vector>
@@ -15,6 +16,9 @@ namespace heddle {
 namespace isa {
 struct SpecialRegister;
 }
+
+struct CallTable;
+struct Outline;
 
 /// A PTX instruction as written. Traces, profiles, messages and instruction counts speak of these.
 struct Instruction {
@@ -78,6 +82,9 @@ struct Program {
   std::vector<Operation> operations;
   std::vector<Row> rows;
   std::vector<Instruction> instructions;  ///< In the order of the file within each function.
+  std::vector<Pc> jump_targets;           ///< The tables of all indexed branches.
+  std::shared_ptr<const CallTable> calls;
+  std::shared_ptr<const Outline> outline;
 
   unsigned registers = 0;  ///< General rows: 32-bit registers per thread.
   unsigned warp_rows = 0;  ///< General, predicate and special rows. All start as zero.

@@ -27,6 +27,8 @@ heddle_layer(support yaml-cpp)
 heddle_layer(arch Boost::headers)
 heddle_layer(modules heddle_systemc)
 heddle_layer(runtime yaml-cpp nlohmann_json::nlohmann_json)
+set_source_files_properties(runtime/bundled.cpp PROPERTIES
+                            COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB subprojects CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
      workloads/CMakeLists.txt)

@@ -1,0 +1,42 @@
+#include "runtime/record/figures.hpp"
+
+#include <algorithm>
+#include <tuple>
+
+namespace heddle {
+namespace {
+
+auto rank(std::string_view name) {
+  const auto& first = kCountersOfEveryRun;
+  return std::tuple(name.find('.') != std::string_view::npos,
+                    std::find(first.begin(), first.end(), name), !name.starts_with("issue_slots."),
+                    name);
+}
+
+}  // namespace
+
+std::vector<Figure> figures(const Statistics& statistics) {
+  std::vector<Figure> all;
+  for (const auto& [name, entry] : statistics.entries()) {
+    all.push_back(entry.info.is_histogram ? Figure{name, entry.values}
+                                          : Figure{name, statistics[name]});
+  }
+  for (const Metric* metric : Metric::all()) {
+    if (statistics.contains(metric->needs))
+      all.push_back({metric->name, metric->compute(statistics)});
+  }
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Figure& a, const Figure& b) { return rank(a.name) < rank(b.name); });
+  return all;
+}
+
+Statistics padded_like(const Statistics& whole, const Statistics& part) {
+  Statistics padded = part;
+  for (const auto& [name, entry] : whole.entries()) {
+    const std::vector<uint64_t> zeros(entry.values.size());
+    padded.add(entry.info, zeros.data(), zeros.size());
+  }
+  return padded;
+}
+
+}  // namespace heddle

@@ -1,0 +1,120 @@
+#include <nlohmann/json.hpp>
+
+#include "runtime/bundled.hpp"
+#include "runtime/kernel_name.hpp"
+#include "runtime/record/figures.hpp"
+#include "runtime/record/record.hpp"
+
+namespace heddle {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+/// The member that a dotted name stands for, made if need be.
+Json& nested(Json& object, std::string_view name) {
+  const size_t dot = name.find('.');
+  if (dot == std::string_view::npos) return object[std::string(name)];
+  Json& section = object[std::string(name.substr(0, dot))];
+  // Where a plugin's counter "a.b" meets a counter "a", its name stays dotted.
+  if (!section.is_null() && !section.is_object()) return object[std::string(name)];
+  return nested(section, name.substr(dot + 1));
+}
+
+void add_figures(Json& object, const Statistics& statistics) {
+  for (const Figure& figure : figures(statistics)) {
+    std::visit([&](const auto& value) { nested(object, figure.name) = value; }, figure.value);
+  }
+  Json& stalls = object["issue_slots"]["stalls"];
+  if (stalls.is_null()) stalls = Json::object();
+}
+
+Json describe(const Config& config) {
+  Json object = Json::object();
+  for (const Parameter* parameter : Parameter::all()) {
+    std::visit([&](const auto& value) { nested(object, parameter->key()) = value; },
+               config.value(*parameter));
+  }
+  return object;
+}
+
+Json describe(const LaunchResult& launch, const Statistics& total) {
+  const Occupancy& occupancy = launch.occupancy;
+  Json object;
+  object["name"] = launch.program->signature.name;
+  object["demangled_name"] = demangle(launch.program->signature.name);
+  object["file"] = launch.program->file;
+  object["grid"] = {launch.grid.x, launch.grid.y, launch.grid.z};
+  object["block"] = {launch.block.x, launch.block.y, launch.block.z};
+  object["timed"] = launch.timed;
+  object["registers_per_thread"] = occupancy.demand.registers_per_thread;
+  object["shared_bytes_per_block"] = occupancy.demand.shared_bytes;
+  object["occupancy"] = {{"theoretical", occupancy.fraction},
+                         {"limiter", name(occupancy.limiter)},
+                         {"blocks_per_sm", occupancy.blocks_per_sm},
+                         {"warps_per_sm", occupancy.warps_per_sm}};
+  add_figures(object, padded_like(total, launch.statistics));
+  return object;
+}
+
+Json describe(const LocatedFinding& located) {
+  const Finding& finding = located.finding;
+  return {{"kind", finding.kind},
+          {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
+          {"kernel", located.kernel},
+          {"file", located.file},
+          {"line", finding.line},
+          {"message", finding.message}};
+}
+
+Json describe(const Mismatch& mismatch) {
+  // JSON has no infinity and no NaN, so those stay text.
+  const auto number = [](const std::string& text) {
+    const Json value = Json::parse(text, nullptr, false);
+    return value.is_number() ? value : Json(text);
+  };
+  Json first = Json::array();
+  for (const auto& [index, got, expected] : mismatch.first) {
+    first.push_back({{"index", index}, {"got", number(got)}, {"expected", number(expected)}});
+  }
+  return {{"buffer", mismatch.buffer},
+          {"elements", mismatch.elements},
+          {"wrong", mismatch.wrong},
+          {"first", first}};
+}
+
+Json describe_fault(const LaunchResult& launch) {
+  return {{"kind", name(launch.fault->kind())},
+          {"kernel", launch.program->signature.name},
+          {"file", launch.program->file},
+          {"line", launch.fault->line()},
+          {"message", launch.fault->what()}};
+}
+
+template <class Item, class... Context>
+Json describe_each(const std::vector<Item>& items, const Context&... context) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item, context...));
+  return list;
+}
+
+}  // namespace
+
+std::string to_json(const Record& record) {
+  const Statistics total = record.total();
+  Json root;
+  root["format"] = kFormat;
+  root["status"] = name(record.status());
+  root["target"] = record.target;
+  if (const LaunchResult* faulted = record.faulted()) root["fault"] = describe_fault(*faulted);
+  root["config"] = describe(record.config);
+  add_figures(root["total"], total);
+  root["kernels"] = describe_each(record.launches, total);
+  root["findings"] = describe_each(record.findings);
+  root["mismatches"] = describe_each(record.mismatches);
+  root["host"] = {{"seconds", record.host_seconds}, {"version", version()}};
+  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+}
+
+}  // namespace heddle

@@ -1,0 +1,109 @@
+#include "runtime/session.hpp"
+
+#include <fmt/core.h>
+
+#include <iostream>
+
+#include "arch/execution/observer.hpp"
+#include "arch/trace/mask_trace.hpp"
+#include "runtime/kernel_name.hpp"
+#include "support/output_file.hpp"
+#include "support/text.hpp"
+
+namespace heddle {
+namespace {
+
+std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& options) {
+  std::vector<std::unique_ptr<Observer>> observers;
+  if (options.trace == Trace::masks) observers.push_back(make_mask_trace(std::cout));
+  if (options.trace == Trace::ocelot) throw InputError("this build has no Ocelot trace");
+  if (options.sanitize != Sanitize::off) throw InputError("this build has no sanitizer");
+  return observers;
+}
+
+}  // namespace
+
+Session::Session(SessionOptions options, SessionHost host)
+    : options_(std::move(options)),
+      host_(std::move(host)),
+      observers_(make_observers(options_)),
+      device_(options_.config, device_options()) {
+  options_.check();
+  for (const auto& observer : observers_) device_.observe(*observer);
+  record_.target = host_.target;
+  record_.config_name = options_.config_name;
+  record_.config = options_.config;
+}
+
+Session::~Session() = default;
+
+DeviceOptions Session::device_options() {
+  DeviceOptions device;
+  device.address_bits = host_.address_bits;
+  device.max_cycles = options_.max_cycles;
+  device.interrupt = host_.interrupt;
+  if (!options_.quiet && options_.trace == Trace::none) {
+    device.on_progress = [this](const Progress& progress) { show_progress(progress); };
+  }
+  // A record on standard output must parse, so the kernels' own output moves aside.
+  const bool aside = options_.record_on_standard_output() && !host_.program_owns_output;
+  device.print = [this, stream = aside ? stderr : stdout](std::string_view text) {
+    status_line_.clear();
+    std::fwrite(text.data(), 1, text.size(), stream);
+  };
+  return device;
+}
+
+void Session::show_progress(const Progress& progress) {
+  if (!status_line_.due()) return;
+  const uint64_t blocks = progress.launch.grid.volume();
+  const double done = static_cast<double>(progress.blocks_done) / static_cast<double>(blocks);
+  status_line_.show(
+      fmt::format("{} [{}] {}/{} blocks{}, {}",
+                  shorten(short_name(progress.launch.program->signature.name), 20),
+                  format_bar(done, 16), progress.blocks_done, blocks,
+                  progress.cycles == 0 ? "" : ", " + format_count(progress.cycles, "cycle"),
+                  format_duration(clock_.seconds())));
+}
+
+const LaunchResult& Session::launch(Launch launch, Timing timing) {
+  if (options_.functional) timing = Timing::functional;
+  record_.launches.push_back(device_.launch(std::move(launch), timing));
+  status_line_.clear();
+  report(record_.launches.back());
+  return record_.launches.back();
+}
+
+void Session::report(const LaunchResult& result) {
+  const Program& program = *result.program;
+  for (const Finding& finding : result.findings) {
+    const std::string where = to_string(SourceLocation{program.file, finding.line});
+    if (!reported_.insert(where + finding.kind).second) continue;
+    record_.findings.push_back({finding, program.file, program.signature.name});
+    print_message(finding.severity == Finding::Severity::error ? "error" : "warning",
+                  fmt::format("{}: {} [{}]", where, finding.message, finding.kind));
+  }
+  if (result.fault) {
+    const std::string where = to_string(SourceLocation{program.file, result.fault->line()});
+    print_message("fault", fmt::format("{}: {} [{}]", where, result.fault->what(),
+                                       name(result.fault->kind())));
+  }
+  record_.interrupted |= result.interrupted;
+}
+
+int Session::finish() {
+  std::cout.flush();
+  record_.host_seconds = clock_.seconds();
+  for (const Mismatch& mismatch : record_.mismatches)
+    print_message("mismatch", to_string(mismatch));
+  // The summary comes first, so that a disk that has filled up does not cost the whole run.
+  if (!options_.quiet && !options_.record_on_standard_output()) {
+    const bool aside = host_.program_owns_output || options_.trace != Trace::none;
+    write_file(aside ? "/dev/stderr" : "-", summary(record_));
+  }
+  if (!options_.json.empty()) write_file(options_.json, to_json(record_));
+  if (!options_.csv.empty()) write_file(options_.csv, to_csv(record_));
+  return record_.exit_status();
+}
+
+}  // namespace heddle

@@ -1,0 +1,58 @@
+// One run as the user sees it: a device built from the options, with its observers, a progress
+// line, messages as things go wrong, and at the end the summary, the record and the exit status.
+// `heddle run` drives a session from a workload file, and the CUDA runtime from a program's calls.
+#pragma once
+
+#include <memory>
+#include <set>
+#include <string>
+#include <vector>
+
+#include "runtime/device.hpp"
+#include "runtime/record/record.hpp"
+#include "runtime/session_options.hpp"
+#include "support/terminal.hpp"
+
+namespace heddle {
+
+/// What depends on who drives the session.
+struct SessionHost {
+  std::string target;  ///< The name of the workload or the program.
+  unsigned address_bits = 64;
+  bool program_owns_output = false;  ///< Puts the summary on standard error.
+  /// Usually &catch_interrupts(). Once it is true, launches end early.
+  const std::atomic<bool>* interrupt = nullptr;
+};
+
+class Session {
+ public:
+  /// Throws an InputError for bad options, before anything runs.
+  Session(SessionOptions options, SessionHost host);
+  ~Session();
+
+  Device& device() { return device_; }
+  Record& record() { return record_; }
+
+  /// Runs a launch, records it, and prints its fault and new findings. It is timed unless either
+  /// `timing` or the options say functional. The result is valid until the next launch.
+  const LaunchResult& launch(Launch launch, Timing timing = Timing::timed);
+
+  /// Writes the record and the summary, and returns the exit status. Call it once.
+  int finish();
+
+ private:
+  DeviceOptions device_options();
+  void show_progress(const Progress& progress);
+  void report(const LaunchResult& result);
+
+  const SessionOptions options_;
+  const SessionHost host_;
+  Stopwatch clock_;
+  StatusLine status_line_;
+  std::vector<std::unique_ptr<Observer>> observers_;
+  Device device_;
+  Record record_;
+  std::set<std::string> reported_;  ///< The place and kind of each finding so far.
+};
+
+}  // namespace heddle

@@ -1,0 +1,37 @@
+// What the user asks of a run: the options that `heddle run` and `heddle exec` share.
+#pragma once
+
+#include <cstdint>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/config.hpp"
+
+namespace heddle {
+
+enum class Trace : uint8_t { none, masks, ocelot };
+enum class Sanitize : uint8_t { off, on, portable };
+
+struct SessionOptions {
+  Config config;
+  std::string config_name;  ///< For the summary, such as "v100 with warp.width=8".
+  std::string json;         ///< Where the record goes: a path, "-" or nowhere.
+  std::string csv;
+  bool functional = false;
+  bool quiet = false;  ///< No summary and no progress.
+  Trace trace = Trace::none;
+  Sanitize sanitize = Sanitize::off;
+  uint64_t max_cycles = 0;  ///< 0 for no limit.
+
+  /// Throws an InputError if the options contradict each other or an output cannot be written.
+  void check() const;
+  bool record_on_standard_output() const { return json == "-" || csv == "-"; }
+
+  /// The options as text for a child process's environment. It holds the config's values and
+  /// absolute paths, so the child may run in any directory.
+  std::string serialize() const;
+  static SessionOptions deserialize(const std::string& text);
+};
+
+}  // namespace heddle

@@ -1,0 +1,129 @@
+#include "support/file.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cerrno>
+#include <cstdio>
+#include <cstring>
+#include <filesystem>
+#include <memory>
+
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace heddle {
+namespace {
+
+namespace fs = std::filesystem;
+
+std::string from_utf16(std::string_view bytes, bool big_endian, const std::string& file) {
+  if (bytes.size() % 2 != 0) throw InputError({file}, "this UTF-16 file ends in half a character");
+  const auto unit_at = [&](size_t i) -> char32_t {
+    const auto first = static_cast<uint8_t>(bytes[i]);
+    const auto second = static_cast<uint8_t>(bytes[i + 1]);
+    return big_endian ? first << 8 | second : second << 8 | first;
+  };
+  std::string text;
+  for (size_t i = 0; i < bytes.size(); i += 2) {
+    char32_t code = unit_at(i);
+    if (code >> 10 == 0x36 && i + 2 < bytes.size() && unit_at(i + 2) >> 10 == 0x37) {
+      i += 2;
+      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(i) & 0x3ff));
+    }
+    append_utf8(text, code);
+  }
+  return text;
+}
+
+void unify_line_ends(std::string& text) {
+  if (text.find('\r') == std::string::npos) return;
+  // In a file that has line feeds, a run of carriage returns before one is part of the line end.
+  size_t kept = 0;
+  for (size_t i = 0; i < text.size(); ++i) {
+    if (text[i] != '\r') {
+      text[kept++] = text[i];
+      continue;
+    }
+    const size_t end = std::min(text.find_first_not_of('\r', i), text.size());
+    const bool before_line_feed = end < text.size() && text[end] == '\n';
+    for (size_t n = before_line_feed ? 0 : end - i; n > 0; --n) text[kept++] = '\n';
+    i = end - 1;
+  }
+  text.resize(kept);
+}
+
+}  // namespace
+
+std::string read_file(const std::string& path, uint64_t max_bytes, const SourceLocation& named_at) {
+  const auto refuse = [&](std::string_view cause) {
+    return InputError(named_at, fmt::format("cannot read '{}': {}", path, cause));
+  };
+  const std::string too_long = "it is longer than the limit of " + format_bytes(max_bytes);
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) throw refuse(std::strerror(errno));
+
+  std::string bytes;
+  std::error_code no_size;  // A pipe has none, and is read up to the limit.
+  if (const uint64_t size = fs::file_size(path, no_size); !no_size) {
+    if (size > max_bytes) throw refuse(too_long);
+    bytes.reserve(size);
+  } else {
+    max_bytes = std::min(max_bytes, kMaxPtxBytes);
+  }
+  char chunk[1 << 16];
+  while (const size_t count = std::fread(chunk, 1, sizeof chunk, file.get())) {
+    if (bytes.size() + count > max_bytes) {
+      throw refuse("it has not ended after " + format_bytes(max_bytes));
+    }
+    bytes.append(chunk, count);
+  }
+  if (std::ferror(file.get()) != 0) throw refuse(std::strerror(errno));
+  return bytes;
+}
+
+std::string read_text_file(const std::string& path, uint64_t max_bytes,
+                           const SourceLocation& named_at) {
+  return decode_text(read_file(path, max_bytes, named_at), path);
+}
+
+std::string decode_text(std::string bytes, const std::string& file) {
+  // Without a byte-order mark, UTF-16 shows in the zero half of its first, ASCII, character.
+  const bool half_zero = bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0);
+  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || half_zero) {
+    bytes = from_utf16(bytes, bytes[0] == '\xfe' || bytes[0] == 0, file);
+  }
+  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  // Compilers end PTX with a zero byte, and DOS ended text with Ctrl-Z.
+  while (bytes.ends_with('\0') || bytes.ends_with('\x1a')) bytes.pop_back();
+  unify_line_ends(bytes);
+  if (const size_t zero = bytes.find('\0'); zero != std::string::npos) {
+    const auto line = static_cast<unsigned>(std::count(&bytes[0], &bytes[zero], '\n') + 1);
+    throw InputError({file, line}, "this is not UTF-8 or UTF-16 text: it holds a zero byte");
+  }
+  return bytes;
+}
+
+bool file_exists(const std::string& path) {
+  std::error_code ignored;
+  return fs::exists(path, ignored);
+}
+
+bool is_directory(const std::string& path) {
+  std::error_code ignored;
+  return fs::is_directory(path, ignored);
+}
+
+bool has_extension(std::string_view path, std::string_view extension) {
+  return to_lower(path).ends_with(extension);
+}
+
+std::string path_stem(const std::string& path) { return fs::path(path).stem(); }
+
+std::string absolute_path(const std::string& path) { return fs::absolute(path); }
+
+std::string path_beside(const std::string& referrer, const std::string& path) {
+  return fs::path(referrer).parent_path() / path;
+}
+
+}  // namespace heddle

@@ -1,0 +1,337 @@
+// A statement's operands: registers, literals, special registers and addresses.
+#include <fmt/core.h>
+
+#include "arch/isa/special_register.hpp"
+#include "arch/lowering/binder.hpp"
+#include "arch/lowering/primitives.hpp"
+#include "arch/lowering/unsupported.hpp"
+#include "support/bits.hpp"
+
+namespace heddle::lowering {
+namespace {
+
+using isa::Fit;
+using Kind = ptx::Operand::Kind;
+using Role = Outline::Mention::Role;
+
+constexpr std::string_view kComponents = "xyzw";
+constexpr std::string_view kColors = "rgba";
+constexpr TypeSet kIntegers = {Type::u8, Type::u16, Type::u32, Type::u64,
+                               Type::s8, Type::s16, Type::s32, Type::s64};
+constexpr TypeSet kReals = {Type::f16, Type::f32, Type::f64};
+
+/// Bit types go with any type of their size; integers and reals do not go with each other.
+bool fits(Type declared, Type wanted, Fit fit) {
+  if ((declared == Type::pred) != (wanted == Type::pred)) return false;
+  if (kIntegers.has(declared) && kReals.has(wanted)) return false;
+  if (kReals.has(declared) && kIntegers.has(wanted)) return false;
+  if (bits(declared) == bits(wanted)) return true;
+  return fit == Fit::or_wider && bits(declared) > bits(wanted) && bits(declared) <= 64 &&
+         !(kReals.has(declared) && kReals.has(wanted));
+}
+
+/// The d of `d|p`.
+const ptx::Operand& unpaired(const ptx::Operand& operand) {
+  return operand.kind == Kind::pair ? operand.elements[0] : operand;
+}
+
+Space space_of(const Entity& entity) {
+  switch (entity.kind) {
+    case Entity::Kind::kernel_parameter:
+      return Space::param;
+    case Entity::Kind::frame:
+      return Space::local;
+    case Entity::Kind::shared:
+      return Space::shared;
+    case Entity::Kind::constant:
+      return Space::constant;
+    default:
+      return Space::global;
+  }
+}
+
+std::string_view directive_of(const ptx::Variable& variable) {
+  static constexpr std::array<std::string_view, 7> kNames = {
+      ".reg", ".param", ".local", ".shared", ".global", ".const", ".tex"};
+  return kNames.at(static_cast<size_t>(variable.storage));
+}
+
+}  // namespace
+
+unsigned Binder::elements(unsigned operand) const {
+  const ptx::Operand& whole = unpaired(written(operand));
+  if (whole.kind == Kind::vector) return static_cast<unsigned>(whole.elements.size());
+  if (whole.kind != Kind::name || !whole.selector.empty()) return 1;
+  const std::optional<Entity> entity = find(whole);
+  if (!entity) return find_special(whole.name, "x") != nullptr ? 4 : 1;
+  return entity->kind == Entity::Kind::reg ? entity->variable->vector : 1;
+}
+
+unsigned Binder::register_bits(unsigned operand) const {
+  const ptx::Operand* first = &unpaired(written(operand));
+  if (first->kind == Kind::vector) first = first->elements.data();
+  const std::optional<Entity> entity = find(*first);
+  return entity && entity->kind == Entity::Kind::reg ? bits(entity->variable->type) : 0;
+}
+
+std::optional<int64_t> Binder::literal(unsigned operand) {
+  const ptx::Operand& found = written(operand);
+  if (found.kind != Kind::literal || !found.literal.is_integer()) return std::nullopt;
+  return static_cast<int64_t>(use(operand).literal.bits);
+}
+
+std::string_view Binder::take_selector(unsigned operand) {
+  const ptx::Operand& found = written(operand);
+  uses_[operand].selector = true;
+  return found.selector.size() > 1 ? found.selector : "";
+}
+
+bool Binder::take_negation(unsigned operand) {
+  const ptx::Operand& found = written(operand);
+  uses_[operand].negation = true;
+  return found.negated;
+}
+
+void Binder::source(unsigned operand, Type type, unsigned count, Fit fit) {
+  const ptx::Operand& found = use(operand);
+  if (type == Type::pred) uses_[operand].predicate_source = node_.sources.size();
+  read(found, type, count, fit);
+}
+
+void Binder::destination(unsigned operand, Type type, unsigned count, Fit fit) {
+  write(unpaired(use(operand)), type, count, fit);
+}
+
+bool Binder::paired_predicate(unsigned operand) {
+  const ptx::Operand& found = written(operand);
+  if (found.kind != Kind::pair) return false;
+  uses_[operand].pair = true;
+  write(found.elements[1], Type::pred, 1, Fit::exact);
+  return true;
+}
+
+/// The `count` scalars of a vector, a vector register or a vector special register.
+std::vector<ptx::Operand> Binder::spread(const ptx::Operand& operand, unsigned count) {
+  std::vector<ptx::Operand> scalars = operand.elements;
+  if (operand.kind != Kind::vector) {
+    const std::optional<Entity> entity = find(operand);
+    const bool special = !entity && find_special(operand.name, "x") != nullptr;
+    if (!entity && !special && operand.kind == Kind::name) fail_undeclared(operand);
+    unsigned size = special ? 4 : 1;
+    if (entity && entity->kind == Entity::Kind::reg) size = entity->variable->vector;
+    if (size > kComponents.size()) unsupported("a register of more than four elements");
+    scalars.assign(operand.selector.empty() ? size : 1, operand);
+    for (size_t i = 0; i < scalars.size(); ++i) scalars[i].selector = kComponents.substr(i, 1);
+    if (special) scalars.back().kind = Kind::literal;  // Its fourth element is zero.
+  }
+  if (scalars.size() != count) {
+    fail_at(operand, fmt::format("expected {} {} here, found {}", count,
+                                 count == 1 ? "value" : "values", scalars.size()));
+  }
+  for (const ptx::Operand& scalar : scalars) {
+    if (scalar.negated) fail_at(scalar, "this operand cannot be negated");
+  }
+  return scalars;
+}
+
+void Binder::note_tuple(const std::vector<Value>& values, size_t first) {
+  std::vector<Register> tuple;
+  for (size_t i = first; i < values.size(); ++i) {
+    if (!values[i].is_register()) return;
+    tuple.push_back(values[i].word);
+  }
+  if (tuple.size() > 1) routine_.tuples.push_back(std::move(tuple));
+}
+
+Register Binder::resolve_register(const ptx::Operand& operand, const Entity& entity, Type type,
+                                  Fit fit, Role role) {
+  const ptx::Variable& declared = *entity.variable;
+  if (!fits(declared.type, type, fit)) {
+    fail_at(operand, fmt::format("'{}' is a .{} register, but the instruction needs .{} here",
+                                 operand.name, name(declared.type), name(type)));
+  }
+  if (operand.indexed) fail_at(operand, fmt::format("'{}' is not an array", operand.name));
+  size_t element = 0;
+  if (declared.vector > 1) {
+    element = std::min(kComponents.find(operand.selector), kColors.find(operand.selector));
+    if (operand.selector.size() != 1 || element >= declared.vector) {
+      fail_at(operand, fmt::format("expected one of the {} elements of '{}', such as {}.x",
+                                   declared.vector, operand.name, operand.name));
+    }
+  }
+  mention(operand.name, role, declared.type == Type::pred, static_cast<uint32_t>(entity.address));
+  return static_cast<Register>(entity.address + element * words(declared.type));
+}
+
+void Binder::read(const ptx::Operand& operand, Type type, unsigned count, Fit fit) {
+  if (count == 1 && operand.kind != Kind::vector) return read_scalar(operand, type, fit);
+  const size_t first = node_.sources.size();
+  for (const ptx::Operand& scalar : spread(operand, count)) read_scalar(scalar, type, fit);
+  note_tuple(node_.sources, first);
+}
+
+void Binder::read_scalar(const ptx::Operand& operand, Type type, Fit fit) {
+  if (operand.kind == Kind::literal) {
+    const std::optional<uint64_t> value = operand.literal.as(type);
+    if (!value) fail_at(operand, fmt::format("a .{} operand cannot be a real number", name(type)));
+    return read_literal(*value, type);
+  }
+  // A store may leave elements of a vector out.
+  if (operand.kind == Kind::sink && statement_.opcode == "st") unsupported("a store of '_'");
+  if (operand.kind != Kind::name) fail_at(operand, "expected a register or a number");
+  const std::optional<Entity> entity = find(operand);
+  if (entity && entity->kind != Entity::Kind::reg) return read_address(operand, *entity, type);
+  const size_t first = node_.sources.size();
+  if (entity) {
+    const Register low = resolve_register(operand, *entity, type, fit, Role::source);
+    for (unsigned i = 0; i < words(type); ++i) node_.sources.push_back(Value::reg(low + i));
+  } else {
+    read_special(operand, type);
+  }
+  if (operand.offset == 0) return;
+  if (is_float(type) || type == Type::pred || words(type) > 2) {
+    fail_at(operand, "only an integer can have an offset");
+  }
+  add_to_sources(first, operand.offset);
+}
+
+void Binder::read_literal(uint64_t value, Type type) {
+  for (unsigned i = 0; i < words(type); ++i, value >>= 32) constant(static_cast<Word>(value));
+}
+
+void Binder::read_special(const ptx::Operand& operand, Type type) {
+  const isa::SpecialRegister* special = find_special(operand.name, operand.selector);
+  if (special == nullptr) fail_undeclared(operand);
+  // Narrower reads are legacy PTX. A lane mask may be read as 64 bits, for warps of 64 lanes.
+  const bool too_wide = bits(type) > (operand.name.starts_with("%lanemask") ? 64 : special->bits);
+  if (too_wide || (type == Type::pred) != (special->bits == 1)) {
+    fail_at(operand, fmt::format("{} has {} bits, but the instruction needs .{} here",
+                                 special->name, special->bits, name(type)));
+  }
+  if (special->varies == isa::SpecialRegister::Varies::with_time) operation().reads_clock = true;
+  for (Word word = 0; word < words(type); ++word) {
+    node_.sources.push_back({Value::Kind::special, word, nullptr, special});
+  }
+}
+
+int64_t Binder::displacement(const ptx::Operand& operand, const Entity& entity) {
+  if (!operand.indexed || entity.variable == nullptr) return operand.offset;
+  if (!operand.elements.empty()) unsupported("an array indexed by a register");
+  return static_cast<int64_t>(static_cast<uint64_t>(operand.offset) *
+                              entity.variable->element_bytes());
+}
+
+void Binder::read_address(const ptx::Operand& operand, const Entity& entity, Type type) {
+  const Address value = entity.address + static_cast<Address>(displacement(operand, entity));
+  const bool overflows = entity.kind == Entity::Kind::global && value > low_bits(bits(type));
+  if (is_float(type) || bits(type) < 16 || overflows) {
+    fail_at(operand, fmt::format("the address of '{}' is not a .{}", operand.name, name(type)));
+  }
+  const size_t first = node_.sources.size();
+  read_literal(value, type);
+  if (entity.kind == Entity::Kind::shared) {
+    node_.sources[first] = {Value::Kind::shared, static_cast<Word>(value), entity.variable};
+  } else if (entity.kind == Entity::Kind::frame && !routine_.function().is_kernel) {
+    const Value sum = Value::reg(routine_.new_register());
+    const Value frame{Value::Kind::frame_pointer};
+    helpers_.push_back(make_add({sum}, {frame, node_.sources[first]}, config_));
+    node_.sources[first] = sum;
+  } else {
+    return;
+  }
+  // These spaces are smaller than 4 GiB, even if the displacement is negative.
+  if (words(type) > 1) node_.sources[first + 1] = Value::literal(0);
+}
+
+/// Replaces the sources from `first` on by their sum with `addend`.
+void Binder::add_to_sources(size_t first, int64_t addend) {
+  std::vector<Value> terms;
+  std::vector<Value> sum;
+  for (size_t i = first; i < node_.sources.size(); ++i) {
+    terms.push_back(node_.sources[i]);
+    node_.sources[i] = sum.emplace_back(Value::reg(routine_.new_register()));
+  }
+  for (size_t i = 0; i < sum.size(); ++i) {
+    terms.push_back(Value::literal(static_cast<Word>(addend >> (32 * i))));
+  }
+  helpers_.push_back(make_add(sum, terms, config_));
+  helpers_.back().operation.reads_clock = operation().reads_clock;
+}
+
+void Binder::write(const ptx::Operand& operand, Type type, unsigned count, Fit fit) {
+  const size_t first = node_.destinations.size();
+  const auto write_scalar = [&](const ptx::Operand& scalar) {
+    if (scalar.kind == Kind::sink)
+      return node_.destinations.resize(node_.destinations.size() + words(type));
+    const std::optional<Entity> entity = find(scalar);
+    if (!entity && scalar.kind == Kind::name && !find_special(scalar.name, scalar.selector)) {
+      fail_undeclared(scalar);
+    }
+    if (!entity || entity->kind != Entity::Kind::reg || scalar.offset != 0) {
+      fail_at(scalar, "a destination must be a register");
+    }
+    const Register low = resolve_register(scalar, *entity, type, fit, Role::destination);
+    if (words(entity->variable->type) > words(type)) {
+      extensions_.resize(node_.destinations.size());
+      extensions_.push_back(Value::reg(low + 1));
+      operation().extends_sign = is_signed(type);
+    }
+    for (unsigned i = 0; i < words(type); ++i) node_.destinations.push_back(Value::reg(low + i));
+  };
+  if (count == 1 && operand.kind != Kind::vector) return write_scalar(operand);
+  for (const ptx::Operand& scalar : spread(operand, count)) write_scalar(scalar);
+  if (extensions_.empty()) note_tuple(node_.destinations, first);
+}
+
+Space Binder::address(unsigned operand, Space space) {
+  const ptx::Operand& whole = use(operand);
+  const bool bracketed = whole.kind == Kind::address && whole.elements.size() == 1;
+  if (!bracketed && !whole.indexed) fail_at(whole, "expected an address such as [%rd1+4]");
+  const ptx::Operand& base = bracketed ? whole.elements[0] : whole;
+  if (base.kind == Kind::literal && base.literal.is_integer()) {
+    read_literal(base.literal.bits, Type::b64);
+    return space;
+  }
+  if (base.kind != Kind::name || base.negated) fail_at(base, "expected a register or a variable");
+  const std::optional<Entity> entity = find(base);
+  if (!entity) fail_undeclared(base);
+  const Space found = entity->kind == Entity::Kind::reg ? address_in_register(base, *entity, space)
+                                                        : address_of_variable(base, *entity, space);
+  passes_parameter_ = space == Space::param && found == Space::local;
+  return found;
+}
+
+Space Binder::address_in_register(const ptx::Operand& base, const Entity& entity, Space space) {
+  const bool is_wide = bits(entity.variable->type) == 64;
+  const Register low =
+      resolve_register(base, entity, is_wide ? Type::u64 : Type::u32, Fit::exact, Role::source);
+  node_.sources.push_back(Value::reg(low));
+  node_.sources.push_back(is_wide ? Value::reg(low + 1) : Value::literal(0));
+  operation().offset = base.offset;
+  const bool of_kernel = routine_.function().is_kernel ? !statement_.has("param::func")
+                                                       : statement_.has("param::entry");
+  return space == Space::param && !of_kernel ? Space::local : space;
+}
+
+Space Binder::address_of_variable(const ptx::Operand& base, const Entity& entity, Space space) {
+  if (entity.variable == nullptr) fail_at(base, fmt::format("'{}' is a function", base.name));
+  const Space found = space_of(entity);
+  const bool as_parameter =
+      space == Space::param && entity.variable->storage == ptx::Storage::param;
+  if (space != Space::generic && space != found && !as_parameter) {
+    fail_at(base, fmt::format("'{}' is in {}, which is not the space that the instruction names",
+                              base.name, directive_of(*entity.variable)));
+  }
+  const size_t first = node_.sources.size();
+  operation().offset = displacement(base, entity);
+  read_literal(entity.address, Type::b64);
+  if (entity.kind == Entity::Kind::shared) {
+    node_.sources[first] = {Value::Kind::shared, 0, entity.variable};
+  } else if (entity.kind == Entity::Kind::frame && !routine_.function().is_kernel) {
+    node_.sources[first] = {Value::Kind::frame_pointer};
+    operation().offset = static_cast<int64_t>(entity.address + operation().offset);
+  }
+  return found;
+}
+
+}  // namespace heddle::lowering

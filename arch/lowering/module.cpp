@@ -1,0 +1,174 @@
+#include "arch/lowering/module.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+#include <tuple>
+#include <unordered_map>
+#include <unordered_set>
+
+#include "arch/lowering/linker.hpp"
+#include "arch/lowering/passes/pipeline.hpp"
+#include "arch/lowering/scope.hpp"
+#include "arch/lowering/translate.hpp"
+#include "arch/ptx/parser.hpp"
+#include "arch/state/widths.hpp"
+#include "support/config.hpp"
+#include "support/suggest.hpp"
+
+namespace heddle {
+namespace {
+
+using lowering::Compiled;
+using lowering::Symbol;
+
+constexpr size_t kMaxKernelsListed = 10;
+
+std::vector<ptx::File> parse_all(const std::vector<PtxSource>& sources, const Config& config) {
+  std::vector<ptx::File> files;
+  files.reserve(sources.size());
+  for (const PtxSource& source : sources) {
+    files.push_back(ptx::parse(source.file, source.text, config[kLogicalWidth]));
+    if (files.back().address_bits == files.front().address_bits) continue;
+    throw InputError({source.file}, "its .address_size is not that of " + files.front().name);
+  }
+  return files;
+}
+
+[[noreturn]] void throw_all(const std::vector<Diagnostic>& diagnostics) {
+  std::string message = diagnostics.front().message;
+  for (size_t i = 1; i < diagnostics.size(); ++i) {
+    message += fmt::format("\n{}: {}", to_string(diagnostics[i].where), diagnostics[i].message);
+  }
+  throw InputError(diagnostics.front().where, message);
+}
+
+}  // namespace
+
+struct Module::State {
+  State(std::vector<PtxSource> texts, GlobalMemory& memory, Config settings)
+      : config(std::move(settings)),
+        sources(std::move(texts)),
+        files(parse_all(sources, config)),
+        symbols(files, memory) {
+    for (const Symbol& symbol : symbols.all()) {
+      if (symbol.function == nullptr || !symbol.function->is_kernel || !symbol.is_defined())
+        continue;
+      kernels.push_back(&symbol);
+      signatures.push_back(lowering::signature_of(symbol));
+    }
+  }
+
+  Compiled compile(const Symbol& function) const {
+    Compiled result{lowering::translate(function, symbols, config), {}};
+    if (!result.routine.diagnostics.empty()) return result;
+    lowering::optimize(result.routine, config);
+    const auto unwritten =
+        config[lowering::kOptimize] ? lowering::Unwritten::anything : lowering::Unwritten::zero;
+    result.allocation = lowering::allocate_registers(result.routine, unwritten);
+    return result;
+  }
+
+  /// Device functions are kept, since many kernels may call one.
+  const Compiled& callee(const Symbol& function) {
+    auto known = callees.find(function.function);
+    if (known == callees.end()) known = callees.emplace(function.function, compile(function)).first;
+    return known->second;
+  }
+
+  std::shared_ptr<const Program> lower(const Symbol& kernel) {
+    const Compiled entry = compile(kernel);
+    std::vector<const Compiled*> functions = {&entry};
+    std::unordered_set<const ptx::Function*> seen;
+    std::vector<Diagnostic> diagnostics;
+    for (size_t i = 0; i < functions.size(); ++i) {
+      const lowering::Routine& routine = functions[i]->routine;
+      diagnostics.insert(diagnostics.end(), routine.diagnostics.begin(), routine.diagnostics.end());
+      for (const lowering::Call& call : routine.calls) {
+        for (const Symbol* target : call.callees) {
+          if (seen.insert(target->function).second) functions.push_back(&callee(*target));
+        }
+      }
+    }
+    sort(diagnostics);
+    if (!diagnostics.empty()) throw_all(diagnostics);
+    return lowering::link(functions, symbols, config);
+  }
+
+  void sort(std::vector<Diagnostic>& diagnostics) const {
+    const auto order = [&](const Diagnostic& diagnostic) {
+      const auto file = std::find_if(files.begin(), files.end(), [&](const ptx::File& each) {
+        return each.name == diagnostic.where.file;
+      });
+      return std::tuple(file, diagnostic.where.line, diagnostic.where.column);
+    };
+    std::stable_sort(diagnostics.begin(), diagnostics.end(),
+                     [&](const Diagnostic& a, const Diagnostic& b) { return order(a) < order(b); });
+  }
+
+  [[noreturn]] void refuse_kernel(std::string_view name) const {
+    std::vector<std::string> names;
+    names.reserve(signatures.size());
+    for (const Signature& signature : signatures) names.push_back(signature.name);
+    std::string hint = did_you_mean(name, names);
+    if (hint.empty() && !names.empty() && names.size() <= kMaxKernelsListed) {
+      hint = "; expected " + list_alternatives(names);
+    }
+    throw InputError({files.empty() ? "" : files.front().name},
+                     fmt::format("there is no kernel '{}'{}", name, hint));
+  }
+
+  const Config config;
+  const std::vector<PtxSource> sources;
+  const std::vector<ptx::File> files;
+  const lowering::Symbols symbols;
+  std::vector<const Symbol*> kernels;
+  std::vector<Signature> signatures;
+  std::unordered_map<const ptx::Function*, Compiled> callees;
+  std::map<std::string, std::shared_ptr<const Program>, std::less<>> programs;
+};
+
+Module::Module(std::vector<PtxSource> sources, GlobalMemory& memory, const Config& config)
+    : state_(std::make_unique<State>(std::move(sources), memory, config)) {}
+
+Module::~Module() = default;
+
+const std::vector<Signature>& Module::kernels() const { return state_->signatures; }
+
+unsigned Module::address_bits() const {
+  return state_->files.empty() ? 64 : state_->files.front().address_bits;
+}
+
+std::optional<Module::Variable> Module::find_variable(std::string_view variable_name) const {
+  for (const ptx::File& file : state_->files) {
+    const Symbol* symbol = state_->symbols.find(file, variable_name);
+    if (symbol == nullptr || !symbol->is_in_memory()) continue;
+    return Variable{state_->symbols.global_address(*symbol), symbol->variable->bytes()};
+  }
+  return std::nullopt;
+}
+
+std::shared_ptr<const Program> Module::kernel(std::string_view kernel_name) {
+  const auto known = state_->programs.find(kernel_name);
+  if (known != state_->programs.end()) return known->second;
+  for (const Symbol* symbol : state_->kernels) {
+    if (symbol->name() != kernel_name) continue;
+    return state_->programs.emplace(kernel_name, state_->lower(*symbol)).first->second;
+  }
+  state_->refuse_kernel(kernel_name);
+}
+
+std::vector<Diagnostic> Module::check() {
+  std::vector<Diagnostic> all;
+  std::unordered_set<const ptx::Function*> seen;
+  for (const Symbol& symbol : state_->symbols.all()) {
+    if (!symbol.function || !symbol.is_defined() || !seen.insert(symbol.function).second) continue;
+    const lowering::Routine routine = lowering::translate(symbol, state_->symbols, state_->config);
+    all.insert(all.end(), routine.diagnostics.begin(), routine.diagnostics.end());
+  }
+  state_->sort(all);
+  return all;
+}
+
+}  // namespace heddle

@@ -1,0 +1,121 @@
+// One function between PTX and machine code: basic blocks of operations on virtual registers. The
+// optimising passes rewrite it, the allocator gives it physical registers, and the linker copies
+// it into each kernel that can call it.
+#pragma once
+
+#include <cstdint>
+#include <optional>
+#include <string_view>
+#include <vector>
+
+#include "arch/lowering/module.hpp"
+#include "arch/lowering/symbols.hpp"
+#include "arch/program/call_table.hpp"
+#include "arch/program/outline.hpp"
+
+namespace heddle::lowering {
+
+/// A virtual register holds one word or one predicate.
+using Register = uint32_t;
+using BlockId = uint32_t;
+inline constexpr BlockId kNoBlock = ~BlockId{0};
+
+/// One word of an operand. It becomes a Row.
+struct Value {
+  enum class Kind : uint8_t {
+    sink,
+    reg,            ///< `word` is the register.
+    literal,        ///< `word` itself.
+    parameter,      ///< The four bytes at offset `word` of the kernel's parameters.
+    shared,         ///< The address of `variable`, which depends on the kernel, plus `word`.
+    special,        ///< Word `word` of `special`.
+    frame_pointer,  ///< Where the function's frame starts in local memory.
+  };
+
+  Kind kind = Kind::sink;
+  Word word = 0;
+  const ptx::Variable* variable = nullptr;
+  const isa::SpecialRegister* special = nullptr;
+
+  static Value reg(Register number) { return {Kind::reg, number}; }
+  static Value literal(Word bits) { return {Kind::literal, bits}; }
+  bool is_register() const { return kind == Kind::reg; }
+  bool is_constant() const { return kind >= Kind::literal && kind <= Kind::shared; }
+  bool operator==(const Value&) const = default;
+};
+
+/// What a call or a return hands over. The rows of its slots stand for the node's sources and
+/// destinations, in order, until the linker fills them in.
+struct Call {
+  CallSite site;
+  std::vector<const Symbol*> callees;  ///< All that it may reach.
+};
+
+struct Node {
+  /// The linker fills in the rows, targets and join. `instruction` counts within the routine.
+  Operation operation;
+  std::vector<Value> sources;
+  std::vector<Value> destinations;
+  Value guard;
+  std::vector<BlockId> targets;  ///< Of a branch, or the table of an indexed one.
+  std::optional<unsigned> call;  ///< In Routine::calls.
+  /// The instructions whose executions are this node's.
+  std::vector<uint32_t> counts;
+  /// The statement that the node carries out, or null if it is only a part or a rewriting of one.
+  const ptx::Statement* statement = nullptr;
+  bool is_copy = false;      ///< Each destination receives the source of the same index.
+  bool has_effects = false;  ///< On more than its destinations, although its pipe does not say so.
+
+  bool is(std::string_view opcode) const { return statement && statement->opcode == opcode; }
+  /// Whether it does nothing but compute its destinations from the same lane's sources.
+  bool is_pure() const;
+  bool ends_block() const;
+  bool falls_through() const;
+
+  template <class Visit>
+  void for_each_read(const Visit& visit) const {
+    for (const Value& source : sources) {
+      if (source.is_register()) visit(source.word);
+    }
+    if (operation.guarded && guard.is_register()) visit(guard.word);
+  }
+  template <class Visit>
+  void for_each_write(const Visit& visit) const {
+    for (const Value& destination : destinations) {
+      if (destination.is_register()) visit(destination.word);
+    }
+  }
+};
+
+/// Never empty. A block that falls through is followed by the block that it falls into.
+struct BasicBlock {
+  std::vector<Node> nodes;
+};
+
+struct Routine {
+  const Symbol* symbol = nullptr;
+  std::vector<BasicBlock> blocks;
+  std::vector<Instruction> instructions;
+  std::vector<Outline::Entry> outline;
+  std::vector<Diagnostic> diagnostics;  ///< If there are any, the blocks are left out.
+
+  std::vector<bool> is_predicate;  ///< By register.
+  /// Registers that hardware wants side by side, the earlier wishes first.
+  std::vector<std::vector<Register>> tuples;
+
+  std::vector<Call> calls;
+  std::vector<Slot> parameters;
+  std::vector<Register> parameter_registers;  ///< For the rows of `parameters`, in order.
+  unsigned frame_bytes = 0;
+  unsigned frame_alignment = 1;
+  std::vector<const ptx::Variable*> shared_variables;
+
+  const ptx::Function& function() const { return *symbol->function; }
+  size_t register_count() const { return is_predicate.size(); }
+  Register new_register(bool predicate = false) {
+    is_predicate.push_back(predicate);
+    return static_cast<Register>(is_predicate.size() - 1);
+  }
+};
+
+}  // namespace heddle::lowering

@@ -1,0 +1,181 @@
+#include "arch/lowering/transfers.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+
+#include "arch/isa/builtin.hpp"
+#include "arch/program/call_table.hpp"
+#include "arch/state/block.hpp"
+#include "arch/state/grid.hpp"
+
+namespace heddle::lowering {
+namespace {
+
+constexpr unsigned kStackAlignment = 16;
+constexpr size_t kMaxBuiltinArguments = 8;
+
+/// One lane's registers and stack.
+class Thread {
+ public:
+  Thread(const Context& context, unsigned lane)
+      : context_(context),
+        lane_(lane),
+        number_(context.first_thread + lane),
+        local_(context.warp->block->local),
+        frame_pointer_(context.row(context.warp->grid->program.calls->frame_pointer)[lane]) {}
+
+  Word& word(Row row) const { return context_.row(row)[lane_]; }
+  Word& frame_pointer() const { return frame_pointer_; }
+  size_t stack_pointer() const { return local_.of(number_).size(); }
+  void set_stack_pointer(size_t bytes) const { local_.resize(number_, bytes); }
+
+  void load(const Slot& slot, void* to, size_t bytes) const {
+    if (bytes == 0) return;
+    if (slot.rows.empty()) std::memcpy(to, in_frame(slot), bytes);
+    for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
+      std::memcpy(static_cast<std::byte*>(to) + 4 * i, &word(slot.rows[i]),
+                  std::min<size_t>(4, bytes - 4 * i));
+    }
+  }
+
+  void store(const Slot& slot, const void* from, size_t bytes) const {
+    if (bytes == 0) return;
+    if (slot.rows.empty()) std::memcpy(in_frame(slot), from, bytes);
+    for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
+      std::memcpy(&word(slot.rows[i]), static_cast<const std::byte*>(from) + 4 * i,
+                  std::min<size_t>(4, bytes - 4 * i));
+    }
+  }
+
+  /// The values pass through a buffer because the two sides may share registers.
+  const std::vector<std::byte>& gather(const std::vector<Slot>& slots) const {
+    static thread_local std::vector<std::byte> buffer;
+    buffer.clear();
+    for (const Slot& slot : slots) {
+      buffer.resize(buffer.size() + slot.bytes);
+      load(slot, buffer.data() + buffer.size() - slot.bytes, slot.bytes);
+    }
+    return buffer;
+  }
+
+  void scatter(const std::vector<std::byte>& buffer, const std::vector<Slot>& slots) const {
+    size_t used = 0;
+    for (const Slot& slot : slots) {
+      if (used + slot.bytes > buffer.size()) {
+        context_.fault(FaultKind::illegal_instruction, lane_,
+                       "the function that was called does not match the call's prototype");
+      }
+      store(slot, buffer.data() + used, slot.bytes);
+      used += slot.bytes;
+    }
+  }
+
+ private:
+  std::byte* in_frame(const Slot& slot) const {
+    const size_t offset = size_t{frame_pointer_} + slot.offset;
+    if (offset + slot.bytes > stack_pointer()) {
+      context_.fault(FaultKind::bad_address, lane_, "the stack pointer is inside the frame");
+    }
+    return local_.of(number_).data() + offset;
+  }
+
+  const Context& context_;
+  unsigned lane_;
+  unsigned number_;
+  LocalMemory& local_;
+  Word& frame_pointer_;
+};
+
+const LinkedFunction& pointed_to(const Context& context, const CallTable& table, unsigned lane) {
+  const Address pointer = Address{context.source(1)[lane]} << 32 | context.source(0)[lane];
+  for (const LinkedFunction& function : table.functions) {
+    if (function.address == pointer && function.is_indirect_target) return function;
+  }
+  context.fault(FaultKind::illegal_instruction, lane,
+                fmt::format("{:#x} is not the address of a function that fits this call", pointer));
+}
+
+}  // namespace
+
+void jump_by_index(Context& context) {
+  const Operation& op = *context.operation;
+  for (const unsigned lane : context.lanes) {
+    const Word index = context.source(0)[lane];
+    if (index >= op.mode) {
+      context.fault(
+          FaultKind::illegal_instruction, lane,
+          fmt::format("index {} is past the end of a list of {} targets", index, op.mode));
+    }
+    (*context.warp->targets)[lane] = context.warp->grid->program.jump_targets[op.offset + index];
+  }
+}
+
+void call_function(Context& context) {
+  const Program& program = context.warp->grid->program;
+  const CallTable& table = *program.calls;
+  const CallSite& site = table.sites[context.operation->mode];
+  for (const unsigned lane : context.lanes) {
+    const Thread thread(context, lane);
+    const LinkedFunction& callee =
+        site.is_indirect ? pointed_to(context, table, lane) : table.functions[site.callee];
+    const std::vector<std::byte>& arguments = thread.gather(site.arguments);
+
+    CallStack::Lane& stack = context.warp->calls.of(lane);
+    const auto top = static_cast<Word>(thread.stack_pointer());
+    const uint64_t frame = round_up(top, std::max(callee.frame_alignment, kStackAlignment));
+    if (frame + callee.frame_bytes + stack.bytes() > table.stack_limit) {
+      context.fault(
+          FaultKind::stack_overflow, lane,
+          fmt::format("the stack overflows {} calls deep; thread.stack_size sets its size",
+                      stack.frames.size() + 1));
+    }
+    stack.frames.push_back({program.pc_of(*context.operation) + 1, thread.frame_pointer(), top});
+    for (const Row row : site.saved) stack.saved.push_back(thread.word(row));
+    thread.set_stack_pointer(frame + callee.frame_bytes);
+    thread.frame_pointer() = static_cast<Word>(frame);
+
+    thread.scatter(arguments, callee.parameters);
+    (*context.warp->targets)[lane] = callee.entry;
+  }
+}
+
+void return_to_caller(Context& context) {
+  const Program& program = context.warp->grid->program;
+  const std::vector<CallSite>& sites = program.calls->sites;
+  for (const unsigned lane : context.lanes) {
+    const Thread thread(context, lane);
+    const std::vector<std::byte>& results = thread.gather(sites[context.operation->mode].arguments);
+
+    CallStack::Lane& stack = context.warp->calls.of(lane);
+    const CallStack::Frame frame = stack.frames.back();
+    stack.frames.pop_back();
+    const CallSite& call = sites[program.operations[frame.return_pc - 1].mode];
+    for (auto row = call.saved.rbegin(); row != call.saved.rend(); ++row) {
+      thread.word(*row) = stack.saved.back();
+      stack.saved.pop_back();
+    }
+    thread.set_stack_pointer(frame.stack_pointer);
+    thread.frame_pointer() = frame.frame_pointer;
+
+    thread.scatter(results, call.results);
+    (*context.warp->targets)[lane] = frame.return_pc;
+  }
+}
+
+void call_builtin(Context& context) {
+  const CallSite& site = context.warp->grid->program.calls->sites[context.operation->mode];
+  const size_t count = std::min(site.arguments.size(), kMaxBuiltinArguments);
+  for (const unsigned lane : context.lanes) {
+    const Thread thread(context, lane);
+    std::array<uint64_t, kMaxBuiltinArguments> arguments{};
+    for (size_t i = 0; i < count; ++i) {
+      thread.load(site.arguments[i], &arguments[i], std::min(site.arguments[i].bytes, 8U));
+    }
+    const uint64_t result = site.builtin->function(context, lane, {arguments.data(), count});
+    for (const Slot& slot : site.results) thread.store(slot, &result, std::min(slot.bytes, 8U));
+  }
+}
+
+}  // namespace heddle::lowering

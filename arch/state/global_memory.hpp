@@ -54,6 +54,12 @@ class GlobalMemory {
   /// Zeroed, aligned to 256 bytes, and apart from its neighbours so that an overrun hits nothing.
   /// Throws an InputError when memory runs out.
   Address allocate(uint64_t bytes, std::string name, Kind kind = Kind::device);
+  /// Where the search for room for the next allocation starts. Setting it to what it was in another
+  /// run repeats that run's addresses.
+  Address next_place() const { return next_; }
+  void place_next_at(Address address) {
+    next_ = std::clamp(address, map_.global_begin, map_.global_end);
+  }
   /// Lets kernels reach the host's own memory. False if it overlaps an allocation.
   bool borrow(std::span<std::byte> host, std::string name);
   /// Lets the host reach the device allocation that holds `address`, at the same address.

@@ -1,0 +1,14 @@
+// What a GPU tells a CUDA program about itself, and what it lets that program ask for. Kernels run
+// the same whatever these are.
+#pragma once
+
+#include "support/parameter.hpp"
+
+namespace heddle {
+
+extern const IntegerParameter kComputeCapability;
+extern const IntegerParameter kDeviceMemoryBytes;
+extern const IntegerParameter kSharedBytesPerBlock;
+extern const RealParameter kHostLinkBandwidth;
+
+}  // namespace heddle

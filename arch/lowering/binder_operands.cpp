@@ -202,9 +202,8 @@ void Binder::read_literal(uint64_t value, Type type) {
 void Binder::read_special(const ptx::Operand& operand, Type type) {
   const isa::SpecialRegister* special = find_special(operand.name, operand.selector);
   if (special == nullptr) fail_undeclared(operand);
-  // Narrower reads are legacy PTX. A lane mask may be read as 64 bits, for warps of 64 lanes.
-  const bool too_wide = bits(type) > (operand.name.starts_with("%lanemask") ? 64 : special->bits);
-  if (too_wide || (type == Type::pred) != (special->bits == 1)) {
+  // Narrower reads are legacy PTX.
+  if (bits(type) > special->bits || (type == Type::pred) != (special->bits == 1)) {
     fail_at(operand, fmt::format("{} has {} bits, but the instruction needs .{} here",
                                  special->name, special->bits, name(type)));
   }

@@ -174,7 +174,7 @@ class Linker {
       program_.instructions.push_back(std::move(instruction));
     }
     for (Outline::Entry entry : routine.outline) {
-      entry.function = static_cast<unsigned>(calls_.functions.size());
+      entry.function = routine.symbol->number;
       if (entry.join != Outline::kNone) entry.join += first;
       outline_.entries.push_back(std::move(entry));
     }

@@ -55,6 +55,7 @@ bool Symbol::is_in_memory() const {
 
 Symbols::Symbols(std::span<const ptx::File> files, GlobalMemory& memory) : files_(files) {
   for (const ptx::File& file : files) declare_all(file);
+  number_functions();
   place(memory);
   for (const Symbol& symbol : symbols_) {
     if (symbol.is_in_memory()) initialize(symbol, memory);
@@ -99,13 +100,19 @@ void Symbols::declare(const Symbol& symbol) {
   if (is_shared && shared_names_[symbol.name()] == nullptr) shared_names_[symbol.name()] = known;
 }
 
-void Symbols::place(GlobalMemory& memory) {
-  std::unordered_map<const ptx::Function*, Address> functions;
-  for (Symbol& symbol : symbols_) {
-    if (symbol.function != nullptr) {
-      const Address next = (functions.size() + 1) * kFunctionSpacing;
-      symbol.address = functions.try_emplace(symbol.function, next).first->second;
+void Symbols::number_functions() {
+  std::unordered_map<const ptx::Function*, unsigned> numbers;  // An alias shares its target's.
+  for (const bool kernels : {true, false}) {
+    for (Symbol& symbol : symbols_) {
+      if (symbol.function == nullptr || symbol.function->is_kernel != kernels) continue;
+      symbol.number = numbers.try_emplace(symbol.function, numbers.size() + 1).first->second;
+      symbol.address = symbol.number * kFunctionSpacing;
     }
+  }
+}
+
+void Symbols::place(GlobalMemory& memory) {
+  for (Symbol& symbol : symbols_) {
     if (!symbol.is_in_memory()) continue;
     const ptx::Variable& variable = *symbol.variable;
     const uint64_t bytes = std::max<uint64_t>(variable.bytes(), 1);

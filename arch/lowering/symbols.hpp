@@ -23,6 +23,7 @@ struct Symbol {
   const ptx::Variable* variable = nullptr;
   const ptx::Function* function = nullptr;
   Address address = 0;  ///< Within its own space.
+  unsigned number = 0;  ///< Of a function, as in Outline::Entry.
 
   bool is_defined() const;
   /// Whether it is a .global or .const variable that the module defines.
@@ -56,6 +57,7 @@ class Symbols {
 
   void declare_all(const ptx::File& file);
   void declare(const Symbol& symbol);
+  void number_functions();
   void place(GlobalMemory& memory);
   void initialize(const Symbol& symbol, GlobalMemory& memory) const;
   Address relocate(const Symbol& owner, const ptx::Relocation& relocation) const;

@@ -23,7 +23,7 @@ struct Outline {
 
   struct Entry {
     std::vector<Mention> mentions;
-    unsigned function = 0;  ///< In CallTable::functions.
+    unsigned function = 0;  ///< From 1: the kernels of the module, then its other functions.
     bool is_branch = false;
     bool is_uniform = false;  ///< Written with .uni.
     uint32_t join = kNone;    ///< The first instruction of a branch's immediate post-dominator.

@@ -15,6 +15,7 @@
 namespace heddle {
 
 class ClockDomain;
+class Executor;
 struct Grid;
 
 /// The order of ticks within a cycle. Only a link to a later stage may have no latency.
@@ -34,6 +35,7 @@ struct ActiveKernel {
   Address code_base;       ///< Where its instructions lie, apart from all data and other kernels.
   unsigned blocks_per_sm;  ///< The most that are resident at once.
   uint64_t shared_bytes_per_sm;  ///< The shared memory that so many blocks take.
+  Executor* executor = nullptr;  ///< For the units that run operations.
 };
 
 class Unit : public sc_core::sc_module {

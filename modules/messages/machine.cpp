@@ -9,7 +9,7 @@ const IntegerParameter kSmCount{"gpu.sm_count", 80, {1, 1024}, "SMs", "Streaming
 const IntegerParameter kSchedulersPerSm{
     "sm.schedulers",
     4,
-    {1, 16},
+    {1, 64},
     "schedulers",
     "Warp schedulers per SM, each with its own fetch, decode, registers and execution units"};
 const IntegerParameter kMaxThreadsPerSm{
@@ -19,6 +19,11 @@ const IntegerParameter kSharedBytesPerSm{"sm.shared_memory",
                                          {0, 16 << 20},
                                          "bytes",
                                          "Shared memory that one SM's blocks can take"};
+const IntegerParameter kCollectorsPerPipe{"register_file.collectors",
+                                          2,
+                                          {1, 64},
+                                          "collectors",
+                                          "Operand collectors for each of a scheduler's pipes"};
 
 unsigned warps_per_scheduler(const Config& config) {
   return ceil_div(ceil_div(config[kMaxThreadsPerSm], config[kWarpWidth]), config[kSchedulersPerSm]);

@@ -9,6 +9,7 @@ extern const IntegerParameter kSmCount;
 extern const IntegerParameter kSchedulersPerSm;
 extern const IntegerParameter kMaxThreadsPerSm;
 extern const IntegerParameter kSharedBytesPerSm;
+extern const IntegerParameter kCollectorsPerPipe;
 
 /// Warp slots of one scheduler. Capacity is given in threads, so it follows from the warp width.
 unsigned warps_per_scheduler(const Config& config);

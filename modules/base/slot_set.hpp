@@ -1,0 +1,72 @@
+// A set of a scheduler's warp slots. Up to 64 slots, which is the usual case, it is one word.
+#pragma once
+
+#include <algorithm>
+#include <bit>
+#include <cstdint>
+#include <vector>
+
+#include "support/bits.hpp"
+
+namespace heddle {
+
+class SlotSet {
+ public:
+  static constexpr unsigned kNone = ~0U;
+
+  SlotSet() = default;
+  explicit SlotSet(unsigned slots) : high_(slots > 64 ? ceil_div(slots, 64) - 1 : 0) {}
+
+  bool has(unsigned slot) const { return (word(slot / 64) >> slot % 64 & 1) != 0; }
+  void insert(unsigned slot) { word(slot / 64) |= uint64_t{1} << slot % 64; }
+  void erase(unsigned slot) { word(slot / 64) &= ~(uint64_t{1} << slot % 64); }
+
+  bool empty() const {
+    return low_ == 0 && std::all_of(high_.begin(), high_.end(), [](uint64_t w) { return w == 0; });
+  }
+  void clear() {
+    low_ = 0;
+    for (uint64_t& w : high_) w = 0;
+  }
+
+  /// The sets must be of the same size.
+  void operator|=(const SlotSet& other) {
+    low_ |= other.low_;
+    for (size_t i = 0; i < high_.size(); ++i) high_[i] |= other.high_[i];
+  }
+  void operator&=(const SlotSet& other) {
+    low_ &= other.low_;
+    for (size_t i = 0; i < high_.size(); ++i) high_[i] &= other.high_[i];
+  }
+
+  /// The lowest member that is at least `from`, or kNone.
+  unsigned first_from(unsigned from) const {
+    uint64_t keep = ~low_bits(from % 64);
+    for (size_t i = from / 64; i <= high_.size(); ++i, keep = ~uint64_t{0}) {
+      if (const uint64_t bits = word(i) & keep; bits != 0) return i * 64 + std::countr_zero(bits);
+    }
+    return kNone;
+  }
+
+  /// The next member in round-robin order, starting at `from`, or kNone.
+  unsigned round_robin(unsigned from) const {
+    const unsigned slot = first_from(from);
+    return slot != kNone ? slot : first_from(0);
+  }
+
+  template <class Visit>
+  void for_each(const Visit& visit) const {
+    for (size_t i = 0; i <= high_.size(); ++i) {
+      for (const unsigned bit : SetBits(word(i))) visit(static_cast<unsigned>(i * 64 + bit));
+    }
+  }
+
+ private:
+  uint64_t& word(size_t index) { return index == 0 ? low_ : high_[index - 1]; }
+  uint64_t word(size_t index) const { return index == 0 ? low_ : high_[index - 1]; }
+
+  uint64_t low_ = 0;
+  std::vector<uint64_t> high_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,33 @@
+// Instruction decode for one scheduler's warps.
+//
+// It takes one bundle at a time and works through decode.width of its instructions a cycle. The
+// bundle is in its warp's buffer decode.latency cycles after its last instructions were started.
+#pragma once
+
+#include "modules/base/port.hpp"
+#include "modules/messages/front_end.hpp"
+
+namespace heddle {
+
+class Decode final : public Unit {
+ public:
+  Decode(const sc_core::sc_module_name& module_name, const Site& site);
+
+  void tick(Cycle now) override;
+
+  /// How `decoded` is to be connected.
+  LinkTiming output_timing() const;
+
+  Input<Bundle> fetched{"fetched"};
+  Output<Bundle> decoded{"decoded"};
+
+ private:
+  const unsigned width_;
+  Cycle free_at_ = 0;
+
+  Counter instructions_{counters(), "decode.instructions", "instructions",
+                        "Decoded, whether or not they then issued"};
+  Counter busy_{counters(), "decode.busy_cycles", "cycles", "Summed over all decoders"};
+};
+
+}  // namespace heddle

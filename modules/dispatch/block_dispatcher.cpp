@@ -1,0 +1,58 @@
+#include "modules/dispatch/block_dispatcher.hpp"
+
+#include <algorithm>
+
+#include "arch/state/grid.hpp"
+#include "modules/base/clock_domain.hpp"
+
+namespace heddle {
+namespace {
+
+const IntegerParameter kLatency{"dispatch.latency",
+                                100,
+                                {1, 1 << 20},
+                                "cycles",
+                                "From the block dispatcher to an SM, and again back"};
+const IntegerParameter kBlocksPerCycle{"dispatch.blocks_per_cycle",
+                                       1,
+                                       {1, 1024},
+                                       "blocks",
+                                       "Sent to SMs in a cycle, over the whole GPU"};
+
+}  // namespace
+
+BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& module_name, const Site& site)
+    : Unit(module_name, site, Stage::issue),
+      latency_(config()[kLatency]),
+      blocks_per_cycle_(config()[kBlocksPerCycle]) {}
+
+void BlockDispatcher::begin_launch(const ActiveKernel& kernel, Cycle now) {
+  dispatch(kernel.grid.launch.grid.volume(), kernel.blocks_per_sm, now);
+}
+
+void BlockDispatcher::dispatch(uint64_t blocks, unsigned blocks_per_sm, Cycle now) {
+  total_ = blocks;
+  sent_ = done_ = 0;
+  vacancies_.clear();
+  const uint64_t first_wave = std::min(blocks, uint64_t{blocks_per_sm} * assignments.count());
+  for (uint64_t i = 0; i < first_wave; ++i) vacancies_.push_back(i % assignments.count());
+  wake_at(now);
+}
+
+void BlockDispatcher::tick(Cycle now) {
+  completions.for_each_ready(now, [&](unsigned sm, Link<BlockDone>& link) {
+    while (link.ready(now)) {
+      link.pop(now);
+      vacancies_.push_back(sm);
+      if (++done_ == total_) domain().stop_at(now + latency_);
+    }
+  });
+  const auto has_work = [&] { return sent_ < total_ && !vacancies_.empty(); };
+  for (unsigned i = 0; i < blocks_per_cycle_ && has_work(); ++i, vacancies_.pop_front()) {
+    assignments[vacancies_.front()].push(now, {sent_++});
+    ++blocks_;
+  }
+  if (has_work()) wake_at(now + 1);
+}
+
+}  // namespace heddle

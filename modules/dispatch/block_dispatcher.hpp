@@ -1,0 +1,42 @@
+// Hands the grid's blocks to the SMs, in the order of their numbers.
+//
+// The first wave goes round the SMs. After that a block goes to whichever SM has had room longest.
+// It sends dispatch.blocks_per_cycle blocks a cycle, and messages take dispatch.latency cycles each
+// way. The launch ends that long again after it has heard of the last block.
+#pragma once
+
+#include <deque>
+
+#include "modules/base/port.hpp"
+#include "modules/messages/blocks.hpp"
+
+namespace heddle {
+
+class BlockDispatcher final : public Unit {
+ public:
+  BlockDispatcher(const sc_core::sc_module_name& module_name, const Site& site);
+
+  void tick(Cycle now) override;
+  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
+  void dispatch(uint64_t blocks, unsigned blocks_per_sm, Cycle now);
+
+  uint64_t blocks_done() const { return done_; }
+  /// How both ports are to be connected. An SM is sent only blocks that it has room for.
+  LinkTiming link_timing() const { return {latency_}; }
+
+  /// A link for each SM, in the same order on both ports.
+  Outputs<BlockAssignment> assignments{"assignments"};
+  Inputs<BlockDone> completions{"completions"};
+
+ private:
+  const Cycle latency_;
+  const unsigned blocks_per_cycle_;
+  uint64_t total_ = 0;
+  uint64_t sent_ = 0;
+  uint64_t done_ = 0;
+  std::deque<unsigned> vacancies_;  ///< An SM's number, once for each block that it has room for.
+
+  Counter blocks_{counters(), "dispatch.blocks", "blocks", "Sent to SMs"};
+};
+
+}  // namespace heddle

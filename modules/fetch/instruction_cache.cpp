@@ -1,0 +1,30 @@
+#include "modules/fetch/instruction_cache.hpp"
+
+#include <algorithm>
+
+#include "modules/messages/code_line.hpp"
+
+namespace heddle {
+
+Address* InstructionCache::set_of(Address line_address) {
+  if (lines_.empty()) lines_.assign(size_t{sets_} * ways_, ~Address{0});
+  return &lines_[static_cast<uint32_t>(line_address / kCodeLineBytes) % sets_ * ways_];
+}
+
+bool InstructionCache::look_up(Address line_address) {
+  if (line_address == latest_) return true;
+  Address* set = set_of(line_address);
+  Address* way = std::find(set, set + ways_, line_address);
+  if (way == set + ways_) return false;
+  for (; way != set; --way) *way = way[-1];
+  *set = latest_ = line_address;
+  return true;
+}
+
+void InstructionCache::fill(Address line_address) {
+  Address* set = set_of(line_address);
+  std::copy_backward(set, set + ways_ - 1, set + ways_);
+  *set = latest_ = line_address;
+}
+
+}  // namespace heddle

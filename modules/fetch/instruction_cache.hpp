@@ -1,0 +1,30 @@
+// The tags of one scheduler's instruction cache: set-associative, least recently used out first.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "arch/state/types.hpp"
+
+namespace heddle {
+
+class InstructionCache {
+ public:
+  InstructionCache(unsigned sets, unsigned ways) : sets_(sets), ways_(ways) {}
+
+  /// Whether the line is there. A hit makes it the most recently used.
+  bool look_up(Address line_address);
+  void fill(Address line_address);
+
+ private:
+  Address* set_of(Address line_address);
+
+  unsigned sets_;
+  unsigned ways_;
+  Address latest_ = ~Address{0};  ///< Most look-ups repeat the one before.
+  /// Each set in order of use, the latest first. Made on first use, since most SMs of a small run
+  /// stay idle.
+  std::vector<Address> lines_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,137 @@
+#include "modules/gpu/gpu.hpp"
+
+#include <algorithm>
+#include <deque>
+#include <map>
+#include <optional>
+
+#include "arch/execution/rendezvous.hpp"
+#include "modules/base/clock_domain.hpp"
+#include "modules/base/simulation_context.hpp"
+#include "modules/dispatch/block_dispatcher.hpp"
+#include "modules/gpu/sm.hpp"
+#include "modules/messages/machine.hpp"
+
+namespace heddle {
+namespace {
+
+const IntegerParameter kLaunchOverhead{
+    "gpu.launch_cycles",
+    1200,
+    {0, 1 << 30},
+    "cycles",
+    "The fixed overhead of a launch, before its first block is dispatched"};
+
+constexpr CounterInfo kCycles{"cycles", "cycles",
+                              "Core cycles from launch to completion, launch_cycles included"};
+constexpr CounterInfo kLaunchCycles{"launch_cycles", "cycles", "The fixed overhead of launching"};
+constexpr CounterInfo kSlots{"issue_slots.total", "slots",
+                             "Cycles times schedulers. It equals the issued slots plus all stalls"};
+constexpr CounterInfo kLaunchSlots{"issue_slots.stalls.launch", "slots",
+                                   "The launch had not yet reached the dispatcher"};
+
+const Metric kIpc{"ipc", "instructions/cycle", "Warp instructions a cycle, over the whole GPU",
+                  "issue_slots.issued",
+                  [](const Statistics& s) { return s.ratio("warp_instructions", kCycles.name); }};
+
+/// Far above any data, so that code and data never share a cache line.
+constexpr Address kCodeRegion = Address{1} << 56;
+
+struct Top final : sc_core::sc_module {
+  Top(const sc_core::sc_module_name& module_name, const Config& config, ClockDomain& clock)
+      : sc_module(module_name),
+        dispatcher("dispatcher", clock.new_site()),
+        memory(MemorySystem::create(clock, config)) {
+    for (unsigned i = 0; i < config[kSmCount]; ++i) {
+      Sm& sm = sms.emplace_back(("sm" + std::to_string(i)).c_str(), clock.new_site(), i, *memory);
+      connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
+      connect(sm.blocks.completions, dispatcher.completions, dispatcher.link_timing());
+    }
+  }
+
+  BlockDispatcher dispatcher;
+  std::unique_ptr<MemorySystem> memory;
+  std::deque<Sm> sms;
+};
+
+}  // namespace
+
+struct Gpu::Machine {
+  explicit Machine(const Config& given) : config(given), overhead(config[kLaunchOverhead]) {}
+
+  Address place_code(const std::shared_ptr<const Program>& program) {
+    const auto [place, is_new] = code.try_emplace(program, code_end);
+    if (is_new)
+      code_end += round_up(program->operations.size() * kInstructionBytes, kCodeLineBytes);
+    return place->second;
+  }
+
+  const Config& config;
+  const Cycle overhead;
+  SimulationContext context;
+  ClockDomain clock{"clock", config};
+  Top top{"gpu", config, clock};
+
+  std::map<std::shared_ptr<const Program>, Address> code;
+  Address code_end = kCodeRegion;
+
+  // Of the present launch. The overhead is counted but not simulated.
+  std::optional<Executor> executor;
+  Cycle started_at = 0;
+  Cycle overhead_paid = 0;
+};
+
+Gpu::Gpu(const Config& config) : machine_(std::make_unique<Machine>(config)) {}
+
+Gpu::~Gpu() { machine_->context.activate(); }
+
+void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
+  Machine& m = *machine_;
+  m.context.activate();
+  m.started_at = m.clock.now();
+  m.overhead_paid = 0;
+  m.executor.emplace(grid, clock + m.overhead - m.started_at);
+  m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
+                        occupancy.shared_bytes_per_sm, &*m.executor});
+}
+
+KernelRun::State Gpu::advance_to(Cycle time) {
+  Machine& m = *machine_;
+  m.context.activate();
+  m.overhead_paid = std::min(time, m.overhead);
+  m.clock.run_until(m.started_at + time - m.overhead_paid);
+  if (m.clock.stopped()) return State::finished;
+  return m.clock.idle() ? State::deadlocked : State::running;
+}
+
+Statistics Gpu::end_launch() {
+  Machine& m = *machine_;
+  const uint64_t schedulers = m.config[kSmCount] * m.config[kSchedulersPerSm];
+  Statistics statistics = m.clock.end_launch();
+  statistics.add(kCycles, elapsed());
+  statistics.add(kLaunchCycles, m.overhead_paid);
+  statistics.add(kSlots, elapsed() * schedulers);
+  statistics.add(kLaunchSlots, m.overhead_paid * schedulers);
+  return statistics;
+}
+
+Cycle Gpu::elapsed() const {
+  return machine_->overhead_paid + machine_->clock.now() - machine_->started_at;
+}
+
+uint64_t Gpu::blocks_done() const { return machine_->top.dispatcher.blocks_done(); }
+
+std::vector<const RunningBlock*> Gpu::resident_blocks() const {
+  std::vector<const RunningBlock*> blocks;
+  for (const Sm& sm : machine_->top.sms) sm.blocks.list_resident(blocks);
+  std::sort(blocks.begin(), blocks.end(), [](const RunningBlock* a, const RunningBlock* b) {
+    return a->block.number < b->block.number;
+  });
+  return blocks;
+}
+
+void Gpu::host_wrote(Address address, uint64_t bytes) {
+  machine_->top.memory->host_wrote(address, bytes);
+}
+
+}  // namespace heddle

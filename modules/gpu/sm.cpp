@@ -1,0 +1,46 @@
+#include "modules/gpu/sm.hpp"
+
+#include <string>
+#include <vector>
+
+#include "modules/messages/machine.hpp"
+
+namespace heddle {
+
+Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
+       MemorySystem& memory)
+    : sc_module(module_name), blocks("blocks", site, number), barriers_("barriers", site) {
+  std::vector<MemoryClient> clients;
+  for (unsigned i = 0; i < site.config[kSchedulersPerSm]; ++i) {
+    add_sub_core(site);
+    SubCore& core = sub_cores_.back();
+    OperandCollectors& collectors = core.register_file.collectors;
+    clients.push_back({collectors.collected, collectors.output_timing(),
+                       core.register_file.write_back.results, core.fetch.misses, core.fetch.fills});
+  }
+  for (ShuffleUnit& unit : shuffle_units_) {
+    connect(barriers_.shuffles, unit.requests, {.latency = 0});
+    connect(unit.results, barriers_.shuffled);
+  }
+  memory_ = memory.attach(site, clients);
+}
+
+void Sm::add_sub_core(const Site& site) {
+  const std::string number = std::to_string(sub_cores_.size());
+  if (shuffle_units_.empty() || shuffles_per_scheduler(site.config)) {
+    shuffle_units_.emplace_back(("shuffle" + number).c_str(), site);
+  }
+  ShuffleUnit& shuffle = shuffle_units_.back();
+  SubCore& core = sub_cores_.emplace_back(("core" + number).c_str(), site, sub_cores_.size());
+  OperandCollectors& collectors = core.register_file.collectors;
+
+  connect(blocks.starts, core.scheduler.starts);
+  connect(core.scheduler.finishes, blocks.finishes);
+  connect(core.scheduler.arrivals, barriers_.arrivals);
+  connect(barriers_.barrier_releases, core.scheduler.releases);
+  connect(barriers_.collective_releases, core.scheduler.releases);
+  connect(collectors.collected, shuffle.requests, collectors.output_timing());
+  connect(shuffle.results, core.register_file.write_back.results, {.latency = 0});
+}
+
+}  // namespace heddle

@@ -1,0 +1,31 @@
+// A streaming multiprocessor: sub-cores around the units that they share. Wiring only.
+#pragma once
+
+#include <deque>
+#include <memory>
+
+#include "modules/barrier/barrier_unit.hpp"
+#include "modules/dispatch/block_slots.hpp"
+#include "modules/gpu/sub_core.hpp"
+#include "modules/memory/memory_system.hpp"
+#include "modules/shuffle/shuffle_unit.hpp"
+
+namespace heddle {
+
+class Sm final : public sc_core::sc_module {
+ public:
+  Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
+     MemorySystem& memory);
+
+  BlockSlots blocks;
+
+ private:
+  void add_sub_core(const Site& site);
+
+  BarrierUnit barriers_;
+  std::deque<ShuffleUnit> shuffle_units_;
+  std::deque<SubCore> sub_cores_;
+  std::unique_ptr<sc_core::sc_module> memory_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,27 @@
+// One warp scheduler with its own front end, register file and arithmetic units. Wiring only.
+#pragma once
+
+#include <deque>
+
+#include "modules/decode/decode.hpp"
+#include "modules/execute/execution_unit.hpp"
+#include "modules/fetch/fetch.hpp"
+#include "modules/register_file/register_file.hpp"
+#include "modules/scheduler/scheduler.hpp"
+#include "modules/simt_stack/simt_stack.hpp"
+
+namespace heddle {
+
+/// The SM connects the collectors' last two links: the shuffle pipe's, then the memory pipe's.
+struct SubCore final : sc_core::sc_module {
+  SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number);
+
+  Fetch fetch;
+  Decode decode;
+  Scheduler scheduler;
+  SimtStack simt_stack;
+  RegisterFile register_file;
+  std::deque<ExecutionUnit> execution_units;
+};
+
+}  // namespace heddle

@@ -1,0 +1,60 @@
+// How blocks and their warps come to an SM, meet there, and leave.
+#pragma once
+
+#include <cstdint>
+
+#include "arch/execution/arrival.hpp"
+
+namespace heddle {
+
+class Executor;
+struct RunningBlock;
+
+/// From the dispatcher to an SM.
+struct BlockAssignment {
+  uint64_t number = 0;
+};
+
+/// From an SM to the dispatcher.
+struct BlockDone {};
+
+/// A block's warps take consecutive slots of the SM, and slots go round the schedulers.
+struct WarpPlace {
+  unsigned scheduler;
+  uint16_t warp;  ///< The slot within that scheduler.
+
+  WarpPlace(unsigned sm_slot, unsigned schedulers)
+      : scheduler(sm_slot % schedulers), warp(static_cast<uint16_t>(sm_slot / schedulers)) {}
+};
+
+/// A block on an SM.
+struct Residence {
+  RunningBlock* running = nullptr;
+  uint16_t first_slot = 0;  ///< In the SM.
+};
+
+/// To a scheduler.
+struct WarpStart {
+  Warp* state = nullptr;
+  Residence block;
+  uint16_t warp = 0;
+};
+
+/// From a scheduler: the warp has exited, and all its operations have completed.
+struct WarpDone {
+  Residence block;
+};
+
+/// From a scheduler to the barrier unit.
+struct Arrival {
+  Waiter waiter;
+  Residence block;
+};
+
+/// From the barrier unit to a scheduler.
+struct Release {
+  uint16_t warp = 0;
+  LaneMask lanes;
+};
+
+}  // namespace heddle

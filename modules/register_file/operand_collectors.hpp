@@ -1,0 +1,42 @@
+// The reading side of one scheduler's register file.
+//
+// Each pipe has register_file.collectors operand collectors. An issued operation takes one, queues
+// its reads at the banks, oldest first, and keeps the collector until its unit accepts it. With no
+// conflict it is offered to the unit in its issue cycle. The reads of its own that share a bank are
+// part of its latency, as they are in a measured chain; waiting for others' reads adds to it.
+#pragma once
+
+#include "modules/base/port.hpp"
+#include "modules/messages/front_end.hpp"
+#include "modules/messages/in_flight.hpp"
+#include "modules/register_file/banks.hpp"
+
+namespace heddle {
+
+class OperandCollectors final : public Unit {
+ public:
+  OperandCollectors(const sc_core::sc_module_name& module_name, const Site& site);
+
+  void tick(Cycle now) override;
+
+  /// How each link of `collected` is to be connected: its slots are the pipe's collectors.
+  LinkTiming output_timing() const;
+
+  /// A link for each pipe, in the same order on both ports.
+  Inputs<InFlight> issued{"issued"};
+  Outputs<InFlight> collected{"collected"};
+  Output<BankBacklog> backlog{"backlog"};
+
+ private:
+  void collect(InFlight message, Link<InFlight>& unit, Cycle now);
+  Cycle wait_when_alone(const Operation& operation) const;
+
+  BankPorts banks_;
+
+  Counter reads_{counters(), "register_file.reads", "registers",
+                 "32-bit registers read, each for a whole warp"};
+  Counter conflicts_{counters(), "register_file.bank_conflicts", "registers",
+                     "Reads that had to wait for their bank"};
+};
+
+}  // namespace heddle

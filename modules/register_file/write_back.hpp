@@ -1,0 +1,39 @@
+// The writing side of one scheduler's register file.
+//
+// Results compete for the banks' write ports, and the one that has waited longest goes first. A
+// loser stays in its unit, which fills up behind it. A result that needs more ports than a bank has
+// keeps the bank for the cycles that follow. The scheduler hears of a write in the next cycle.
+#pragma once
+
+#include <vector>
+
+#include "modules/base/port.hpp"
+#include "modules/messages/in_flight.hpp"
+#include "modules/register_file/banks.hpp"
+
+namespace heddle {
+
+class WriteBack final : public Unit {
+ public:
+  WriteBack(const sc_core::sc_module_name& module_name, const Site& site);
+
+  void tick(Cycle now) override;
+
+  Inputs<InFlight> results{"results"};
+  Output<InFlight> completed{"completed"};
+
+ private:
+  /// Returns false if a result is left waiting.
+  bool drain(Link<InFlight>& link, Cycle now);
+  bool try_write(const Operation& operation, Cycle now);
+
+  BankPorts banks_;
+  std::vector<Link<InFlight>*> losers_;  ///< Links whose result has waited, the longest first.
+
+  Counter writes_{counters(), "register_file.writes", "registers",
+                  "32-bit registers written, each for a whole warp"};
+  Counter conflicts_{counters(), "register_file.write_conflicts", "cycles",
+                     "Cycles that results waited for a write port"};
+};
+
+}  // namespace heddle

@@ -1,0 +1,222 @@
+#include "modules/scheduler/scheduler.hpp"
+
+#include "modules/messages/machine.hpp"
+
+namespace heddle {
+
+const ChoiceParameter kSchedulerPolicy{"scheduler.policy", "gto", Registry<WarpScheduler>::choices,
+                                       "Which of the ready warps issues"};
+
+namespace {
+
+const IntegerParameter kMaxActiveWarps{"scheduler.max_active_warps",
+                                       0,
+                                       {0, 16384},
+                                       "warps",
+                                       "Only so many of a scheduler's oldest warps may issue, not "
+                                       "counting those at barriers; 0 is no cap"};
+
+Stall by_pipe(Pipe pipe, Stall memory, Stall shuffle, Stall execution) {
+  if (pipe == Pipe::memory) return memory;
+  return pipe == Pipe::shuffle ? shuffle : execution;
+}
+
+}  // namespace
+
+Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
+    : Unit(module_name, site, Stage::issue),
+      number_(number),
+      path_bits_(streams_per_warp(config()) - 1),
+      bundle_size_(bundle_size(config())),
+      streams_(warps_per_scheduler(config()) << path_bits_),
+      warps_(warps_per_scheduler(config())),
+      policy_(Registry<WarpScheduler>::create(config()[kSchedulerPolicy], config())),
+      arrival_order_(streams_.size()),
+      candidates_(streams_.size()),
+      active_(config()[kMaxActiveWarps], warps_.size(), 1U << path_bits_) {
+  ready_.fill(candidates_);
+}
+
+void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
+  executor_ = kernel.executor;
+  operations_ = kernel.grid.program.operations.data();
+  const unsigned warps =
+      ceil_div(kernel.blocks_per_sm * kernel.grid.warps_per_block, config()[kSchedulersPerSm]);
+  scoreboard_.reset(warps << path_bits_, kernel.grid.program.warp_rows, path_bits_ != 0);
+  stalls_.begin(kernel.grid.profile, now);
+}
+
+void Scheduler::tick(Cycle now) {
+  stalls_.settle(now);
+  receive(now);
+
+  const bool has_candidates = ready_pipes_ != 0 && gather_candidates(now);
+  if (has_candidates && !candidates_.empty()) {
+    issue(policy_->pick({candidates_, arrival_order_}), now);
+    if (ready_pipes_ != 0) {
+      wake_at(now + 1);
+      return;
+    }
+  } else if (has_candidates) {
+    stalls_.set_cause(Stall::throttled);
+    return;
+  } else if (ready_pipes_ != 0 && now < banks_backlogged_until_) {
+    stalls_.set_cause(Stall::register_banks);
+    wake_at(banks_backlogged_until_);
+    return;
+  }
+  stalls_.set_cause(stalls_.leading_cause());
+}
+
+void Scheduler::receive(Cycle now) {
+  while (completed->ready(now)) complete(completed->pop(now), now);
+  while (decoded->ready(now)) {
+    const Bundle bundle = decoded->pop(now);
+    Stream& stream = streams_[bundle.stream];
+    if (bundle.epoch != stream.epoch) continue;
+    stream.buffered += bundle.count;
+    if (stream.cause == Stall::instruction_fetch) classify(bundle.stream);
+  }
+  while (resolved->ready(now)) {
+    const unsigned id = resolved->pop(now).stream;
+    if (--streams_[id].unresolved != 0) continue;
+    streams_[id].is_asleep = false;
+    classify(id);
+    retire_if_done(warp_of(id), now);
+  }
+  releases.for_each_ready(now, [&](unsigned /*index*/, Link<Release>& link) {
+    while (link.ready(now)) release(link.pop(now), now);
+  });
+  while (starts->ready(now)) start(starts->pop(now), now);
+  while (bank_backlog->ready(now)) {
+    banks_backlogged_until_ = std::max(banks_backlogged_until_, bank_backlog->pop(now).until + 1);
+  }
+}
+
+void Scheduler::start(const WarpStart& message, Cycle now) {
+  WarpSlot& warp = warps_[message.warp];
+  warp.state = message.state;
+  warp.block = message.block;
+  warp.running_path = 0;
+  if (active_.is_capped()) active_.add(message.warp);
+  for (unsigned path = 0; path <= path_bits_; ++path) {
+    const unsigned id = stream_of(message.warp, path);
+    streams_[id] = {.lanes = {}, .pc = kNoPc, .epoch = streams_[id].epoch};
+    arrival_order_[id] = warps_started_;
+  }
+  ++warps_started_;
+
+  const unsigned id = stream_of(message.warp, 0);
+  Stream& stream = streams_[id];
+  stream.lanes = warp.state->path.lanes;
+  stream.pc = warp.state->path.at.pc;
+  fetch_requests->push(now, {static_cast<StreamId>(id), ++stream.epoch, stream.pc});
+  classify(id);
+}
+
+void Scheduler::complete(const InFlight& message, Cycle now) {
+  const Operation& operation = *message.operation;
+  WarpSlot& warp = warps_[message.warp];
+  scoreboard_.release(stream_of(message.warp, message.path), operation);
+  if (operation.pipe == Pipe::memory) {
+    warp.memory.complete(operation, message.copy_group);
+    stalls_.set_data_source(message.source);
+  }
+  const auto pc = static_cast<Pc>(&operation - operations_);
+  for (unsigned path = 0; path <= path_bits_; ++path) {
+    const unsigned id = stream_of(message.warp, path);
+    if (streams_[id].producer == pc || streams_[id].cause == Stall::fence) classify(id);
+  }
+  if (--warp.in_flight == 0) retire_if_done(message.warp, now);
+}
+
+void Scheduler::release(const Release& message, Cycle now) {
+  executor_->resume(*warps_[message.warp].state, message.lanes);
+  follow_paths(message.warp, nullptr, now);
+}
+
+void Scheduler::retire_if_done(unsigned warp, Cycle now) {
+  WarpSlot& slot = warps_[warp];
+  const Stream& first = streams_[stream_of(warp, 0)];
+  const Stream& last = streams_[stream_of(warp, path_bits_)];
+  if (first.cause != Stall::drain || slot.in_flight != 0 || first.unresolved + last.unresolved != 0)
+    return;
+  finishes->push(now, {slot.block});
+  slot.state = nullptr;
+  if (active_.is_capped()) active_.remove(warp);
+  classify_warp(warp);
+}
+
+inline Stall Scheduler::find_cause(unsigned stream, Pc& producer) const {
+  const Stream& state = streams_[stream];
+  const WarpSlot& warp = warps_[warp_of(stream)];
+  if (state.lanes.none()) [[unlikely]] {
+    // A warp that has no path at all is counted once, on its first stream.
+    const bool stands_for_warp = warp.state != nullptr && warp.state->path.lanes.none() &&
+                                 stream == stream_of(warp_of(stream), 0);
+    if (!stands_for_warp) return Stall::no_warp;
+    return warp.state->live.none() ? Stall::drain : warp.waits_for;
+  }
+  if (state.unresolved != 0) return state.is_asleep ? Stall::sleep : Stall::branch;
+  if (state.buffered == 0) return Stall::instruction_fetch;
+
+  const Operation& operation = operations_[state.pc];
+  producer = scoreboard_.find_producer(stream, operation, state.lanes);
+  if (producer != kNoPc) {
+    return by_pipe(operations_[producer].pipe, Stall::memory_dependency, Stall::shuffle_dependency,
+                   Stall::execution_dependency);
+  }
+  if (operation.access >= AccessKind::fence && warp.memory.holds_back(operation))
+    return Stall::fence;
+  return by_pipe(operation.pipe, Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy);
+}
+
+void Scheduler::classify(unsigned stream) {
+  Stream& state = streams_[stream];
+  Pc producer = kNoPc;
+  const Stall cause = find_cause(stream, producer);
+  leave_cause(stream);
+  stalls_.move(state.cause, cause);
+  state.cause = cause;
+  state.producer = producer;
+  const bool is_held_by_last_issued = cause == Stall::branch || cause >= Stall::sleep;
+  if (!is_held_by_last_issued) state.stalled_at = state.pc;
+  if (!is_busy_unit(cause)) return;
+  state.pipe = operations_[state.pc].pipe;
+  ready_[static_cast<size_t>(state.pipe)].insert(stream);
+  ready_pipes_ |= 1U << static_cast<unsigned>(state.pipe);
+}
+
+inline void Scheduler::leave_cause(unsigned stream) {
+  const Stream& state = streams_[stream];
+  if (state.cause == Stall::no_warp) return;
+  stalls_.blame(state.cause, state.stalled_at, state.producer);
+  if (!is_busy_unit(state.cause)) return;
+  stalls_.blame(Stall::register_banks, state.stalled_at);
+  stalls_.blame(Stall::throttled, state.stalled_at);
+  SlotSet& ready = ready_[static_cast<size_t>(state.pipe)];
+  ready.erase(stream);
+  if (ready.empty()) ready_pipes_ &= ~(1U << static_cast<unsigned>(state.pipe));
+}
+
+void Scheduler::classify_warp(unsigned warp) {
+  for (unsigned path = 0; path <= path_bits_; ++path) classify(stream_of(warp, path));
+}
+
+/// Returns whether any ready stream has room in its pipe. The cap may still leave no candidate.
+bool Scheduler::gather_candidates(Cycle now) {
+  bool has_room = false;
+  candidates_.clear();
+  for (const unsigned pipe : SetBits(ready_pipes_)) {
+    if (static_cast<Pipe>(pipe) != Pipe::control && !issued[pipe].can_push(now)) continue;
+    candidates_ |= ready_[pipe];
+    has_room = true;
+  }
+  if (active_.is_capped()) [[unlikely]] {
+    candidates_ &=
+        active_.streams([&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
+  }
+  return has_room;
+}
+
+}  // namespace heddle

@@ -1,0 +1,113 @@
+#include "modules/scheduler/stall_account.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "support/bits.hpp"
+
+namespace heddle {
+namespace {
+
+constexpr std::string_view kPrefix = "issue_slots.stalls.";
+
+// In the order of Stall.
+constexpr std::array<CounterInfo, kStallCount> kCauses = {{
+    {"issue_slots.stalls.memory_busy", "slots",
+     "A warp was ready, but the load/store unit could take no more"},
+    {"issue_slots.stalls.shuffle_busy", "slots",
+     "A warp was ready, but the shuffle unit could take no more"},
+    {"issue_slots.stalls.execution_busy", "slots",
+     "A warp was ready, but its arithmetic unit could take no more"},
+    {"issue_slots.stalls.memory_dependency", "slots",
+     "Warps waited for the result of a load or an atomic"},
+    {"issue_slots.stalls.shuffle_dependency", "slots", "Warps waited for the result of a shuffle"},
+    {"issue_slots.stalls.execution_dependency", "slots",
+     "Warps waited for the result of arithmetic"},
+    {"issue_slots.stalls.fence", "slots",
+     "Warps waited for their earlier accesses, at a fence or for asynchronous copies"},
+    {"issue_slots.stalls.branch", "slots",
+     "Warps waited for a branch to resolve or for their reconvergence stack"},
+    {"issue_slots.stalls.instruction_fetch", "slots",
+     "Instruction buffers were empty, after a flush or a cache miss"},
+    {"issue_slots.stalls.sleep", "slots", "Warps were in nanosleep"},
+    {"issue_slots.stalls.collective_wait", "slots",
+     "Warps waited at a shuffle, vote or other collective for members in other hardware warps or "
+     "paths"},
+    {"issue_slots.stalls.barrier", "slots", "Warps waited at a barrier"},
+    {"issue_slots.stalls.drain", "slots",
+     "Warps had exited and their last operations were completing"},
+    {"issue_slots.stalls.register_banks", "slots",
+     "A warp was ready, but the operand collectors were waiting for register banks"},
+    {"issue_slots.stalls.throttled", "slots",
+     "A warp could have issued but for scheduler.max_active_warps"},
+    {"issue_slots.stalls.no_warp", "slots", "The scheduler had no warp"},
+}};
+
+// In the order of DataSource.
+constexpr std::array<CounterInfo, kDataSourceCount> kSources = {{
+    {"memory_stalls.shared", "slots", "Of memory_dependency: the data came from shared memory"},
+    {"memory_stalls.constant", "slots",
+     "Of memory_dependency: the data came from the constant cache"},
+    {"memory_stalls.l1", "slots", "Of memory_dependency: the data came from L1"},
+    {"memory_stalls.l2", "slots", "Of memory_dependency: the data came from L2"},
+    {"memory_stalls.dram", "slots",
+     "Of memory_dependency: the data came from DRAM, or from flat memory"},
+}};
+
+}  // namespace
+
+StallAccount::StallAccount(CounterSet& counters)
+    : issued_(counters, "issue_slots.issued", "slots",
+              "Slots in which a machine operation issued") {
+  for (unsigned i = 0; i < kStallCount; ++i) counters.attach(kCauses[i], &lost_[i], 1);
+  for (unsigned i = 0; i < kDataSourceCount; ++i)
+    counters.attach(kSources[i], &lost_to_source_[i], 1);
+}
+
+void StallAccount::begin(Profile& profile, Cycle now) {
+  profile_ = &profile;
+  profile.stalls.resize(profile.operations.size());
+  settled_ = now;
+  cause_ = Stall::no_warp;
+}
+
+void StallAccount::end(Cycle now) {
+  settle(now);
+  for (unsigned i = 0; i < kStallCount; ++i) blame(static_cast<Stall>(i), kNoPc);
+}
+
+Stall StallAccount::leading_cause() const {
+  for (const Stall last : {Stall::execution_busy, Stall::sleep, Stall::drain}) {
+    const uint32_t candidates = holding_ & low_bits(index(last) + 1);
+    if (candidates == 0) continue;
+    unsigned leader = std::countr_zero(candidates);
+    for (const unsigned cause : SetBits(candidates & (candidates - 1))) {
+      if (streams_[cause] > streams_[leader]) leader = cause;
+    }
+    return static_cast<Stall>(leader);
+  }
+  return Stall::no_warp;
+}
+
+void StallAccount::charge(Stall cause, Pc pc, Pc producer) {
+  const uint64_t slots = std::exchange(open_[index(cause)], 0);
+  lost_[index(cause)] += slots;
+  if (cause == Stall::memory_dependency) lost_to_source_[static_cast<size_t>(source_)] += slots;
+  if (pc == kNoPc) return;
+
+  const char* name = kCauses[index(cause)].name.data() + kPrefix.size();
+  std::vector<StallCharge>& charges = profile_->stalls[pc];
+  for (StallCharge& known : charges) {
+    if (known.cause != name || known.producer != producer) continue;
+    known.slots += slots;
+    return;
+  }
+  // Kept sorted, so that the order does not depend on which SM was simulated first.
+  const auto later = std::find_if(charges.begin(), charges.end(), [&](const StallCharge& known) {
+    return std::pair(std::string_view(known.cause), known.producer) >
+           std::pair(std::string_view(name), producer);
+  });
+  charges.insert(later, {name, producer, slots});
+}
+
+}  // namespace heddle

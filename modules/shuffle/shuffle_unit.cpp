@@ -1,0 +1,71 @@
+#include "modules/shuffle/shuffle_unit.hpp"
+
+#include <algorithm>
+#include <array>
+#include <numeric>
+
+namespace heddle {
+namespace {
+
+const IntegerParameter kLatency{"latency.shuffle",
+                                22,
+                                {1, 1 << 20},
+                                "cycles",
+                                "A shuffle that takes one pass; each further pass adds a cycle"};
+const ChoiceParameter kScope{
+    "shuffle.scope",
+    "sm",
+    {{"sm", "An SM's schedulers share one unit"}, {"scheduler", "Each scheduler has its own"}},
+    "Whom a shuffle unit serves"};
+
+const Metric kUtilization{
+    "shuffle.utilization", "fraction", "Of the shuffle units' cycles, those in use",
+    "shuffle.passes",
+    [](const Statistics& s) { return s.ratio("shuffle.passes", "shuffle.unit_cycles"); }};
+
+unsigned identity_passes(const ShuffleTopology& topology, unsigned width) {
+  std::array<uint8_t, kMaxLanes> themselves{};
+  std::iota(themselves.begin(), themselves.end(), 0);
+  return topology.passes({LaneMask::first(width), themselves});
+}
+
+}  // namespace
+
+bool shuffles_per_scheduler(const Config& config) { return config[kScope] == "scheduler"; }
+
+ShuffleUnit::ShuffleUnit(const sc_core::sc_module_name& module_name, const Site& site)
+    : Unit(module_name, site, Stage::execute),
+      size_(NetworkSize::of(config())),
+      topology_(Registry<ShuffleTopology>::create(config()[kShuffleTopology], config())),
+      latency_(config()[kLatency] * topology_->trips()),
+      fewest_passes_(identity_passes(*topology_, size_.width)) {}
+
+void ShuffleUnit::end_launch(Cycle now) {
+  unit_cycles_ += now - launched_at_;
+  crosspoints_.raise_to(topology_->crosspoints());
+}
+
+void ShuffleUnit::tick(Cycle now) {
+  unsigned client = requests.next_ready(now, turn_);
+  if (client != requests.count() && now >= free_at_) {
+    accept(requests[client].pop(now), client, now);
+    turn_ = client + 1;
+    client = requests.next_ready(now, turn_);
+  }
+  if (client != requests.count()) wake_at(free_at_);
+}
+
+void ShuffleUnit::accept(const InFlight& message, unsigned client, Cycle now) {
+  const LanePattern pattern{message.footprint->shuffled, message.footprint->source_lanes};
+  const unsigned passes = topology_->passes(pattern);
+  results[client].push(now, message, result_delay(message, latency_ + passes - 1));
+  free_at_ = now + passes;
+
+  ++operations_;
+  passes_ += passes;
+  conflicts_ += passes - std::min(passes, fewest_passes_);
+  for (const unsigned lane : pattern.readers)
+    traffic_.add(pattern.sources[lane] * size_.width + lane);
+}
+
+}  // namespace heddle

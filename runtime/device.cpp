@@ -4,11 +4,15 @@
 
 #include <cstdio>
 #include <cstring>
+#include <deque>
 #include <list>
+#include <utility>
 
 #include "arch/execution/functional_run.hpp"
 #include "arch/execution/hang_report.hpp"
 #include "arch/execution/observer.hpp"
+#include "arch/isa/float/rounding.hpp"
+#include "modules/gpu/gpu.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/instruction_counts.hpp"
 #include "runtime/launch_check.hpp"
@@ -18,6 +22,9 @@ namespace {
 
 /// How far a run goes between looks at Ctrl-C and the limits: some milliseconds of host time.
 constexpr Cycle kFunctionalSlice = 1 << 16;
+constexpr Cycle kTimedSlice = 1 << 10;
+/// Older ones would long have been pushed out of any cache.
+constexpr size_t kRememberedHostWrites = 1 << 20;
 
 void print_to_stdout(std::string_view text) { std::fwrite(text.data(), 1, text.size(), stdout); }
 
@@ -32,6 +39,7 @@ struct Device::State {
   State(const Config& given, DeviceOptions given_options)
       : config(validated(given)), options(std::move(given_options)), memory(options.address_bits) {
     environment.print = options.print ? options.print : print_to_stdout;
+    environment.clock_mhz = config[kCoreClockMhz];
     environment.sm_count = config[kSmCount];
     environment.max_threads_per_sm = config[kMaxThreadsPerSm];
   }
@@ -74,11 +82,30 @@ struct Device::State {
     clock += run.elapsed();
   }
 
+  void run_functional(Grid& grid, LaunchResult& result) {
+    FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count, clock);
+    drive(run, grid.launch, kFunctionalSlice, result);
+  }
+
+  void run_timed(Grid& grid, LaunchResult& result) {
+    // Owning the GPU here drops it unless the launch finishes: it would be left full of warps.
+    std::unique_ptr<Gpu> machine = gpu ? std::move(gpu) : std::make_unique<Gpu>(config);
+    for (const auto& [address, bytes] : std::exchange(host_writes, {}))
+      machine->host_wrote(address, bytes);
+    machine->begin_launch(grid, result.occupancy, clock);
+    drive(*machine, grid.launch, kTimedSlice, result);
+    result.statistics = machine->end_launch();
+    cycles += machine->elapsed();
+    if (!result.fault && !result.interrupted) gpu = std::move(machine);
+  }
+
   const Config config;
   const DeviceOptions options;
   GlobalMemory memory;
   Environment environment{.config = config, .memory = memory, .observers = {}, .print = {}};
   std::list<Module> modules;
+  std::unique_ptr<Gpu> gpu;                              ///< Built for the first timed launch.
+  std::deque<std::pair<Address, uint64_t>> host_writes;  ///< Since the last timed launch.
   Cycle clock = 0;   ///< What kernels read. Untimed launches advance it too.
   Cycle cycles = 0;  ///< Of timed launches.
 };
@@ -93,6 +120,7 @@ GlobalMemory& Device::memory() { return state_->memory; }
 Cycle Device::cycles() const { return state_->cycles; }
 
 Module& Device::load(std::vector<PtxSource> sources) {
+  const isa::DefaultFloatEnvironment float_environment;
   return state_->modules.emplace_back(std::move(sources), state_->memory, state_->config);
 }
 
@@ -106,25 +134,32 @@ void Device::read(Address from, std::span<std::byte> to) {
   if (!to.empty()) std::memcpy(to.data(), state_->range(from, to.size()), to.size());
 }
 
-void Device::note_host_write(Address /*address*/, uint64_t /*bytes*/) {}
+void Device::note_host_write(Address address, uint64_t bytes) {
+  state_->host_writes.emplace_back(address, bytes);
+  if (state_->host_writes.size() > kRememberedHostWrites) state_->host_writes.pop_front();
+}
 
 void Device::observe(Observer& observer) { state_->environment.observers.push_back(&observer); }
 
 Occupancy Device::check(const Launch& launch) const { return check_launch(state_->config, launch); }
 
-LaunchResult Device::launch(Launch launch, Timing /*timing*/) {
+LaunchResult Device::launch(Launch launch, Timing timing) {
+  const isa::DefaultFloatEnvironment float_environment;
   LaunchResult result;
   result.program = launch.program;
   result.grid = launch.grid;
   result.block = launch.block;
   result.occupancy = check(launch);
+  result.timed = timing == Timing::timed;
 
   ++state_->environment.launches;
   Grid grid(std::move(launch), state_->environment);
   for (Observer* observer : grid.observers) observer->begin_launch(grid);
-  FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * state_->environment.sm_count,
-                    state_->clock);
-  state_->drive(run, grid.launch, kFunctionalSlice, result);
+  if (result.timed) {
+    state_->run_timed(grid, result);
+  } else {
+    state_->run_functional(grid, result);
+  }
   for (Observer* observer : grid.observers) observer->end_launch(grid);
 
   result.statistics += count_instructions(grid);

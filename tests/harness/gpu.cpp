@@ -5,7 +5,10 @@
 
 namespace heddle::test {
 
-const Settings kTinyMachine = {"gpu.sm_count=1", "sm.schedulers=1", "reconvergence.policy=ipdom"};
+const Settings kTinyMachine = {
+    "gpu.sm_count=1",           "sm.schedulers=1",   "reconvergence.policy=ipdom",
+    "fetch.perfect_cache=true", "memory.model=flat", "lowering.optimize=false",
+    "gpu.launch_cycles=0",      "dispatch.latency=1"};
 
 std::string kernel_with(const std::string& body, const std::string& declarations) {
   return ".version 8.8\n.target sm_90\n.address_size 64\n" + declarations +

@@ -1,0 +1,132 @@
+// ldmatrix, stmatrix and movmatrix move tiles of 8 by 8 halves. A tile fills one register of a
+// warp, and in lane order those 32 words are the tile's rows one after another.
+#include <cstring>
+
+#include "arch/isa/forms.hpp"
+#include "arch/isa/memory/access.hpp"
+#include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/tensor/fragment.hpp"
+
+namespace heddle::isa {
+namespace {
+
+constexpr unsigned kSide = 8;
+constexpr unsigned kRowBytes = 16;
+constexpr unsigned kFirstValueRow = 2;  // After the address.
+
+using Tile = std::array<Word, kMatrixLanes>;
+
+struct Tiles {
+  Space space;
+  uint8_t count;
+  bool transposes;
+};
+
+Tile transpose(const Tile& tile) {
+  Tile result;
+  for (unsigned lane = 0; lane < kMatrixLanes; ++lane) {
+    const unsigned row = lane / 4;
+    const auto from_row = [&](unsigned r) {
+      return tile[4 * r + row / 2] >> (row % 2 * 16) & 0xffff;
+    };
+    result[lane] = from_row(lane % 4 * 2) | from_row(lane % 4 * 2 + 1) << 16;
+  }
+  return result;
+}
+
+Tile read_tile(const Context& context, unsigned row) {
+  Tile tile;
+  std::copy_n(context.source(row), kMatrixLanes, tile.begin());
+  return tile;
+}
+
+void write_tile(const Context& context, unsigned row, const Tile& tile) {
+  Word* destination = context.destination(row);
+  for (const unsigned lane : context.lanes) destination[lane] = tile[lane];
+}
+
+/// Lane 8t+r holds the address of row r of tile t.
+std::byte* row_of(const Context& context, Space space, unsigned lane, Direction direction) {
+  return access(context, lane, space, address_operand(context, lane), kRowBytes, direction);
+}
+
+void ldmatrix(Context& context) {
+  require_whole_warp(context);
+  const auto mode = mode_as<Tiles>(context.operation->mode);
+  std::array<Tile, 4> tiles;
+  for (unsigned lane = 0; lane < mode.count * kSide; ++lane) {
+    std::memcpy(&tiles[lane / kSide][lane % kSide * 4],
+                row_of(context, mode.space, lane, Direction::read), kRowBytes);
+  }
+  for (unsigned i = 0; i < mode.count; ++i)
+    write_tile(context, i, mode.transposes ? transpose(tiles[i]) : tiles[i]);
+}
+
+void stmatrix(Context& context) {
+  require_whole_warp(context);
+  const auto mode = mode_as<Tiles>(context.operation->mode);
+  for (unsigned i = 0; i < mode.count; ++i) {
+    Tile tile = read_tile(context, kFirstValueRow + i);
+    if (mode.transposes) tile = transpose(tile);
+    for (unsigned row = 0; row < kSide; ++row) {
+      std::memcpy(row_of(context, mode.space, i * kSide + row, Direction::write), &tile[4 * row],
+                  kRowBytes);
+    }
+  }
+}
+
+void movmatrix(Context& context) {
+  require_whole_warp(context);
+  write_tile(context, 0, transpose(read_tile(context, 0)));
+  if (context.footprint == nullptr) return;
+  // A lane's halves come from two lanes. Alternating between them makes the route a permutation.
+  context.footprint->shuffled = context.lanes;
+  for (const unsigned lane : context.lanes) {
+    context.footprint->source_lanes[lane] = 4 * (lane % 4 * 2 + lane / 4 % 2) + lane / 8;
+  }
+}
+
+void take_tile_shape(Decoder& d) {
+  take_collective_modifiers(d);
+  if (d.take_one_of({"m16n16", "m8n16", "m16n8"}))
+    d.unsupported("tiles of 8-bit elements, from sm_100 on");
+  d.require_one_of({"m8n8"});
+  d.take_type({Type::b16});
+}
+
+/// Gives the number of tiles.
+unsigned bind_tiles(Decoder& d, unsigned address_operand, AccessKind kind) {
+  take_tile_shape(d);
+  const uint8_t count = 1U << d.require_one_of({"x1", "x2", "x4"});
+  set_mode(
+      d, Tiles{d.address(address_operand, take_space(d, {Space::shared})), count, d.take("trans")});
+  d.operation().access = kind;
+  return count;
+}
+
+void decode_ldmatrix(Decoder& d) {
+  d.destination(0, Type::b32, bind_tiles(d, 1, AccessKind::load));
+  d.whole_warp();
+  implement(d, ldmatrix, {Pipe::memory});
+}
+
+void decode_stmatrix(Decoder& d) {
+  d.source(1, Type::b32, bind_tiles(d, 0, AccessKind::store));
+  d.whole_warp();
+  implement(d, stmatrix, {Pipe::memory});
+}
+
+void decode_movmatrix(Decoder& d) {
+  take_tile_shape(d);
+  d.require_one_of({"trans"});
+  bind_operands(d, Type::b32, 1);
+  d.whole_warp();
+  implement(d, movmatrix, {Pipe::shuffle});
+}
+
+const Opcode kLdmatrix{"ldmatrix", decode_ldmatrix, "Tensor", ".m8n8.b16; .x1 .x2 .x4 .trans"};
+const Opcode kStmatrix{"stmatrix", decode_stmatrix, "Tensor", ".m8n8.b16; .x1 .x2 .x4 .trans"};
+const Opcode kMovmatrix{"movmatrix", decode_movmatrix, "Tensor", ".m8n8.trans.b16"};
+
+}  // namespace
+}  // namespace heddle::isa

@@ -123,11 +123,12 @@ Handler pair_handler(Type type) {
 }
 
 void decode_setp(Decoder& d) {
-  const Type type = d.take_type(kScalarTypes | kHalfTypes);
+  Type type = d.take_type(kScalarTypes | kHalfTypes);
   const bool combines = bind_comparison(d, type);
   d.destination(0, Type::pred);
   const bool paired = d.paired_predicate(0);
-  if (is_packed(type) && !paired) d.fail("comparing pairs needs two destinations, written p|q");
+  // With one destination, only the low halves of pairs are compared.
+  if (is_packed(type) && !paired) type = is_bfloat(type) ? Type::bf16 : Type::f16;
   if (paired) {
     if (!combines) d.constant(0);
     implement(d, pair_handler(type), comparison_cost(type));

@@ -40,7 +40,7 @@ void take_rounding_of(Decoder& d, Conversion& c) {
     const std::optional<unsigned> index = d.take_one_of({"rni", "rzi", "rmi", "rpi"});
     c.to_integral = index.has_value();
     set(index.value_or(0));
-  } else if (is_float(c.from) && bits(c.from) == bits(c.to)) {
+  } else if (is_float(c.from) && (bits(c.from) == bits(c.to) || c.from == Type::bf16)) {
     c.rounding = take_rounding(d).value_or(Rounding::nearest_even);
   } else if (is_float(c.to) && (!is_float(c.from) || bits(c.from) > bits(c.to))) {
     c.rounding = require_rounding(d);

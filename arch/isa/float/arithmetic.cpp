@@ -1,4 +1,5 @@
 // Floating-point add, sub, mul, fma and mad, in every precision.
+#include "arch/isa/float/format.hpp"
 #include "arch/isa/float/modifiers.hpp"
 #include "arch/isa/overloaded.hpp"
 
@@ -80,6 +81,15 @@ struct Forms {
     return half<T>(mode, T::low(x)...).bits | half<T>(mode, T::high(x)...).bits << 16;
   }
 
+  /// Rounding twice in one direction is the same as rounding once.
+  static Word directed_bfloat_pair(FloatMode mode, Each<Word, kInput>... x) {
+    const auto narrow = [&](float value) {
+      return FloatFormat::of(Type::bf16).encode(mode.clamp(value), mode.rounding);
+    };
+    return narrow(Op::of(BFloat::low(x).value()...)) | narrow(Op::of(BFloat::high(x).value()...))
+                                                           << 16;
+  }
+
   /// The last input and the result are single precision, and the other inputs are halves.
   template <class T>
   static float mixed(FloatMode mode, Each<Word, kInput>... x) {
@@ -95,6 +105,8 @@ struct Forms {
       case Type::f64:
         return rounded_lanewise<wide>(d, mode);
       default:  // A lone half is computed as a pair whose high half nobody reads.
+        if (mode.rounding != Rounding::nearest_even)
+          return directed<each_lane<directed_bfloat_pair>>;
         return is_bfloat(type) ? lanewise<half_pair<BFloat>>(d) : lanewise<half_pair<Half>>(d);
     }
   }
@@ -111,7 +123,9 @@ constexpr TypeSet kArithmeticTypes = kFloatTypes | kHalfTypes | TypeSet{Type::f3
 
 FloatMode take_mode(Decoder& d, Type type, Rounding rounding, bool is_fused) {
   const bool is_half = kHalfTypes.has(type);
-  if (is_half && rounding != Rounding::nearest_even) d.fail("16-bit floats round only with .rn");
+  if (is_half && rounding != Rounding::nearest_even && !(is_fused && is_bfloat(type))) {
+    d.fail("this type rounds only with .rn");
+  }
   const bool ftz = take_ftz(d, type);
   const bool sat = take_if(d, "sat", type == Type::f32 || (is_half && !is_bfloat(type)));
   return {rounding, ftz, sat, take_if(d, "relu", is_fused && is_half && !sat)};

@@ -65,6 +65,7 @@ void decode_rcp(Decoder& d) {
     d.require_one_of({"ftz"});
     return implement(d, each_lane<of_high_word<rcp_double>>, kEstimate);
   }
+  if (type == Type::f64) d.take("ftz");  // Not in the manual, but ptxas lets it pass.
   const FloatMode mode = take_mode(d, type, approximate);
   if (type == Type::f64)
     return implement(d, rounded_lanewise<rcp_double>(d, mode), kDoubleQuotient);

@@ -7,8 +7,6 @@
 namespace heddle::isa {
 namespace {
 
-constexpr TypeSet kCarryTypes{Type::u32, Type::s32, Type::u64, Type::s64};
-
 template <class T>
 using WithCarry = std::pair<T, Word>;
 
@@ -45,6 +43,12 @@ struct Link {
 constexpr Link kFirstLink{false, true};
 Link take_later_link(Decoder& d) { return {true, d.take("cc")}; }
 
+Type take_chain_type(Decoder& d) {
+  if (d.take_one_of({"u16", "s16"}))
+    d.unsupported("a 16-bit carry, which the manual does not define");
+  return d.take_type({Type::u32, Type::s32, Type::u64, Type::s64});
+}
+
 void bind_link(Decoder& d, Link link, Type type, unsigned sources, Word first_carry) {
   bind_operands(d, type, sources);
   if (link.carry_in) {
@@ -57,7 +61,7 @@ void bind_link(Decoder& d, Link link, Type type, unsigned sources, Word first_ca
 
 template <bool kSubtracts>
 void decode_sum(Decoder& d, Link link) {
-  const Type type = d.take_type(kCarryTypes);
+  const Type type = take_chain_type(d);
   bind_link(d, link, type, 2, kSubtracts);
   const Handler handler = by_size(type, [&]<class T>(T) {
     constexpr auto kSum = kSubtracts ? sub<T> : add<T>;
@@ -76,7 +80,7 @@ Handler mad_handler(Type type, Link link) {
 
 void decode_mad(Decoder& d, Link link) {
   const bool high = d.require_one_of({"lo", "hi"}) == 1;
-  const Type type = d.take_type(kCarryTypes);
+  const Type type = take_chain_type(d);
   bind_link(d, link, type, 3, 0);
   implement(d, high ? mad_handler<true>(type, link) : mad_handler<false>(type, link),
             {Pipe::integer, static_cast<uint16_t>(bits(type) == 64 ? 6 : 1)});

@@ -3,10 +3,10 @@
 #include <fmt/core.h>
 
 #include <algorithm>
-#include <filesystem>
 #include <map>
 
 #include "runtime/bundled.hpp"
+#include "support/file.hpp"
 #include "support/text.hpp"
 #include "support/yaml.hpp"
 
@@ -57,7 +57,7 @@ std::vector<Assignment> assignments_of(const YamlNode& map, bool may_extend) {
 Config read_chain(const std::string& path, const SourceLocation& named_at,
                   std::vector<std::string> chain) {
   for (const std::string& earlier : chain) {
-    if (std::error_code ignored; !std::filesystem::equivalent(earlier, path, ignored)) continue;
+    if (!same_file(earlier, path)) continue;
     throw InputError(named_at,
                      fmt::format("'extends' makes a cycle: {} -> {}", join(chain, " -> "), path));
   }

@@ -6,6 +6,7 @@
 
 #include "arch/execution/observer.hpp"
 #include "arch/trace/mask_trace.hpp"
+#include "arch/trace/ocelot_trace.hpp"
 #include "runtime/kernel_name.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -16,7 +17,7 @@ namespace {
 std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& options) {
   std::vector<std::unique_ptr<Observer>> observers;
   if (options.trace == Trace::masks) observers.push_back(make_mask_trace(std::cout));
-  if (options.trace == Trace::ocelot) throw InputError("this build has no Ocelot trace");
+  if (options.trace == Trace::ocelot) observers.push_back(make_ocelot_trace(std::cout));
   if (options.sanitize != Sanitize::off) throw InputError("this build has no sanitizer");
   return observers;
 }

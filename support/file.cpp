@@ -114,6 +114,11 @@ bool is_directory(const std::string& path) {
   return fs::is_directory(path, ignored);
 }
 
+bool same_file(const std::string& a, const std::string& b) {
+  std::error_code ignored;
+  return fs::is_regular_file(a, ignored) && fs::equivalent(a, b, ignored);
+}
+
 bool has_extension(std::string_view path, std::string_view extension) {
   return to_lower(path).ends_with(extension);
 }

@@ -26,6 +26,8 @@ std::string decode_text(std::string bytes, const std::string& file);
 
 bool file_exists(const std::string& path);
 bool is_directory(const std::string& path);
+/// Whether both paths lead to one regular file.
+bool same_file(const std::string& a, const std::string& b);
 /// `extension` is lower case and has its dot; the path may have it in any case.
 bool has_extension(std::string_view path, std::string_view extension);
 /// The file's name without folder and extension.

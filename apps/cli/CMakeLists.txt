@@ -1,0 +1,7 @@
+# The heddle program. Each command is a file that registers itself (see command.hpp); other folders
+# under apps/ add theirs with target_sources(heddle_cli ...).
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+add_executable(heddle_cli ${sources})
+target_link_libraries(heddle_cli PRIVATE heddle Boost::program_options)
+set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)

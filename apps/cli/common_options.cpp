@@ -1,0 +1,52 @@
+#include "apps/cli/common_options.hpp"
+
+#include "runtime/config_file.hpp"
+#include "support/text.hpp"
+
+namespace heddle::cli {
+
+Config read_config_options(const Arguments& arguments) {
+  return load_config(arguments.value("config", kDefaultConfig), arguments.values("set"));
+}
+
+std::vector<Option> session_options(const std::vector<Option>& own) {
+  std::vector<Option> options = {
+      kConfigOption,
+      kSetOption,
+      {"json", "FILE", "Write the result record; - is standard output, in place of the summary"},
+      {"csv", "FILE", "Write the counters as a table, with a row for each launch"},
+      {"functional", nullptr, "Compute results and instruction counts only, with no timing"},
+      {"trace", "masks|ocelot", "Print each instruction with its active mask"},
+      {"sanitize", "portable", "Report uses of undefined values and broken synchronisation", false,
+       "on"},
+      {"max-cycles", "N", "Stop with a fault after N cycles"},
+      {"quiet,q", nullptr, "Print no summary and no progress"},
+  };
+  options.insert(options.end(), own.begin(), own.end());
+  return options;
+}
+
+SessionOptions read_session_options(const Arguments& arguments) {
+  SessionOptions options;
+  options.config = read_config_options(arguments);
+  options.config_name = arguments.value("config", kDefaultConfig);
+  if (arguments.has("set"))
+    options.config_name += " with " + shorten(join(arguments.values("set"), " "), 50);
+  options.json = arguments.value("json");
+  options.csv = arguments.value("csv");
+  options.functional = arguments.has("functional");
+  options.quiet = arguments.has("quiet");
+  if (arguments.has("trace")) {
+    options.trace =
+        arguments.choice("trace", {"masks", "ocelot"}) == 0 ? Trace::masks : Trace::ocelot;
+  }
+  if (arguments.has("sanitize")) {
+    options.sanitize =
+        static_cast<Sanitize>(arguments.choice("sanitize", {"off", "on", "portable"}));
+  }
+  options.max_cycles = arguments.number("max-cycles", 0, 1);
+  options.check();
+  return options;
+}
+
+}  // namespace heddle::cli

@@ -1,0 +1,24 @@
+// The options that several commands share.
+#pragma once
+
+#include <vector>
+
+#include "apps/cli/command.hpp"
+#include "runtime/session_options.hpp"
+
+namespace heddle::cli {
+
+inline constexpr Option kConfigOption{"config", "NAME|FILE",
+                                      "A bundled config or a YAML file; the default is v100"};
+inline constexpr Option kSetOption{"set", "KEY=VALUE", "Override one parameter; may be repeated",
+                                   true};
+
+/// The config that those two options give.
+Config read_config_options(const Arguments& arguments);
+
+/// The options of every command that simulates, followed by the command's `own`.
+std::vector<Option> session_options(const std::vector<Option>& own = {});
+/// Throws an InputError for a bad value or an output that cannot be written.
+SessionOptions read_session_options(const Arguments& arguments);
+
+}  // namespace heddle::cli

@@ -1,0 +1,89 @@
+#include <fmt/core.h>
+
+#include "apps/cli/common_options.hpp"
+#include "runtime/bundled.hpp"
+#include "runtime/session.hpp"
+#include "runtime/workload/loaded_workload.hpp"
+#include "support/file.hpp"
+
+namespace heddle::cli {
+namespace {
+
+Workload read_target(const Arguments& arguments) {
+  const std::string& target = arguments.operands[0];
+  if (has_extension(target, ".ptx")) {
+    return bare_workload(
+        target, {arguments.value("kernel"), arguments.value("grid"), arguments.value("block"),
+                 arguments.value("shared"), arguments.values("arg")});
+  }
+  if (has_extension(target, ".cu")) {
+    throw InputError({target},
+                     "this is CUDA source; compile it and run the program with 'heddle exec'");
+  }
+  for (const char* option : {"kernel", "grid", "block", "shared", "arg"}) {
+    if (!arguments.has(option)) continue;
+    throw InputError(
+        fmt::format("--{} is for a bare .ptx file; a workload has its own launches", option));
+  }
+  return read_workload(find_input(Bundle::workload, target));
+}
+
+/// Results must not replace the files that they came from.
+void protect_inputs(const Workload& workload, const Arguments& arguments) {
+  std::vector<std::string> inputs = workload.inputs;
+  inputs.push_back(arguments.value("config"));
+  for (const char* option : {"json", "csv"}) {
+    for (const std::string& input : inputs) {
+      if (!same_file(arguments.value(option), input)) continue;
+      throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
+    }
+  }
+}
+
+int run(const Arguments& arguments) {
+  SessionOptions options = read_session_options(arguments);
+  const Workload workload = read_target(arguments);
+  protect_inputs(workload, arguments);
+  Session session(std::move(options), {.target = workload.name,
+                                       .address_bits = address_bits_for(workload.ptx),
+                                       .interrupt = &catch_interrupts()});
+  const LoadedWorkload loaded(workload, session.device());
+  const bool saving = !arguments.has("no-save");
+  if (saving) loaded.check_saves();
+  const bool complete = loaded.run(session);
+  const int status = session.finish();
+  if (complete && saving) loaded.save_buffers();
+  return status;
+}
+
+const Command::Add kRun{{
+    .name = "run",
+    .usage = "TARGET [options]",
+    .summary = "Simulate a workload or a PTX file",
+    .details = R"(
+TARGET is a workload file, the name of a bundled workload, or a bare .ptx file.
+
+  heddle run matmul --set scheduler.policy=lrr --json matmul.json
+  heddle run nested_branch --config minimal --trace masks
+  heddle run scale.ptx --grid 4 --block 256 --arg 'f32[1024]' --arg 2.5
+
+The exit status is 0 if every expectation held, 1 if one failed or the sanitizer found something,
+2 for bad input, 3 if a kernel faulted, and 130 after Ctrl-C.)",
+    .options = session_options({
+        {"no-save", nullptr, "Ignore the workload's 'save' keys"},
+        {"kernel", "NAME", "For a .ptx file: the kernel, if it has several"},
+        {"grid", "X[,Y[,Z]]", "For a .ptx file: the blocks; the default is 1"},
+        {"block", "X[,Y[,Z]]", "For a .ptx file: the threads of a block; the default is one warp"},
+        {"shared", "BYTES", "For a .ptx file: dynamic shared memory"},
+        {"arg", "VALUE",
+         "For a .ptx file: the next argument. A number, a typed value such as '{f32: 2}', or a "
+         "buffer such as 'f32[64]' or '{type: f32, count: 64, init: iota, save: out.npy}'",
+         true},
+    }),
+    .min_operands = 1,
+    .max_operands = 1,
+    .run = run,
+}};
+
+}  // namespace
+}  // namespace heddle::cli

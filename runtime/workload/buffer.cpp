@@ -1,0 +1,204 @@
+#include "runtime/workload/buffer.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <cstring>
+#include <memory>
+
+#include "runtime/bundled.hpp"
+#include "runtime/workload/element.hpp"
+#include "runtime/workload/generator.hpp"
+#include "runtime/workload/npy.hpp"
+#include "support/file.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace heddle {
+namespace {
+
+Type read_type(const YamlNode& node) {
+  std::string word = to_lower(trim(node.text()));
+  if (word.starts_with('.')) word.erase(0, 1);
+  const std::optional<Type> type = find_type(word);
+  if (!type || !is_element_type(*type)) node.refuse(list_alternatives(element_type_names()));
+  return *type;
+}
+
+/// The one entry of `map` whose key is among `keys`.
+const YamlNode& one_of(const YamlNode& map, const std::vector<std::string>& keys) {
+  const YamlNode* found = nullptr;
+  for (const YamlNode& entry : map.entries()) {
+    if (std::find(keys.begin(), keys.end(), entry.key()) == keys.end()) continue;
+    if (found != nullptr) {
+      entry.fail(
+          fmt::format("'{}' takes '{}' or '{}', not both", map.key(), found->key(), entry.key()));
+    }
+    found = &entry;
+  }
+  if (found == nullptr) map.fail(fmt::format("'{}' needs {}", map.key(), list_alternatives(keys)));
+  return *found;
+}
+
+class BufferReader {
+ public:
+  BufferReader(const YamlNode& node, WorkloadFiles& files) : node_(node), files_(files) {}
+
+  Buffer read() {
+    node_.allow_keys({"type", "count", "init", "expect", "save", "pointers", "address"});
+    buffer_.name = node_.key();
+    buffer_.where = node_.key_where();
+    buffer_.type = read_type(node_.at("type"));
+    if (const YamlNode* count = node_.find("count")) {
+      buffer_.count = count->whole_number(0, kMaxBufferBytes / element_bytes(buffer_.type));
+    }
+    // Listed values settle the count, which a generator then needs.
+    const YamlNode* init = node_.find("init");
+    const YamlNode* source = init == nullptr ? nullptr : &source_of(*init);
+    const bool listed = source != nullptr && !is_generator(*source);
+    if (listed) copy_from(read_data(*source));
+    if (const YamlNode* expect = node_.find("expect")) read_expectation(*expect);
+    if (source != nullptr && !listed) read_generator(*source);
+
+    if (const YamlNode* save = node_.find("save")) {
+      buffer_.save = path_beside(files_.workload, save->text());
+      buffer_.save_where = save->where();
+    }
+    if (const YamlNode* pointers = node_.find("pointers")) buffer_.pointers = *pointers;
+    if (const YamlNode* address = node_.find("address")) buffer_.address = address->whole_number();
+    return std::move(buffer_);
+  }
+
+ private:
+  /// A bare list stands for `values`, and the bare word iota or random for that generator.
+  static const YamlNode& source_of(const YamlNode& init) {
+    if (init.is_list()) return init;
+    if (init.is_scalar() && (init.text() == "iota" || init.text() == "random")) return init;
+    const std::vector<std::string> sources = {"values", "file", "fill", "iota", "random"};
+    if (!init.is_map()) init.refuse("a map with " + list_alternatives(sources));
+    init.allow_keys(sources);
+    return one_of(init, sources);
+  }
+
+  static bool is_generator(const YamlNode& source) {
+    if (source.key() == "init") return source.is_scalar();
+    return source.key() != "values" && source.key() != "file";
+  }
+
+  void read_generator(const YamlNode& source) {
+    const std::string& kind = source.key() == "init" ? source.text() : source.key();
+    if (kind == "fill") buffer_.initialize = read_fill(source, buffer_.type);
+    if (kind == "iota")
+      buffer_.initialize = read_iota(source, buffer_.type, buffer_.count.value_or(0));
+    if (kind == "random") buffer_.initialize = read_random(source, buffer_.type);
+  }
+
+  void copy_from(std::string data) {
+    buffer_.initialize =
+        [shared = std::make_shared<std::string>(std::move(data))](std::span<std::byte> to) {
+          std::memcpy(to.data(), shared->data(), to.size());
+        };
+  }
+
+  void read_expectation(const YamlNode& node) {
+    if (!node.is_list()) node.allow_keys({"values", "file", "tolerance"});
+    Expectation& expectation = buffer_.expectation.emplace();
+    expectation.where = node.key_where();
+    expectation.data = read_data(node.is_list() ? node : one_of(node, {"values", "file"}));
+    const YamlNode* tolerance = node.is_list() ? nullptr : node.find("tolerance");
+    if (tolerance == nullptr) return;
+    if (!tolerance->is_map()) {
+      expectation.absolute = tolerance->magnitude();
+      return;
+    }
+    tolerance->allow_keys({"absolute", "relative"});
+    if (const YamlNode* part = tolerance->find("absolute"))
+      expectation.absolute = part->magnitude();
+    if (const YamlNode* part = tolerance->find("relative"))
+      expectation.relative = part->magnitude();
+  }
+
+  std::string read_data(const YamlNode& source) {
+    std::string data;
+    if (source.key() == "file") {
+      data = read_array(source);
+    } else {
+      append_values(source, data);
+    }
+    const uint64_t count = data.size() / element_bytes(buffer_.type);
+    if (buffer_.count.value_or(count) != count) {
+      source.fail(fmt::format("'{}' gives {} of type {}, but buffer '{}' has {}", source.key(),
+                              format_count(count, "value"), name(buffer_.type), buffer_.name,
+                              format_count(*buffer_.count)));
+    }
+    buffer_.count = count;
+    return data;
+  }
+
+  /// Lists may nest, as the rows of a matrix do.
+  void append_values(const YamlNode& values, std::string& data) const {
+    if (values.is_list()) {
+      for (const YamlNode& item : values.items()) append_values(item, data);
+      return;
+    }
+    const uint64_t element = read_element(values, buffer_.type);
+    data.append(reinterpret_cast<const char*>(&element), element_bytes(buffer_.type));
+  }
+
+  std::string read_array(const YamlNode& file) {
+    const std::string path = files_.input(file);
+    for (const char* extension : {".csv", ".txt", ".npz", ".json"}) {
+      if (!has_extension(path, extension)) continue;
+      file.fail(fmt::format("a {} file would be misread as raw bytes; use .bin, .npy or 'values'",
+                            extension));
+    }
+    std::string bytes = read_file(path, kMaxBufferBytes, file.where());
+    if (has_extension(path, ".npy") || is_npy(bytes)) {
+      NpyArray array = parse_npy(bytes, path);
+      if (!npy_holds(array.type, buffer_.type)) {
+        file.fail(
+            fmt::format("'{}' holds {}, but buffer '{}' is {}; change the type or use astype()",
+                        path, name(array.type), buffer_.name, name(buffer_.type)));
+      }
+      buffer_.shape = std::move(array.shape);
+      return std::move(array.data);
+    }
+    if (bytes.size() % element_bytes(buffer_.type) != 0) {
+      file.fail(fmt::format("'{}' has {} bytes, which is not a whole number of {} values", path,
+                            bytes.size(), name(buffer_.type)));
+    }
+    return bytes;
+  }
+
+  const YamlNode& node_;
+  WorkloadFiles& files_;
+  Buffer buffer_;
+};
+
+}  // namespace
+
+std::string WorkloadFiles::input(const YamlNode& name) {
+  constexpr std::string_view kBundled = "bundled:";
+  const std::string& text = name.text();
+  return inputs.emplace_back(text.starts_with(kBundled)
+                                 ? data_directory() + "/workloads/" + text.substr(kBundled.size())
+                                 : path_beside(workload, text));
+}
+
+Buffer read_buffer(const YamlNode& node, WorkloadFiles& files) {
+  return BufferReader(node, files).read();
+}
+
+uint64_t read_element(const YamlNode& node, Type type) {
+  std::optional<Number> value = parse_number(node.text());
+  // In hexadecimal people write bits: 0xff is a fine s8.
+  const bool is_pattern = is_signed(type) && to_lower(node.text()).starts_with("0x");
+  if (value && is_pattern && *value > highest(type) && *value <= 2 * highest(type) + 1) {
+    *value += 2 * lowest(type);
+  }
+  const std::optional<uint64_t> element = value ? encode(type, *value) : std::nullopt;
+  if (!element) node.refuse(describe_values(type));
+  return *element;
+}
+
+}  // namespace heddle

@@ -1,0 +1,171 @@
+#include "runtime/workload/loaded_workload.hpp"
+
+#include <fmt/core.h>
+
+#include <cmath>
+#include <cstring>
+
+#include "arch/state/widths.hpp"
+#include "runtime/kernel_name.hpp"
+#include "runtime/session.hpp"
+#include "runtime/workload/arguments.hpp"
+#include "runtime/workload/element.hpp"
+#include "runtime/workload/npy.hpp"
+#include "support/file.hpp"
+#include "support/output_file.hpp"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kMismatchesShown = 5;
+
+/// Calls `action`, and gives an error that has no place of its own the place `where`.
+template <class Action>
+decltype(auto) located(const SourceLocation& where, Action action) {
+  try {
+    return action();
+  } catch (const InputError& error) {
+    if (!error.where().file.empty()) throw;
+    throw InputError(where, error.cause());
+  }
+}
+
+bool is_close(Number got, Number expected, const Expectation& expectation) {
+  if (!std::isfinite(expected)) return std::isnan(expected) ? std::isnan(got) : got == expected;
+  return std::fabs(got - expected) <=
+         expectation.absolute + expectation.relative * std::fabs(expected);
+}
+
+Mismatch compare(const Buffer& buffer, std::span<const std::byte> bytes) {
+  const Expectation& expectation = *buffer.expectation;
+  const Type type = buffer.type;
+  Mismatch mismatch{buffer.name, expectation.where, *buffer.count, 0, {}};
+  if (bytes.empty() || std::memcmp(bytes.data(), expectation.data.data(), bytes.size()) == 0)
+    return mismatch;
+  for (uint64_t i = 0; i < mismatch.elements; ++i) {
+    const uint64_t got = load_element(type, bytes.data(), i);
+    const uint64_t expected = load_element(type, expectation.data.data(), i);
+    if (is_close(decode(type, got), decode(type, expected), expectation)) continue;
+    if (++mismatch.wrong > kMismatchesShown) continue;
+    mismatch.first.push_back({i, format_element(type, got), format_element(type, expected)});
+  }
+  return mismatch;
+}
+
+}  // namespace
+
+LoadedWorkload::LoadedWorkload(const Workload& workload, Device& device)
+    : workload_(workload), device_(device) {
+  if (workload.ptx_address) device.memory().place_next_at(*workload.ptx_address);
+  Module& module = device.load(workload.ptx);
+  pointer_bytes_ = module.address_bits() / 8;
+  for (const Buffer& variable : workload.variables) find_variable(variable, module);
+  for (const Buffer& buffer : workload.buffers) located(buffer.where, [&] { allocate(buffer); });
+  for (const Placed& placed : placed_)
+    packer().write_pointers(placed.buffer->pointers, placed.bytes);
+  for (const LaunchRequest& request : workload.launches) {
+    launches_.push_back(located(request.where, [&] { return prepare(request, module); }));
+  }
+  check_fit(device);
+}
+
+void LoadedWorkload::place(const Buffer& buffer, Address address, uint64_t bytes) {
+  placed_.push_back({&buffer, address, {device_.memory().data(address, bytes), bytes}});
+  by_name_[buffer.name] = {address, bytes};
+}
+
+void LoadedWorkload::allocate(const Buffer& buffer) {
+  GlobalMemory& memory = device_.memory();
+  const uint64_t bytes = *buffer.count * element_bytes(buffer.type);
+  if (buffer.address) {
+    // A captured program's buffer may be one of its module's variables.
+    if (memory.data(*buffer.address, bytes) != nullptr)
+      return place(buffer, *buffer.address, bytes);
+    memory.place_next_at(*buffer.address);
+  }
+  place(buffer, memory.allocate(bytes, buffer.name), bytes);
+}
+
+void LoadedWorkload::find_variable(const Buffer& variable, const Module& module) {
+  const std::optional<Module::Variable> found = module.find_variable(variable.name);
+  if (!found) {
+    throw InputError(variable.where,
+                     fmt::format("the PTX has no .global or .const variable '{}'", variable.name));
+  }
+  if (variable.address) throw InputError(variable.where, "a variable cannot be given an 'address'");
+  const unsigned size = element_bytes(variable.type);
+  const uint64_t bytes = variable.count.value_or(found->bytes / size) * size;
+  if (bytes > found->bytes) {
+    throw InputError(variable.where,
+                     fmt::format("variable '{}' has {} bytes in the PTX, too few for these {}",
+                                 variable.name, found->bytes, bytes));
+  }
+  place(variable, found->address, bytes);
+}
+
+Launch LoadedWorkload::prepare(const LaunchRequest& request, Module& module) const {
+  const Signature& kernel = find_kernel(module.kernels(), request.kernel);
+  const Dim3 one_warp{static_cast<uint32_t>(device_.config()[kLogicalWidth])};
+  Launch launch;
+  launch.program = module.kernel(kernel.name);
+  launch.grid = request.grid;
+  launch.block = request.block.value_or(kernel.required_block.value_or(one_warp));
+  launch.dynamic_shared_bytes = request.shared_bytes;
+  launch.parameters = packer().pack(request, kernel);
+  launch.registers = request.registers;
+  launch.environment = request.environment;
+  return launch;
+}
+
+ArgumentPacker LoadedWorkload::packer() const { return {by_name_, pointer_bytes_}; }
+
+void LoadedWorkload::check_fit(const Device& device) const {
+  for (size_t i = 0; i < launches_.size(); ++i) {
+    located(workload_.launches[i].where, [&] { device.check(launches_[i]); });
+  }
+}
+
+void LoadedWorkload::check_saves() const {
+  for (const Placed& placed : placed_) {
+    if (!placed.buffer->save.empty())
+      check_writable(placed.buffer->save, placed.buffer->save_where);
+  }
+}
+
+bool LoadedWorkload::run(Session& session) const {
+  for (const auto& [buffer, address, bytes] : placed_) {
+    if (!buffer->initialize && buffer->pointers.is_null()) continue;
+    if (buffer->initialize && !bytes.empty()) buffer->initialize(bytes);
+    packer().write_pointers(buffer->pointers, bytes);
+    device_.note_host_write(address, bytes.size());
+  }
+  for (size_t i = 0; i < launches_.size(); ++i) {
+    for (uint64_t round = 0; round < workload_.launches[i].repeat; ++round) {
+      const LaunchResult& result = session.launch(launches_[i]);
+      if (result.fault || result.interrupted) return false;
+    }
+  }
+  for (const Placed& placed : placed_) {
+    if (!placed.buffer->expectation) continue;
+    ++session.record().buffers_checked;
+    Mismatch mismatch = compare(*placed.buffer, placed.bytes);
+    if (mismatch.wrong != 0) session.record().mismatches.push_back(std::move(mismatch));
+  }
+  return true;
+}
+
+void LoadedWorkload::save_buffers() const {
+  for (const auto& [buffer, address, bytes] : placed_) {
+    if (buffer->save.empty()) continue;
+    const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
+    if (!has_extension(buffer->save, ".npy")) {
+      write_file(buffer->save, data);
+      continue;
+    }
+    const std::vector<uint64_t> flat = {bytes.size() / element_bytes(buffer->type)};
+    write_file(buffer->save,
+               npy_header(buffer->type, buffer->shape.empty() ? flat : buffer->shape).append(data));
+  }
+}
+
+}  // namespace heddle

@@ -95,6 +95,7 @@ struct Device::State {
     machine->begin_launch(grid, result.occupancy, clock);
     drive(*machine, grid.launch, kTimedSlice, result);
     result.statistics = machine->end_launch();
+    result.timeline = machine->take_timeline();
     cycles += machine->elapsed();
     if (!result.fault && !result.interrupted) gpu = std::move(machine);
   }

@@ -9,6 +9,7 @@
 #include "arch/state/fault.hpp"
 #include "arch/state/profile.hpp"
 #include "modules/gpu/occupancy.hpp"
+#include "modules/gpu/timeline.hpp"
 #include "support/statistics.hpp"
 
 namespace heddle {
@@ -28,6 +29,7 @@ struct LaunchResult {
   /// "issue_slots.stalls.no_warp" and so on. An untimed launch has only the instruction counts.
   Statistics statistics;
   Profile profile;
+  Timeline timeline;  ///< Empty if the launch is untimed.
   std::vector<Finding> findings;
 };
 

@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "arch/execution/arrival.hpp"
+#include "arch/execution/observer.hpp"
 #include "arch/isa/context.hpp"
 #include "arch/state/grid.hpp"
 #include "arch/state/warp.hpp"
@@ -30,6 +31,12 @@ class Executor {
 
   /// The warp's path must have lanes. `footprint` may be null.
   Step step(Warp& warp, Cycle now, Footprint* footprint);
+
+  /// Tells the observers that the timing model has finished with an operation.
+  void note_completion(const Warp& warp, const Operation& operation, Cycle now) const {
+    for (Observer* observer : grid_.observers)
+      observer->completed(warp, operation, time_base_ + now);
+  }
 
   /// Lets waiting lanes go on.
   void resume(Warp& warp, LaneMask lanes);

@@ -21,6 +21,10 @@ class BlockSlots final : public Unit {
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override;
 
+  /// Resident warps, summed over the launch's cycles before `now`.
+  uint64_t warp_cycles(Cycle now) const {
+    return warp_cycles_.value() + (now - counted_) * resident_warps_;
+  }
   void list_resident(std::vector<const RunningBlock*>& blocks) const;
 
   Input<BlockAssignment> assignments{"assignments"};

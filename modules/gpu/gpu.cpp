@@ -66,6 +66,21 @@ struct Gpu::Machine {
     return place->second;
   }
 
+  /// Totals since the launch began.
+  Timeline::Sample sample() const {
+    Timeline::Sample totals{.end = clock.now() - started_at};
+    for (const Sm& sm : top.sms) {
+      totals.warp_cycles += sm.blocks.warp_cycles(clock.now());
+      for (const SubCore& core : sm.sub_cores()) {
+        const StallAccount& account = core.scheduler.account();
+        totals.issued += account.issued();
+        for (unsigned i = 0; i < kStallCount; ++i)
+          totals.stalls[i] += account.lost(static_cast<Stall>(i), clock.now());
+      }
+    }
+    return totals;
+  }
+
   const Config& config;
   const Cycle overhead;
   SimulationContext context;
@@ -79,6 +94,7 @@ struct Gpu::Machine {
   std::optional<Executor> executor;
   Cycle started_at = 0;
   Cycle overhead_paid = 0;
+  TimelineRecorder timeline;
 };
 
 Gpu::Gpu(const Config& config) : machine_(std::make_unique<Machine>(config)) {}
@@ -90,6 +106,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.context.activate();
   m.started_at = m.clock.now();
   m.overhead_paid = 0;
+  m.timeline = {};
   m.executor.emplace(grid, clock + m.overhead - m.started_at);
   m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
                         occupancy.shared_bytes_per_sm, &*m.executor});
@@ -99,7 +116,12 @@ KernelRun::State Gpu::advance_to(Cycle time) {
   Machine& m = *machine_;
   m.context.activate();
   m.overhead_paid = std::min(time, m.overhead);
-  m.clock.run_until(m.started_at + time - m.overhead_paid);
+  const Cycle end = m.started_at + time - m.overhead_paid;
+  while (m.clock.now() < end && !m.clock.stopped()) {
+    const Cycle sample_at = m.started_at + m.timeline.next_sample();
+    m.clock.run_until(std::min(end, sample_at));
+    if (m.clock.now() == sample_at && !m.clock.stopped()) m.timeline.add(m.sample());
+  }
   if (m.clock.stopped()) return State::finished;
   return m.clock.idle() ? State::deadlocked : State::running;
 }
@@ -107,6 +129,7 @@ KernelRun::State Gpu::advance_to(Cycle time) {
 Statistics Gpu::end_launch() {
   Machine& m = *machine_;
   const uint64_t schedulers = m.config[kSmCount] * m.config[kSchedulersPerSm];
+  m.timeline.finish(m.sample());
   Statistics statistics = m.clock.end_launch();
   statistics.add(kCycles, elapsed());
   statistics.add(kLaunchCycles, m.overhead_paid);
@@ -129,6 +152,8 @@ std::vector<const RunningBlock*> Gpu::resident_blocks() const {
   });
   return blocks;
 }
+
+Timeline Gpu::take_timeline() { return machine_->timeline.take(); }
 
 void Gpu::host_wrote(Address address, uint64_t bytes) {
   machine_->top.memory->host_wrote(address, bytes);

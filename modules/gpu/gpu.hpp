@@ -5,6 +5,7 @@
 
 #include "arch/execution/kernel_run.hpp"
 #include "modules/gpu/occupancy.hpp"
+#include "modules/gpu/timeline.hpp"
 #include "support/statistics.hpp"
 
 namespace heddle {
@@ -28,6 +29,9 @@ class Gpu final : public KernelRun {
   Cycle elapsed() const override;
   uint64_t blocks_done() const override;
   std::vector<const RunningBlock*> resident_blocks() const override;
+
+  /// Of the last launch.
+  Timeline take_timeline();
 
   void host_wrote(Address address, uint64_t bytes);
 

@@ -118,6 +118,7 @@ void Scheduler::complete(const InFlight& message, Cycle now) {
   const Operation& operation = *message.operation;
   WarpSlot& warp = warps_[message.warp];
   scoreboard_.release(stream_of(message.warp, message.path), operation);
+  executor_->note_completion(*warp.state, operation, now);
   if (operation.pipe == Pipe::memory) {
     warp.memory.complete(operation, message.copy_group);
     stalls_.set_data_source(message.source);

@@ -31,6 +31,8 @@ class Scheduler final : public Unit {
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override { stalls_.end(now); }
 
+  const StallAccount& account() const { return stalls_; }
+
   /// How each link of `issued` is to be connected.
   static constexpr LinkTiming kIssueTiming{.latency = 0, .capacity = 1};
 

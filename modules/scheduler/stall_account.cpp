@@ -56,6 +56,10 @@ constexpr std::array<CounterInfo, kDataSourceCount> kSources = {{
 
 }  // namespace
 
+std::string_view name(Stall stall) {
+  return kCauses.at(static_cast<size_t>(stall)).name.substr(kPrefix.size());
+}
+
 StallAccount::StallAccount(CounterSet& counters)
     : issued_(counters, "issue_slots.issued", "slots",
               "Slots in which a machine operation issued") {
@@ -95,19 +99,19 @@ void StallAccount::charge(Stall cause, Pc pc, Pc producer) {
   if (cause == Stall::memory_dependency) lost_to_source_[static_cast<size_t>(source_)] += slots;
   if (pc == kNoPc) return;
 
-  const char* name = kCauses[index(cause)].name.data() + kPrefix.size();
+  const char* label = name(cause).data();
   std::vector<StallCharge>& charges = profile_->stalls[pc];
   for (StallCharge& known : charges) {
-    if (known.cause != name || known.producer != producer) continue;
+    if (known.cause != label || known.producer != producer) continue;
     known.slots += slots;
     return;
   }
   // Kept sorted, so that the order does not depend on which SM was simulated first.
   const auto later = std::find_if(charges.begin(), charges.end(), [&](const StallCharge& known) {
     return std::pair(std::string_view(known.cause), known.producer) >
-           std::pair(std::string_view(name), producer);
+           std::pair(std::string_view(label), producer);
   });
-  charges.insert(later, {name, producer, slots});
+  charges.insert(later, {label, producer, slots});
 }
 
 }  // namespace heddle

@@ -12,35 +12,10 @@
 
 #include "arch/state/profile.hpp"
 #include "modules/messages/in_flight.hpp"
+#include "modules/scheduler/stall.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {
-
-enum class Stall : uint8_t {
-  // A ready warp finds its unit busy.
-  memory_busy,
-  shuffle_busy,
-  execution_busy,
-  // A latency.
-  memory_dependency,
-  shuffle_dependency,
-  execution_dependency,
-  fence,
-  branch,
-  instruction_fetch,
-  sleep,
-  // Other warps, or the end of its own.
-  collective_wait,
-  barrier,
-  drain,
-  // These hold no stream.
-  register_banks,
-  throttled,
-  no_warp,
-};
-inline constexpr unsigned kStallCount = static_cast<unsigned>(Stall::no_warp) + 1;
-
-constexpr bool is_busy_unit(Stall stall) { return stall <= Stall::execution_busy; }
 
 class StallAccount {
  public:
@@ -77,6 +52,12 @@ class StallAccount {
   }
   /// The load that ends the next memory dependency was served from here.
   void set_data_source(DataSource source) { source_ = source; }
+
+  /// The launch's figures so far, for a timeline.
+  uint64_t issued() const { return issued_.value(); }
+  uint64_t lost(Stall cause, Cycle now) const {
+    return lost_[index(cause)] + open_[index(cause)] + (cause == cause_ ? now - settled_ : 0);
+  }
 
  private:
   static constexpr unsigned index(Stall stall) { return static_cast<unsigned>(stall); }

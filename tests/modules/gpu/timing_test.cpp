@@ -1,7 +1,7 @@
 // The units together, against cycle counts worked out by hand.
 #include <gmock/gmock.h>
 
-#include "tests/harness/timeline.hpp"
+#include "tests/harness/issue_log.hpp"
 
 namespace heddle::test {
 namespace {
@@ -10,7 +10,7 @@ using testing::ElementsAre;
 
 TEST(WholeGpu, AnEmptyKernelTakesEightCycles) {
   // The exit issues in cycle 5, the SM hears in 6, the dispatcher in 7, and the host in 8.
-  const Timeline run("ret;");
+  const IssueLog run("ret;");
   EXPECT_THAT(run.cycles(), ElementsAre(5));
   EXPECT_EQ(run.statistics["cycles"], 8);
   EXPECT_EQ(run.statistics["issue_slots.issued"], 1);
@@ -19,7 +19,7 @@ TEST(WholeGpu, AnEmptyKernelTakesEightCycles) {
 }
 
 TEST(WholeGpu, LaunchOverheadIsInTheCyclesAndHasItsOwnCause) {
-  const Timeline run("ret;", {"gpu.launch_cycles=1000", "gpu.sm_count=2", "sm.schedulers=3"});
+  const IssueLog run("ret;", {"gpu.launch_cycles=1000", "gpu.sm_count=2", "sm.schedulers=3"});
   EXPECT_EQ(run.statistics["cycles"], 1008);
   EXPECT_EQ(run.statistics["launch_cycles"], 1000);
   EXPECT_EQ(run.statistics["issue_slots.total"], 6 * 1008);
@@ -52,7 +52,7 @@ TEST_P(DependentChain, EachLinkTakesExactlyTheLatency) {
   constexpr unsigned kLinks = 12;
   const Chain& chain = GetParam();
   for (const unsigned latency : {chain.shortest, chain.shortest + 1, 37U, 100'000U}) {
-    const Timeline run(repeat(kLinks + 1, chain.link) + "ret;",
+    const IssueLog run(repeat(kLinks + 1, chain.link) + "ret;",
                        {chain.key + "=" + std::to_string(latency)}, {.grid = {}, .shared = 4});
     EXPECT_EQ(run.issues.at(kLinks).cycle - run.issues[0].cycle, kLinks * latency) << latency;
     EXPECT_EQ(run.statistics["warp_instructions"], kLinks + 2);
@@ -60,27 +60,27 @@ TEST_P(DependentChain, EachLinkTakesExactlyTheLatency) {
 }
 
 TEST(WholeGpu, ALatencyOfOneIssuesDependentOperationsBackToBack) {
-  const Timeline run(repeat(20, "add.s32 %r1, %r1, 1;") + "ret;",
+  const IssueLog run(repeat(20, "add.s32 %r1, %r1, 1;") + "ret;",
                      {"latency.int=1", "lanes.int=32"});
   EXPECT_EQ(run.issues.at(20).cycle, 5 + 20);
 }
 
 TEST(WholeGpu, AChainOfNAddsTakesEightPlusFourNCycles) {
-  const Timeline run(repeat(10, "add.s32 %r1, %r1, 1;") + "ret;");
+  const IssueLog run(repeat(10, "add.s32 %r1, %r1, 1;") + "ret;");
   EXPECT_EQ(run.statistics["cycles"], 8 + 4 * 10);
   EXPECT_EQ(run.stalls("execution_dependency"), 3 * 9);
   EXPECT_EQ(run.stalls("drain"), 2);  // The exit issues a cycle after the last add.
 }
 
 TEST(WholeGpu, ATakenBranchAlsoRefillsTheBuffer) {
-  const Timeline run("bra L; add.s32 %r1, %r1, 1; L: ret;",
+  const IssueLog run("bra L; add.s32 %r1, %r1, 1; L: ret;",
                      {"latency.branch=6", "decode.latency=3"});
   EXPECT_THAT(run.cycles(), ElementsAre(7, 7 + 6 + 1 + 3));
   EXPECT_EQ(run.statistics["fetch.flushes"], 1);
 }
 
 TEST(WholeGpu, ADivergentBranchPaysForItsPushesAndPops) {
-  const Timeline run(R"(
+  const IssueLog run(R"(
       setp.eq.u32 %p1, %laneid, 0;
       @%p1 bra JOIN;
       mov.u32 %r1, 1;
@@ -96,7 +96,7 @@ TEST(WholeGpu, ADivergentBranchPaysForItsPushesAndPops) {
 
 TEST(WholeGpu, ABarrierTakesTwentyCyclesAndTwoForEachWarp) {
   for (const unsigned warps : {1U, 2U, 8U, 32U}) {
-    const Timeline run(repeat(4, "bar.sync 0;") + "ret;", {"sm.schedulers=4"},
+    const IssueLog run(repeat(4, "bar.sync 0;") + "ret;", {"sm.schedulers=4"},
                        {.grid = {}, .block = {32 * warps}});
     EXPECT_EQ(run.cycles_at(3)[0] - run.cycles_at(2)[0], 20 + 2 * warps) << warps;
   }
@@ -105,7 +105,7 @@ TEST(WholeGpu, ABarrierTakesTwentyCyclesAndTwoForEachWarp) {
 TEST(WholeGpu, SchedulersShareAShuffleUnitUnlessTheScopeSaysOtherwise) {
   const std::string body = repeat(20, "shfl.sync.bfly.b32 %r1, %r1, 1, 31, -1;") + "ret;";
   const auto period = [&](const Settings& settings) {
-    const Timeline run(
+    const IssueLog run(
         body, Settings{"sm.schedulers=4", "shuffle.lanes=16", "scheduler.policy=lrr"} + settings,
         {.grid = {}, .block = {1024}});
     return run.statistics["cycles"] / 20;
@@ -117,7 +117,7 @@ TEST(WholeGpu, SchedulersShareAShuffleUnitUnlessTheScopeSaysOtherwise) {
 }
 
 TEST(WholeGpu, NanosleepTakesSimulatedTime) {
-  const Timeline run("nanosleep.u32 500; ret;", {"clock.core_mhz=2000"});
+  const IssueLog run("nanosleep.u32 500; ret;", {"clock.core_mhz=2000"});
   EXPECT_THAT(run.cycles(), ElementsAre(5, 5 + 1000 + 6));
   EXPECT_EQ(run.stalls("sleep"), 1005);
 }
@@ -140,7 +140,7 @@ TEST(WholeGpu, ClockRegistersReadSimulatedTimeAcrossLaunches) {
 TEST(WholeGpu, ABlockWaitsForItsSmToHaveRoom) {
   // Each block takes 7 cycles from leaving the dispatcher until the dispatcher hears that it is
   // done.
-  const Timeline run("ret;", {"sm.max_blocks=1"}, {.grid = {3}});
+  const IssueLog run("ret;", {"sm.max_blocks=1"}, {.grid = {3}});
   EXPECT_THAT(run.cycles(), ElementsAre(5, 12, 19));
 }
 

@@ -1,4 +1,4 @@
-#include "tests/harness/timeline.hpp"
+#include "tests/harness/issue_log.hpp"
 
 #include "arch/execution/observer.hpp"
 #include "arch/state/block.hpp"
@@ -11,12 +11,12 @@ struct Recorder final : Observer {
     issues.push_back(
         {warp.now, warp.block->number, warp.index, warp.path.at.pc, warp.path.lanes.bits()});
   }
-  std::vector<Timeline::Issue> issues;
+  std::vector<IssueLog::Issue> issues;
 };
 
 }  // namespace
 
-Timeline::Timeline(const std::string& body, const Settings& settings, const Shape& shape) {
+IssueLog::IssueLog(const std::string& body, const Settings& settings, const Shape& shape) {
   Recorder recorder;
   TestGpu gpu(settings);
   gpu.device.observe(recorder);
@@ -26,21 +26,21 @@ Timeline::Timeline(const std::string& body, const Settings& settings, const Shap
   profile = std::move(result.profile);
 }
 
-std::vector<Cycle> Timeline::cycles() const {
+std::vector<Cycle> IssueLog::cycles() const {
   std::vector<Cycle> all;
   all.reserve(issues.size());
   for (const Issue& issue : issues) all.push_back(issue.cycle);
   return all;
 }
 
-std::vector<unsigned> Timeline::warps() const {
+std::vector<unsigned> IssueLog::warps() const {
   std::vector<unsigned> all;
   all.reserve(issues.size());
   for (const Issue& issue : issues) all.push_back(issue.warp);
   return all;
 }
 
-std::vector<Cycle> Timeline::cycles_at(Pc pc) const {
+std::vector<Cycle> IssueLog::cycles_at(Pc pc) const {
   std::vector<Cycle> all;
   for (const Issue& issue : issues) {
     if (issue.pc == pc) all.push_back(issue.cycle);

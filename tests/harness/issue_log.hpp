@@ -8,7 +8,7 @@
 
 namespace heddle::test {
 
-struct Timeline {
+struct IssueLog {
   struct Issue {
     Cycle cycle;
     uint64_t block;
@@ -20,7 +20,7 @@ struct Timeline {
   /// Runs kernel_with(body) on kTinyMachine with `settings`. Parameter a is a zeroed buffer. On
   /// that machine the first operation issues in cycle 5: one cycle each to reach the SM, the
   /// scheduler, fetch, decode and the buffer.
-  explicit Timeline(const std::string& body, const Settings& settings = {},
+  explicit IssueLog(const std::string& body, const Settings& settings = {},
                     const Shape& shape = {});
 
   /// In the order of issue.

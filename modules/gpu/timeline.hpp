@@ -1,0 +1,41 @@
+// A launch's issue slots and resident warps over time, in a bounded number of intervals.
+#pragma once
+
+#include <array>
+#include <cstdint>
+#include <vector>
+
+#include "arch/state/types.hpp"
+#include "modules/scheduler/stall.hpp"
+
+namespace heddle {
+
+struct Timeline {
+  /// One interval, summed over the GPU. Its issued and stalled slots add up to all its slots.
+  struct Sample {
+    Cycle end = 0;  ///< Counted from the end of the launch overhead. It starts where the last ends.
+    uint64_t issued = 0;
+    uint64_t warp_cycles = 0;                    ///< Resident warps times cycles.
+    std::array<uint64_t, kStallCount> stalls{};  ///< By Stall.
+  };
+
+  std::vector<Sample> samples;
+};
+
+/// Whenever it is full, it joins its intervals in pairs and goes on at twice the length.
+class TimelineRecorder {
+ public:
+  Cycle next_sample() const { return (totals_.size() + 1) * interval_; }
+
+  /// These take totals since the launch began: at next_sample(), and at the end.
+  void add(const Timeline::Sample& totals);
+  void finish(const Timeline::Sample& totals);
+
+  Timeline take();
+
+ private:
+  Cycle interval_ = 128;
+  std::vector<Timeline::Sample> totals_;
+};
+
+}  // namespace heddle

@@ -1,20 +1,22 @@
 #include "modules/memory/memory_system.hpp"
 
 #include "modules/memory/flat/flat_system.hpp"
+#include "modules/memory/hierarchy/hierarchy_system.hpp"
 
 namespace heddle {
 namespace {
 
 const ChoiceParameter kModel{"memory.model",
-                             "flat",
-                             {{"flat", "Every access takes latency.global"}},
+                             "hierarchy",
+                             {{"flat", "Every access takes latency.global"},
+                              {"hierarchy", "L1 caches, a crossbar, L2 slices and DRAM channels"}},
                              "What lies behind the load/store units"};
 
 }  // namespace
 
-std::unique_ptr<MemorySystem> MemorySystem::create(ClockDomain& /*domain*/,
-                                                   const Config& /*config*/) {
-  return std::make_unique<FlatSystem>();
+std::unique_ptr<MemorySystem> MemorySystem::create(ClockDomain& domain, const Config& config) {
+  if (config[kModel] == "flat") return std::make_unique<FlatSystem>();
+  return make_hierarchy(domain);
 }
 
 }  // namespace heddle

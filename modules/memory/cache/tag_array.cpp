@@ -1,0 +1,44 @@
+#include "modules/memory/cache/tag_array.hpp"
+
+#include <algorithm>
+#include <utility>
+
+namespace heddle {
+
+TagArray::TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy)
+    : ways_(ways), policy_(std::move(policy)) {
+  resize(bytes);
+}
+
+void TagArray::resize(uint64_t bytes) {
+  const uint64_t sets = std::max<uint64_t>(bytes / kLineBytes / ways_, 1);
+  if (sets != sets_.buckets) clear();
+  sets_.buckets = sets;
+}
+
+TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
+  if (probe.tag != nullptr) {
+    ReplacementPolicy::Rank& rank = ranks_[probe.tag - tags_.data()];
+    rank = policy_->on_hit(rank);
+    probe.tag->streaming = streaming;
+    return {*probe.tag, {}};
+  }
+  if (tags_.empty()) {
+    tags_.resize(size_t{sets_.buckets} * ways_);
+    ranks_.resize(tags_.size());
+  }
+  const size_t way = choose_way(probe.first_way);
+  ranks_[way] = policy_->on_insert();
+  return {tags_[way], std::exchange(tags_[way], {0, 0, streaming, key_of(probe.line)})};
+}
+
+size_t TagArray::choose_way(size_t first_way) {
+  // Ways fill in order and never empty singly, so a set is full once its last way is.
+  const bool is_full = tags_[first_way + ways_ - 1].key != 0;
+  for (size_t way = first_way; way < first_way + ways_; ++way) {
+    if (is_full ? tags_[way].streaming != 0 : tags_[way].key == 0) return way;
+  }
+  return first_way + policy_->victim({&ranks_[first_way], ways_});
+}
+
+}  // namespace heddle

@@ -1,0 +1,75 @@
+// The tags of a set-associative, sectored cache with hashed sets. It knows nothing of time.
+//
+// An empty way is filled first, then one whose line was marked as streaming; only then is the
+// replacement policy asked.
+#pragma once
+
+#include <memory>
+#include <vector>
+
+#include "modules/memory/cache/replacement_policy.hpp"
+#include "modules/memory/common/spread.hpp"
+#include "modules/memory/messages/line_request.hpp"
+
+namespace heddle {
+
+class TagArray {
+ public:
+  struct Tag {
+    uint64_t valid : kSectorsPerLine = 0;  ///< Present, or on their way.
+    uint64_t dirty : kSectorsPerLine = 0;  ///< A sector that is written in part is not yet valid.
+    uint64_t streaming : 1 = 0;
+    uint64_t key : 55 = 0;  ///< 0 in an empty way.
+
+    Line line() const { return key & ~kInUse; }
+  };
+
+  /// The result of a look-up. It holds until the array next changes.
+  struct Probe {
+    Line line;
+    size_t first_way;
+    Tag* tag;  ///< Null if the line is absent.
+
+    Sectors valid() const { return tag != nullptr ? tag->valid : 0; }
+  };
+
+  struct Placed {
+    Tag& tag;
+    Tag evicted;
+  };
+
+  TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy);
+
+  /// Changes nothing, so a request that then has to wait leaves no trace.
+  Probe probe(Line line) {
+    const size_t first_way = size_t{sets_(line).bucket} * ways_;
+    if (!tags_.empty()) {
+      for (Tag *tag = &tags_[first_way], *end = tag + ways_; tag != end; ++tag) {
+        if (tag->key == key_of(line)) return {line, first_way, tag};
+      }
+    }
+    return {line, first_way, nullptr};
+  }
+
+  /// Notes a use of the line, and gives it a way if it has none.
+  Placed use(const Probe& probe, bool streaming = false);
+
+  /// Drops every line. Host memory is spent only once a line comes in.
+  void clear() { tags_.clear(); }
+  /// Rounds down to whole sets, but keeps one. A change of size drops every line.
+  void resize(uint64_t bytes);
+
+ private:
+  static constexpr uint64_t kInUse = uint64_t{1} << 54;
+
+  static uint64_t key_of(Line line) { return (line & (kInUse - 1)) | kInUse; }
+  size_t choose_way(size_t first_way);
+
+  Spread sets_;
+  unsigned ways_;
+  std::vector<Tag> tags_;
+  std::vector<ReplacementPolicy::Rank> ranks_;
+  std::unique_ptr<ReplacementPolicy> policy_;
+};
+
+}  // namespace heddle

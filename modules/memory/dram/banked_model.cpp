@@ -1,0 +1,201 @@
+// The controller of one DRAM channel, as a TLM-2.0 target.
+//
+// Reads and writes wait in separate queues, and a request that finds its queue full is not accepted
+// until there is room. Reads go first. Writes are served when no read waits, or in a batch once
+// their queue is three quarters full, because turning the bus round is slow. A write is answered
+// when it is accepted; a read when its data has crossed the bus.
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "modules/memory/dram/dram_model.hpp"
+#include "modules/memory/dram/dram_scheduler.hpp"
+
+namespace heddle {
+namespace {
+
+const RealParameter kMemoryClockMhz{
+    "clock.memory_mhz", 877, {1, 20000}, "MHz", "The DRAM's clock, in which dram.t_* count"};
+const ChoiceParameter kScheduler{"dram.scheduler", "frfcfs", Registry<DramScheduler>::choices,
+                                 "Which waiting request a channel serves next"};
+const IntegerParameter kReadQueue{
+    "dram.read_queue", 64, {1, 1024}, "requests", "Reads that a channel's scheduler can see"};
+const IntegerParameter kWriteQueue{
+    "dram.write_queue", 32, {1, 1024}, "requests", "Writes that a channel's scheduler can see"};
+
+const Metric kRowHitRate{
+    "dram.row_hit_rate", "fraction", "Of DRAM accesses, those that found their row open",
+    "dram.accesses", [](const Statistics& s) { return s.ratio("dram.row_hits", "dram.accesses"); }};
+const Metric kUtilization{
+    "dram.utilization", "fraction", "The share of the pins' time in which they moved data",
+    "dram.clocks", [](const Statistics& s) { return s.ratio("dram.data_clocks", "dram.clocks"); }};
+
+unsigned enabled_bytes(const tlm::tlm_generic_payload& payload) {
+  const unsigned char* enables = payload.get_byte_enable_ptr();
+  if (enables == nullptr) return payload.get_data_length();
+  return std::count(enables, enables + payload.get_byte_enable_length(), TLM_BYTE_ENABLED);
+}
+
+class BankedChannel final : public Unit, public DramTarget {
+ public:
+  BankedChannel(const sc_core::sc_module_name& module_name, const Site& site)
+      : Unit(module_name, site, Stage::result),
+        time_(domain()),
+        clocks_per_cycle_(config()[kMemoryClockMhz] / config()[kCoreClockMhz]),
+        banks_(config()),
+        scheduler_(Registry<DramScheduler>::create(config()[kScheduler], config())),
+        reads_{config()[kReadQueue]},
+        writes_{config()[kWriteQueue]} {}
+
+  void tick(Cycle now) override {
+    if (now < next_decision_) return;
+    const MemoryClock clock = clock_at(now);
+    refreshes_ += banks_.refresh_until(clock);
+    next_decision_ = kNever;
+    while (!reads_.empty() || !writes_.empty()) {
+      Queue& queue = choose_queue();
+      size_t index = 0;
+      MemoryClock ready = banks_.next_booking();
+      if (cycle_within(ready) <= now) {
+        const DramQueueView view(queue.locations, banks_, clock);
+        index = scheduler_->pick(view);
+        if (const MemoryClock wait = view.wait(index); wait != 0) ready = clock + wait;
+      }
+      if (cycle_within(ready) > now) {
+        decide_at(cycle_within(ready));
+        return;
+      }
+      serve(queue, index, clock);
+      admit_refused(now);
+    }
+  }
+
+  void end_launch(Cycle now) override {
+    refreshes_ += banks_.refresh_until(clock_at(now));
+    clocks_ += clock_at(now) - std::exchange(counted_until_, clock_at(now));
+  }
+
+ private:
+  struct Transfer {
+    tlm::tlm_generic_payload* read;  ///< Null for a write, which has been answered.
+    MemoryClock burst;
+  };
+
+  /// Schedulers scan the locations, so those lie together.
+  struct Queue {
+    size_t capacity;
+    std::vector<DramLocation> locations{};
+    std::vector<Transfer> transfers{};
+
+    size_t size() const { return locations.size(); }
+    bool empty() const { return locations.empty(); }
+  };
+
+  /// The first memory clock that does not begin before `cycle` does.
+  MemoryClock clock_at(Cycle cycle) const { return std::ceil(cycle * clocks_per_cycle_); }
+  Cycle cycle_within(MemoryClock clock) const { return clock / clocks_per_cycle_; }
+  Cycle cycle_after(MemoryClock clock) const { return std::ceil(clock / clocks_per_cycle_); }
+
+  tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override {
+    if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
+    if (!enqueue(payload)) {
+      refused_ = &payload;
+      return tlm::TLM_ACCEPTED;
+    }
+    decide_at(std::max(time_.cycle_at(delay), cycle_within(banks_.next_booking())));
+    phase = tlm::END_REQ;
+    return payload.is_write() ? tlm::TLM_COMPLETED : tlm::TLM_UPDATED;
+  }
+
+  bool enqueue(tlm::tlm_generic_payload& payload) {
+    Queue& queue = payload.is_write() ? writes_ : reads_;
+    if (queue.size() == queue.capacity) return false;
+    payload.set_response_status(tlm::TLM_OK_RESPONSE);
+    queue.locations.push_back(banks_.locate(payload.get_address()));
+    queue.transfers.push_back(
+        {payload.is_write() ? nullptr : &payload, banks_.burst_clocks(enabled_bytes(payload))});
+    return true;
+  }
+
+  void admit_refused(Cycle now) {
+    if (refused_ == nullptr || !enqueue(*refused_)) return;
+    tlm::tlm_generic_payload& payload = *std::exchange(refused_, nullptr);
+    answer(payload, payload.is_write() ? tlm::BEGIN_RESP : tlm::END_REQ, now);
+  }
+
+  void answer(tlm::tlm_generic_payload& payload, tlm::tlm_phase phase, Cycle cycle) {
+    sc_core::sc_time delay = time_.delay_to(cycle);
+    socket->nb_transport_bw(payload, phase, delay);
+  }
+
+  void decide_at(Cycle cycle) {
+    if (cycle >= next_decision_) return;
+    next_decision_ = cycle;
+    wake_at(cycle);
+  }
+
+  /// Once the writes have piled up, the queues take turns in batches, so neither starves.
+  Queue& choose_queue() {
+    if (reads_.empty() || writes_.empty()) return reads_.empty() ? writes_ : reads_;
+    if (batch_left_ == 0 && (writing_ || 4 * writes_.size() >= 3 * writes_.capacity)) {
+      writing_ = !writing_;
+      batch_left_ = (writing_ ? writes_ : reads_).size();
+    }
+    return writing_ ? writes_ : reads_;
+  }
+
+  void serve(Queue& queue, size_t index, MemoryClock clock) {
+    const DramLocation where = queue.locations[index];
+    const Transfer transfer = queue.transfers[index];
+    queue.locations.erase(queue.locations.begin() + index);
+    queue.transfers.erase(queue.transfers.begin() + index);
+
+    if (batch_left_ != 0 && &queue == (writing_ ? &writes_ : &reads_)) --batch_left_;
+    if (writes_.empty()) writing_ = false;
+
+    ++accesses_;
+    row_hits_ += banks_.is_open(where) ? 1 : 0;
+    data_clocks_ += transfer.burst;
+    const MemoryClock done = banks_.access(where, transfer.burst, transfer.read == nullptr, clock);
+    if (transfer.read != nullptr) answer(*transfer.read, tlm::BEGIN_RESP, cycle_after(done));
+  }
+
+  const AnnotatedTime time_;
+  const double clocks_per_cycle_;
+  DramBanks banks_;
+  std::unique_ptr<DramScheduler> scheduler_;
+  Queue reads_;
+  Queue writes_;
+  tlm::tlm_generic_payload* refused_ = nullptr;
+  bool writing_ = false;
+  size_t batch_left_ = 0;
+  Cycle next_decision_ = kNever;
+  MemoryClock counted_until_ = 0;
+
+  Counter accesses_{counters(), "dram.accesses", "accesses", "Reads and writes that DRAM served"};
+  Counter row_hits_{counters(), "dram.row_hits", "accesses", "Those that found their row open"};
+  Counter refreshes_{counters(), "dram.refreshes", "refreshes", "Refreshes of single banks"};
+  Counter clocks_{counters(), "dram.clocks", "memory clocks", "Time, summed over the channels"};
+  Counter data_clocks_{counters(), "dram.data_clocks", "memory clocks",
+                       "The part of it in which the bus moved data"};
+};
+
+class BankedModel final : public DramModel {
+ public:
+  tlm::tlm_target_socket<>& build(const std::string& name, const Site& site) override {
+    channel_ = std::make_unique<BankedChannel>(name.c_str(), site);
+    return channel_->socket;
+  }
+
+  bool has_processes() const override { return false; }
+
+ private:
+  std::unique_ptr<BankedChannel> channel_;
+};
+
+const Registry<DramModel>::Add<BankedModel> kBanked{
+    "banked", "Banks with row buffers, timing constraints, refresh and a scheduler"};
+
+}  // namespace
+}  // namespace heddle

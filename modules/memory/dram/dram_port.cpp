@@ -1,0 +1,184 @@
+#include "modules/memory/dram/dram_port.hpp"
+
+#include <array>
+#include <cmath>
+#include <stdexcept>
+#include <utility>
+
+#include "modules/memory/common/interleaving.hpp"
+#include "modules/memory/common/pool.hpp"
+#include "modules/memory/dram/dram_model.hpp"
+
+namespace heddle {
+namespace {
+
+const ChoiceParameter kModel{"dram.model", "banked", Registry<DramModel>::choices,
+                             "What stands behind each channel's TLM-2.0 socket"};
+const IntegerParameter kLatency{
+    "dram.latency",
+    160,
+    {2, 100000},
+    "cycles",
+    "The time from an L2 slice to the DRAM and back, without the DRAM's own timing"};
+const IntegerParameter kQueue{"l2.dram_queue",
+                              8,
+                              {1, 4096},
+                              "requests",
+                              "Reads, and as many write-backs, that wait to leave one slice"};
+
+const Metric kBandwidth{"dram.bandwidth_gbs", "GB/s",
+                        "Bytes read from and written to DRAM, over dram.elapsed_ps",
+                        "dram.elapsed_ps", [](const Statistics& s) {
+                          return 1000.0 * kSectorBytes *
+                                 (s.ratio("dram.read_sectors", "dram.elapsed_ps") +
+                                  s.ratio("dram.written_sectors", "dram.elapsed_ps"));
+                        }};
+
+struct Transaction : tlm::tlm_generic_payload {
+  DramRequest request;
+  std::array<unsigned char, kLineBytes> data{};
+  std::array<unsigned char, kLineBytes> enables{};
+
+  void cover(Address line_address) {
+    const unsigned first = std::countr_zero(request.sectors);
+    const unsigned span = std::bit_width(request.sectors) - first;
+    const bool has_gap = span != sector_count(request.sectors);
+    for (unsigned byte = 0; has_gap && byte < span * kSectorBytes; ++byte) {
+      const bool is_wanted = (request.sectors >> (first + byte / kSectorBytes) & 1) != 0;
+      enables[byte] = is_wanted ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
+    }
+    set_command(request.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
+    set_address(line_address + first * kSectorBytes);
+    set_data_ptr(data.data());
+    set_data_length(span * kSectorBytes);
+    set_streaming_width(span * kSectorBytes);
+    set_byte_enable_ptr(has_gap ? enables.data() : nullptr);
+    set_byte_enable_length(has_gap ? span * kSectorBytes : 0);
+    set_dmi_allowed(false);
+    set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
+  }
+};
+
+class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_interface {
+ public:
+  TlmPort(const sc_core::sc_module_name& module_name, const Site& site, bool keeps_time,
+          std::unique_ptr<DramModel> model)
+      : DramPort(module_name, site, Stage::cache),
+        interleaving_(config()),
+        time_(domain()),
+        return_delay_(config()[kLatency] - 2),
+        keeps_time_(keeps_time),
+        model_(std::move(model)) {
+    socket_.bind(*this);
+    socket_.bind(model_->build("channel", site));
+  }
+
+  void tick(Cycle now) override {
+    if (unaccepted_ == nullptr && now >= free_at_) {
+      const unsigned input = requests.next_ready(now, next_input_);
+      if (input == requests.count()) return;
+      next_input_ = input + 1;
+      start(requests[input].pop(now), now);
+    }
+    if (unaccepted_ == nullptr && requests.next_ready(now, 0) != requests.count()) {
+      wake_at(free_at_);
+    }
+  }
+
+  void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override { counted_until_ = now; }
+
+  void end_launch(Cycle now) override {
+    const Cycle cycles = now - std::exchange(counted_until_, now);
+    if (keeps_time_) elapsed_ += std::llround(1e6 * cycles / config()[kCoreClockMhz]);
+  }
+
+ private:
+  void start(const DramRequest& request, Cycle now) {
+    Transaction& transaction = transactions_.take();
+    transaction.request = request;
+    transaction.cover(interleaving_.within_channel(request.line, request.member) * kLineBytes);
+    transaction.set_mm(this);
+    transaction.acquire();
+    (request.is_write ? written_sectors_ : read_sectors_) += sector_count(request.sectors);
+
+    tlm::tlm_phase phase = tlm::BEGIN_REQ;
+    sc_core::sc_time delay = time_.delay_to(now);
+    const tlm::tlm_sync_enum status = socket_->nb_transport_fw(transaction, phase, delay);
+    if (status == tlm::TLM_ACCEPTED) {
+      unaccepted_ = &transaction;
+      return;
+    }
+    const Cycle answered = time_.cycle_at(delay);
+    free_at_ = answered + 1;
+    if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) return;
+    if (status == tlm::TLM_UPDATED) {
+      phase = tlm::END_RESP;
+      socket_->nb_transport_fw(transaction, phase, delay);
+    }
+    finish(transaction, answered);
+  }
+
+  tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
+                                     sc_core::sc_time& delay) override {
+    const Cycle cycle = time_.cycle_at(delay);
+    // A response also ends its request.
+    if (&payload == unaccepted_) {
+      unaccepted_ = nullptr;
+      free_at_ = cycle + 1;
+      wake_at(free_at_);
+    }
+    if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
+    finish(static_cast<Transaction&>(payload), cycle);
+    return tlm::TLM_COMPLETED;
+  }
+
+  void finish(Transaction& transaction, Cycle cycle) {
+    if (transaction.is_response_error()) {
+      throw std::runtime_error("the DRAM model answered " + transaction.get_response_string());
+    }
+    const DramRequest& request = transaction.request;
+    if (!request.is_write) fills[request.member].push(cycle, request, return_delay_);
+    transaction.release();
+  }
+
+  void free(tlm::tlm_generic_payload* payload) override {
+    payload->reset();
+    transactions_.give_back(static_cast<Transaction&>(*payload));
+  }
+
+  void invalidate_direct_mem_ptr(sc_dt::uint64 /*start*/, sc_dt::uint64 /*end*/) override {}
+
+  const Interleaving interleaving_;
+  const AnnotatedTime time_;
+  const Cycle return_delay_;
+  const bool keeps_time_;  ///< One port does it for all, since counters add up.
+  Pool<Transaction> transactions_;
+  std::unique_ptr<DramModel> model_;
+  tlm::tlm_initiator_socket<> socket_{"socket"};
+  const tlm::tlm_generic_payload* unaccepted_ = nullptr;
+  Cycle free_at_ = 0;
+  Cycle counted_until_ = 0;
+  unsigned next_input_ = 0;
+
+  Counter read_sectors_{counters(), "dram.read_sectors", "sectors", "Sectors read from DRAM"};
+  Counter written_sectors_{counters(), "dram.written_sectors", "sectors",
+                           "Sectors written to DRAM"};
+  Counter elapsed_{counters(), "dram.elapsed_ps", "ps",
+                   "The time for which the memory system was simulated"};
+};
+
+}  // namespace
+
+std::unique_ptr<DramPort> DramPort::create(const Site& site, unsigned channel) {
+  auto model = Registry<DramModel>::create(site.config[kModel], site.config);
+  // Links of one cycle to a partition of its own leave no unit any room to run ahead.
+  const Site home = model->has_processes() ? site.domain.new_site() : site;
+  const std::string port_name = "dram" + std::to_string(channel);
+  return std::make_unique<TlmPort>(port_name.c_str(), home, channel == 0, std::move(model));
+}
+
+LinkTiming DramPort::request_link(const Config& config) {
+  return {.latency = 1, .capacity = static_cast<uint32_t>(config[kQueue])};
+}
+
+}  // namespace heddle

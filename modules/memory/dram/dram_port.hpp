@@ -1,0 +1,31 @@
+// Joins the L2 slices of one channel to the DRAM model behind a TLM-2.0 socket.
+//
+// It starts one transaction a cycle, taking its inputs in turn, and none while the model has not
+// accepted the last. A read returns to its slice dram.latency after the model's response, less the
+// cycle that each of the two links takes.
+#pragma once
+
+#include <memory>
+#include <string>
+
+#include "modules/base/port.hpp"
+#include "modules/memory/messages/dram_request.hpp"
+
+namespace heddle {
+
+class DramPort : public Unit {
+ public:
+  /// Builds the port and the model that dram.model names. The port may be in a new partition.
+  static std::unique_ptr<DramPort> create(const Site& site, unsigned channel);
+
+  static LinkTiming request_link(const Config& config);
+  static constexpr LinkTiming kFillLink{.latency = 1};
+
+  Inputs<DramRequest> requests{"requests"};
+  Outputs<DramRequest> fills{"fills"};  ///< One link for each of the channel's slices.
+
+ protected:
+  using Unit::Unit;
+};
+
+}  // namespace heddle

@@ -1,0 +1,109 @@
+#include "modules/memory/hierarchy/hierarchy_system.hpp"
+
+#include <algorithm>
+
+#include "modules/base/clock_domain.hpp"
+#include "modules/memory/dram/dram_port.hpp"
+#include "modules/memory/interconnect/crossbar.hpp"
+#include "modules/memory/l1/l1_cache.hpp"
+#include "modules/memory/l1/uniform_cache.hpp"
+#include "modules/memory/l2/l2_slice.hpp"
+#include "modules/memory/load_store/memory_pipe.hpp"
+
+namespace heddle {
+namespace {
+
+const FlagParameter kKeepsHostWrites{"l2.keep_host_writes", true,
+                                     "A copy from the host leaves its last l2.size bytes in L2, "
+                                     "clean. If not, it leaves L2 as it is"};
+
+class CachedPipe final : public MemoryPipe {
+ public:
+  CachedPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
+             std::span<const MemoryClient> clients)
+      : MemoryPipe(module_name, site, sm, clients), l1("l1", site), uniform_("uniform", site, sm) {
+    serve_with(l1.requests, uniform_.requests);
+    collect_from(l1.hits);
+    collect_from(l1.answered);
+    collect_from(uniform_.near_hits);
+    collect_from(uniform_.far_results);
+    // The uniform cache's miss registers limit what these two carry.
+    connect(uniform_.to_l2, l1.uniform_misses);
+    connect(l1.uniform_fills, uniform_.from_l2);
+    for (const MemoryClient& client : clients) {
+      connect(client.code_misses, uniform_.code_misses, {.latency = 0});
+      connect(uniform_.code_fills, client.code_fills);
+    }
+  }
+
+  L1Cache l1;
+
+ private:
+  UniformCache uniform_;
+};
+
+class Hierarchy final : public MemorySystem {
+ public:
+  explicit Hierarchy(const Site& site)
+      : config_(site.config),
+        interleaving_(config_),
+        requests_("request_crossbar", site, Crossbar::Direction::requests),
+        replies_("reply_crossbar", site, Crossbar::Direction::replies) {
+    for (unsigned index = 0; index < interleaving_.slices(); ++index) {
+      if (index % interleaving_.slices_per_channel() == 0) {
+        ports_.push_back(DramPort::create(site, ports_.size()));
+      }
+      add_slice(site, *ports_.back());
+    }
+  }
+
+  std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
+                                             std::span<const MemoryClient> clients) override {
+    const unsigned index = requests_.inputs.count();
+    const std::string name = "memory" + std::to_string(index);
+    auto pipe = std::make_unique<CachedPipe>(name.c_str(), sm, index, clients);
+    connect(pipe->l1.to_l2, requests_.inputs, Crossbar::sm_link(config_));
+    connect(replies_.outputs, pipe->l1.from_l2, Crossbar::sm_link(config_));
+    return pipe;
+  }
+
+  void host_wrote(Address address, uint64_t bytes) override {
+    if (!config_[kKeepsHostWrites]) return;
+    const Address end = address + bytes;
+    for (Address at = end - std::min(bytes, config_[kL2Size]); at < end;) {
+      const Line line = at / kLineBytes;
+      const Address stop = std::min(end, (line + 1) * kLineBytes);
+      const uint64_t sectors = low_bits((stop - 1) % kLineBytes / kSectorBytes + 1) &
+                               ~low_bits(at % kLineBytes / kSectorBytes);
+      slices_[interleaving_.slice_of(line)]->preload(line, sectors);
+      at = stop;
+    }
+  }
+
+ private:
+  void add_slice(const Site& site, DramPort& port) {
+    const std::string name = "l2_slice" + std::to_string(slices_.size());
+    L2Slice& slice =
+        *slices_.emplace_back(std::make_unique<L2Slice>(name.c_str(), site, slices_.size()));
+    connect(requests_.outputs, slice.requests, Crossbar::slice_link(config_, 0));
+    connect(slice.replies, replies_.inputs, Crossbar::slice_link(config_, config_[kL2Latency]));
+    connect(slice.reads, port.requests, DramPort::request_link(config_));
+    connect(slice.write_backs, port.requests, DramPort::request_link(config_));
+    connect(port.fills, slice.fills, DramPort::kFillLink);
+  }
+
+  const Config& config_;
+  const Interleaving interleaving_;
+  Crossbar requests_;
+  Crossbar replies_;
+  std::vector<std::unique_ptr<DramPort>> ports_;
+  std::vector<std::unique_ptr<L2Slice>> slices_;
+};
+
+}  // namespace
+
+std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain) {
+  return std::make_unique<Hierarchy>(domain.new_site());
+}
+
+}  // namespace heddle

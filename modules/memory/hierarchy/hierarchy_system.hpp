@@ -1,0 +1,15 @@
+// memory.model: hierarchy. Wiring only:
+//
+//   load/store unit -> L1 -------> request crossbar -> L2 slices -> DRAM ports => channels
+//   fetch -> uniform cache -^  ^-- reply crossbar <----'
+//
+// Each SM is a partition, and all from the crossbars on is one more.
+#pragma once
+
+#include "modules/memory/memory_system.hpp"
+
+namespace heddle {
+
+std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain);
+
+}  // namespace heddle

@@ -1,0 +1,13 @@
+// How much of an SM's storage is left to the L1 cache once shared memory is carved out of it.
+#pragma once
+
+#include "support/config.hpp"
+
+namespace heddle {
+
+extern const IntegerParameter kL1Size;
+
+/// `shared_bytes` is what the resident blocks take together.
+uint64_t l1_capacity(const Config& config, uint64_t shared_bytes);
+
+}  // namespace heddle

@@ -1,0 +1,169 @@
+#include "modules/memory/l1/l1_cache.hpp"
+
+#include <algorithm>
+
+#include "modules/memory/cache/geometry.hpp"
+#include "modules/memory/l1/capacity.hpp"
+
+namespace heddle {
+namespace {
+
+const IntegerParameter kLatency{
+    "latency.l1", 28, {1, 100000}, "cycles", "A load that hits in the L1 data cache"};
+const IntegerParameter kWays{"l1.ways", 8, {1, 1024}, "lines", "Lines in each set"};
+const IntegerParameter kBanks{"l1.banks",
+                              4,
+                              {1, 64, IntegerParameter::kPowerOfTwo},
+                              "banks",
+                              "Banks, each of which moves one 32-byte sector in a cycle"};
+const IntegerParameter kMissRegisters{
+    "l1.miss_registers", 512, {1, 16384}, "lines", "Lines that can be on their way from L2"};
+const IntegerParameter kMergesPerMiss{
+    "l1.merges_per_miss", 64, {1, 16384}, "requests", "Loads that can wait for the same line"};
+const ChoiceParameter kReplacement{"l1.replacement", "lru", Registry<ReplacementPolicy>::choices,
+                                   "Which line of a full L1 set is evicted"};
+const FlagParameter kWriteAllocate{"l1.write_allocate", true,
+                                   "Keep the sectors that a store writes whole"};
+const FlagParameter kKeepAcrossLaunches{
+    "l1.keep_across_launches", false,
+    "Keep the L1's lines from one launch to the next. GPUs drop them, since L1s are not coherent"};
+
+const ConfigRule kHoldsOneSet{
+    [](const Config& config) { require_one_set(config, kL1Size, kWays); }};
+
+const Metric kHitRate{
+    "l1.hit_rate", "fraction", "Of the sectors that loads looked up in L1, those that were present",
+    "l1.load_sectors",
+    [](const Statistics& s) { return s.ratio("l1.hit_sectors", "l1.load_sectors"); }};
+
+bool bypasses_l1(const LineRequest& request) {
+  return request.cache == CacheOperator::cg || request.cache == CacheOperator::cv;
+}
+
+}  // namespace
+
+L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
+    : Unit(module_name, site, Stage::cache),
+      latency_(config()[kLatency]),
+      merges_per_miss_(config()[kMergesPerMiss]),
+      write_allocates_(config()[kWriteAllocate]),
+      tags_(config()[kL1Size], config()[kWays],
+            Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
+      misses_(config()[kMissRegisters]),
+      bank_free_at_(config()[kBanks]) {}
+
+void L1Cache::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
+  tags_.resize(l1_capacity(config(), kernel.shared_bytes_per_sm));
+  if (!config()[kKeepAcrossLaunches]) tags_.clear();
+}
+
+void L1Cache::tick(Cycle now) {
+  while (from_l2->ready(now)) receive(from_l2->pop(now), now);
+  while (uniform_misses->ready(now) && to_l2->can_push(now)) {
+    to_l2->push(now, uniform_misses->pop(now));
+  }
+  stalls_.charge(serve_requests(now), now);
+  report_hits(now);
+}
+
+void L1Cache::receive(const LineRequest& reply, Cycle now) {
+  const auto complete = [&](PendingAccess* access) {
+    answered->push(now, {access, 1, reply.source}, result_delay(access->message, latency_));
+  };
+  if (reply.kind == RequestKind::uniform) {
+    uniform_fills->push(now, reply);
+  } else if (reply.access != nullptr) {
+    complete(reply.access);
+  } else {
+    misses_.fill(reply.line, reply.sectors, complete);
+  }
+}
+
+Counter* L1Cache::serve_requests(Cycle now) {
+  for (; requests->ready(now); requests->pop(now)) {
+    const LineRequest& request = requests->front();
+    if (request.access != current_ && now < free_at_) {
+      wake_at(free_at_);
+      return &bank_stalls_;
+    }
+    const bool looks_up = request.kind == RequestKind::load && !bypasses_l1(request);
+    if (Counter* obstacle = looks_up ? load(request, now) : pass_on(request, now)) return obstacle;
+  }
+  return nullptr;
+}
+
+Counter* L1Cache::load(const LineRequest& request, Cycle now) {
+  const TagArray::Probe probe = tags_.probe(request.line);
+  auto* entry = misses_.find(request.line);
+  const Sectors merged = entry != nullptr ? request.sectors & entry->pending() : 0;
+  const Sectors missed = request.sectors & ~probe.valid() & ~merged;
+  const Sectors awaited = merged | missed;
+  if (awaited != 0) {
+    if (entry == nullptr && misses_.full()) return &register_stalls_;
+    if (entry != nullptr && entry->waiters() >= merges_per_miss_) return &merge_stalls_;
+    if (missed != 0 && !to_l2->can_push(now)) return &interconnect_stalls_;
+  }
+
+  const Cycle start = reserve_banks(request, now);
+  tags_.use(probe, request.is_streaming()).tag.valid |= request.sectors;
+  load_sectors_ += sector_count(request.sectors);
+  hit_sectors_ += sector_count(request.sectors & ~awaited);
+  if (awaited == 0) {
+    ++unreported_hits_;
+    last_hit_start_ = start;
+    return nullptr;
+  }
+
+  merged_sectors_ += sector_count(merged);
+  missed_sectors_ += sector_count(missed);
+  misses_.wait(misses_.expect(entry, request.line, missed), awaited, request.access);
+  if (missed != 0) {
+    LineRequest fetch = request;
+    fetch.access = nullptr;
+    fetch.sectors = missed;
+    to_l2->push(now, fetch, start - now);
+  }
+  return nullptr;
+}
+
+Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
+  if (!to_l2->can_push(now)) return &interconnect_stalls_;
+  to_l2->push(now, request, reserve_banks(request, now) - now);
+  (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
+
+  if (request.kind == RequestKind::fence) {
+    // Loads after the fence must see what other SMs have written.
+    tags_.clear();
+    return nullptr;
+  }
+  const TagArray::Probe probe = tags_.probe(request.line);
+  if (request.kind != RequestKind::store || bypasses_l1(request)) {
+    if (probe.tag != nullptr) probe.tag->valid &= ~request.sectors;
+  } else if (write_allocates_ && request.overwritten != 0) {
+    tags_.use(probe, request.is_streaming()).tag.valid |= request.overwritten;
+  }
+  return nullptr;
+}
+
+Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
+  if (request.access != current_) report_hits(now);
+  current_ = request.access;
+
+  Cycle start = std::max(now + 1, free_at_) - 1;
+  for (const unsigned sector : SetBits(request.sectors)) {
+    const size_t bank = (request.line * kSectorsPerLine + sector) & (bank_free_at_.size() - 1);
+    start = std::max(start, bank_free_at_[bank]);
+    bank_free_at_[bank] = start + 1;
+  }
+  free_at_ = start + 1;
+  return start;
+}
+
+void L1Cache::report_hits(Cycle now) {
+  if (unreported_hits_ == 0) return;
+  hits->push(now, {current_, unreported_hits_, DataSource::l1},
+             result_delay(current_->message, last_hit_start_ - now + latency_));
+  unreported_hits_ = 0;
+}
+
+}  // namespace heddle

@@ -1,0 +1,82 @@
+// An SM's L1 data cache: sectored, banked, write-through and not coherent with other SMs. It is
+// also the SM's port on the interconnect.
+//
+// It takes the lines of one access together and starts them in order. Each bank moves one sector a
+// cycle, and the next access waits until the last line has started. A hit completes latency.l1
+// after its start. A miss leaves at its start, for the absent sectors only, and completes
+// latency.l1 after they have come back. Stores, atomics and loads marked cg or cv always go on to
+// L2, and complete in the same way when it has answered.
+#pragma once
+
+#include <vector>
+
+#include "modules/base/port.hpp"
+#include "modules/memory/cache/miss_table.hpp"
+#include "modules/memory/cache/tag_array.hpp"
+#include "modules/memory/common/stall_timer.hpp"
+#include "modules/memory/messages/pending_access.hpp"
+
+namespace heddle {
+
+class L1Cache : public Unit {
+ public:
+  L1Cache(const sc_core::sc_module_name& module_name, const Site& site);
+
+  void tick(Cycle now) override;
+  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
+  void end_launch(Cycle now) override { stalls_.settle(now); }
+
+  Input<LineRequest> requests{"requests"};
+  Output<Completion> hits{"hits"};
+  Output<Completion> answered{"answered"};  ///< The parts that had to wait for L2.
+  Output<LineRequest> to_l2{"to_l2"};
+  Input<LineRequest> from_l2{"from_l2"};
+  /// The uniform cache's traffic passes through.
+  Input<LineRequest> uniform_misses{"uniform_misses"};
+  Output<LineRequest> uniform_fills{"uniform_fills"};
+
+ private:
+  void receive(const LineRequest& reply, Cycle now);
+  /// These return null once done, or else the counter of what they wait for.
+  Counter* serve_requests(Cycle now);
+  Counter* load(const LineRequest& request, Cycle now);
+  Counter* pass_on(const LineRequest& request, Cycle now);
+
+  /// Returns the cycle in which the request starts.
+  Cycle reserve_banks(const LineRequest& request, Cycle now);
+  void report_hits(Cycle now);
+
+  const Cycle latency_;
+  const unsigned merges_per_miss_;
+  const bool write_allocates_;
+  TagArray tags_;
+  MissTable<PendingAccess*> misses_;
+
+  std::vector<Cycle> bank_free_at_;
+  Cycle free_at_ = 0;                 ///< The cycle after the last line's start.
+  PendingAccess* current_ = nullptr;  ///< The access of that line.
+  uint16_t unreported_hits_ = 0;      ///< Its lines that hit are reported together.
+  Cycle last_hit_start_ = 0;
+  StallTimer stalls_;
+
+  Counter load_sectors_{counters(), "l1.load_sectors", "sectors",
+                        "Sectors that loads looked up: hits, merged and missed"};
+  Counter hit_sectors_{counters(), "l1.hit_sectors", "sectors", "Sectors that were present"};
+  Counter merged_sectors_{counters(), "l1.merged_sectors", "sectors",
+                          "Sectors that an earlier miss had already asked for"};
+  Counter missed_sectors_{counters(), "l1.missed_sectors", "sectors", "Sectors fetched from L2"};
+  Counter bypassed_sectors_{counters(), "l1.bypassed_sectors", "sectors",
+                            "Sectors of loads whose cache operator sent them straight to L2"};
+  Counter written_sectors_{counters(), "l1.written_sectors", "sectors",
+                           "Sectors of stores and atomics, all of which go on to L2"};
+  Counter bank_stalls_{counters(), "l1.stalls.banks", "cycles",
+                       "Time that accesses waited for an earlier one to pass the banks"};
+  Counter register_stalls_{counters(), "l1.stalls.miss_registers", "cycles",
+                           "Time that misses waited for a miss register"};
+  Counter merge_stalls_{counters(), "l1.stalls.merges", "cycles",
+                        "Time that misses waited because their line had too many waiters"};
+  Counter interconnect_stalls_{counters(), "l1.stalls.interconnect", "cycles",
+                               "Time that requests waited for room on the interconnect"};
+};
+
+}  // namespace heddle

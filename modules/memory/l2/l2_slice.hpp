@@ -1,0 +1,92 @@
+// One slice of the L2 cache: sectored, write-back, with the unit that performs atomics.
+//
+// Requests are taken in order. Each holds the slice's one port for as long as its sectors take at
+// l2.bytes_per_cycle, or l2.write_bytes_per_cycle, and an atomic for l2.atomic_cycles a pass if
+// that is longer. The reply leaves when the request gets the port; l2.latency is in the link. A
+// miss costs the port one sector's time, and comes back to it, ahead of new requests, once DRAM
+// has answered. A store never waits for DRAM: a sector that it writes only in part is fetched when
+// it is next read.
+#pragma once
+
+#include <deque>
+
+#include "modules/base/port.hpp"
+#include "modules/memory/cache/miss_table.hpp"
+#include "modules/memory/cache/tag_array.hpp"
+#include "modules/memory/common/interleaving.hpp"
+#include "modules/memory/common/stall_timer.hpp"
+#include "modules/memory/messages/dram_request.hpp"
+
+namespace heddle {
+
+extern const IntegerParameter kL2Size;
+extern const IntegerParameter kL2Latency;
+
+class L2Slice : public Unit {
+ public:
+  L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index);
+
+  void tick(Cycle now) override;
+  void end_launch(Cycle now) override { stalls_.settle(now); }
+
+  /// Leaves sectors present and clean, between launches and at no cost.
+  void preload(Line line, Sectors sectors);
+
+  Input<LineRequest> requests{"requests"};
+  Output<LineRequest> replies{"replies"};
+  Output<DramRequest> reads{"reads"};
+  Output<DramRequest> write_backs{"write_backs"};
+  Input<DramRequest> fills{"fills"};
+
+ private:
+  /// The port's time is kept in 256ths of a cycle, as its rate need not be whole.
+  using Ticks = uint64_t;
+  static constexpr Ticks kTicksPerCycle = 256;
+  static Ticks ticks(double cycles);
+
+  /// These return null once done, or else the counter of what they wait for.
+  Counter* serve(Cycle now);
+  Counter* look_up(const LineRequest& request, Cycle now);
+
+  /// Widens to whole units of l2.fetch_bytes.
+  Sectors fetch_unit_of(Sectors sectors) const;
+  void place(const TagArray::Probe& probe, const LineRequest& request, Sectors incoming, Cycle now);
+  void reply(const LineRequest& request, Cycle now);
+  void hold_port(Cycle now, Ticks time);
+
+  const Interleaving interleaving_;
+  const uint16_t member_;
+  const Ticks read_ticks_;  ///< For each sector.
+  const Ticks write_ticks_;
+  const Ticks atomic_ticks_;  ///< For each pass.
+  const Cycle atomic_latency_;
+  const unsigned fetch_sectors_;
+  const unsigned merges_per_miss_;
+  TagArray tags_;
+  MissTable<LineRequest> misses_;
+  std::deque<LineRequest> filled_;  ///< Misses whose data has come.
+  Ticks port_free_at_ = 0;
+  StallTimer stalls_;
+
+  Counter requests_{counters(), "l2.requests", "requests", "Requests that L2 took"};
+  Counter read_sectors_{counters(), "l2.read_sectors", "sectors",
+                        "Sectors that loads, atomics and instruction fetches looked up"};
+  Counter hit_sectors_{counters(), "l2.hit_sectors", "sectors", "Those that were present"};
+  Counter written_sectors_{counters(), "l2.written_sectors", "sectors", "Sectors of stores"};
+  Counter atomic_sectors_{counters(), "l2.atomic_sectors", "sectors", "Sectors of atomics"};
+  Counter atomic_passes_{counters(), "l2.atomic_passes", "passes",
+                         "Steps of atomics: lanes on the same address take one each"};
+  Counter fetched_sectors_{counters(), "l2.fetched_sectors", "sectors", "Sectors read from DRAM"};
+  Counter written_back_sectors_{counters(), "l2.written_back_sectors", "sectors",
+                                "Dirty sectors that were evicted"};
+  Counter port_stalls_{counters(), "l2.stalls.port", "cycles",
+                       "Time that requests waited for a slice's port"};
+  Counter register_stalls_{counters(), "l2.stalls.miss_registers", "cycles",
+                           "Time that misses waited for a miss register or a place in one"};
+  Counter dram_stalls_{counters(), "l2.stalls.dram_queue", "cycles",
+                       "Time that misses waited for room on the way to DRAM"};
+  Counter interconnect_stalls_{counters(), "l2.stalls.interconnect", "cycles",
+                               "Time that replies waited for room on the interconnect"};
+};
+
+}  // namespace heddle

@@ -3,7 +3,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "arch/isa/lanewise.hpp"
+#include "arch/isa/float/half.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 
 namespace heddle::isa {
@@ -53,33 +53,15 @@ float add_f32(Update /*update*/, float old, float b, bool is_shared) {
 
 double add_f64(Update /*update*/, double old, double b, bool /*is_shared*/) { return old + b; }
 
-/// On f16 or bf16. A double holds both so amply that rounding a sum twice does no harm.
-template <int kExponentBits>
+/// A float has over twice the digits of either format, so rounding a sum twice does no harm.
+template <HalfFormat T>
 uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/) {
-  constexpr int kFractionBits = 15 - kExponentBits;
-  constexpr int kMinExponent = 2 - (1 << (kExponentBits - 1));
-  constexpr int kInfinity = 0x7fff >> kFractionBits << kFractionBits;
-  const auto widen = [](int half) {
-    const int magnitude = half & 0x7fff;
-    const int binade = std::max((magnitude >> kFractionBits) - 1, 0);
-    const double value = magnitude >= kInfinity ? (magnitude == kInfinity ? INFINITY : NAN)
-                                                : std::ldexp(magnitude - (binade << kFractionBits),
-                                                             binade + kMinExponent - kFractionBits);
-    return magnitude == half ? value : -value;
-  };
-  const double x = widen(old);
-  const double y = widen(b);
-  if (update != Update::add && !(std::isnan(x) && std::isnan(y))) {
-    const bool old_is_less = x < y || (x == y && std::signbit(x));
-    return std::isnan(y) || (!std::isnan(x) && old_is_less == (update == Update::min)) ? old : b;
-  }
-  const double sum = x + y;
-  if (std::isnan(sum)) return 0x7fff;
-  const int exponent = std::clamp(std::ilogb(sum), kMinExponent, 1 - kMinExponent);
-  const double magnitude = ((exponent - kMinExponent) << kFractionBits) +
-                           std::nearbyint(std::ldexp(std::abs(sum), kFractionBits - exponent));
-  return static_cast<uint16_t>(std::min<double>(magnitude, kInfinity)) |
-         (std::signbit(sum) ? 0x8000 : 0);
+  const float x = T::low(old).value();
+  const float y = T::low(b).value();
+  if (update == Update::add || (std::isnan(x) && std::isnan(y))) return T::nearest(x + y).bits;
+  if (std::isnan(x) || std::isnan(y)) return std::isnan(x) ? b : old;
+  const bool old_is_less = x < y || (x == y && std::signbit(x));
+  return old_is_less == (update == Update::min) ? old : b;
 }
 
 /// Applies `kUpdate` to each element of each lane's value.
@@ -181,10 +163,10 @@ Handler handler_for(Type type) {
       return update_elements<double, add_f64>;
     case Type::f16:
     case Type::f16x2:
-      return update_elements<uint16_t, update_half<5>>;
+      return update_elements<uint16_t, update_half<Half>>;
     case Type::bf16:
     case Type::bf16x2:
-      return update_elements<uint16_t, update_half<8>>;
+      return update_elements<uint16_t, update_half<BFloat>>;
     default:
       return kInteger<uint64_t>;
   }

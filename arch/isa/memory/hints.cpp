@@ -9,7 +9,9 @@
 namespace heddle::isa {
 namespace {
 
-void make_fence(Decoder& d) {
+/// A fence that other SMs can tell must reach L2.
+void make_fence(Decoder& d, bool leaves_sm) {
+  d.operation().cache = leaves_sm ? CacheOperator::cg : CacheOperator::normal;
   d.operation().pipe = Pipe::memory;
   d.operation().access = AccessKind::fence;
   d.operation().handler = no_effect;
@@ -23,26 +25,23 @@ void decode_fence(Decoder& d) {
   }
   d.take_one_of({"mbarrier_init", "sync_restrict::shared::cta", "sync_restrict::shared::cluster"});
   d.take_one_of({"sc", "acq_rel", "acquire", "release"});
-  if (is_proxy) {
-    take_ordering(d, {});
-  } else {
-    d.require_one_of({"cta", "cluster", "gpu", "sys"});
-  }
+  const std::initializer_list<std::string_view> scopes = {"cta", "cluster", "gpu", "sys"};
+  const unsigned scope = is_proxy ? d.take_one_of(scopes).value_or(0) : d.require_one_of(scopes);
   if (is_proxy && d.operand_count() == 2) {
     d.address(0, Space::generic);
     d.source(1, Type::u32);
   }
-  make_fence(d);
+  make_fence(d, scope >= 2);
 }
 
 void decode_membar(Decoder& d) {
   if (d.take("proxy")) {
     d.require_one_of({"alias", "async"});
     take_space(d, {Space::global, Space::shared});
+    make_fence(d, false);
   } else {
-    d.require_one_of({"cta", "gl", "sys"});
+    make_fence(d, d.require_one_of({"cta", "gl", "sys"}) != 0);
   }
-  make_fence(d);
 }
 
 /// A prefetch never faults: lanes with nothing to fetch are left out.

@@ -115,7 +115,6 @@ void bind_barrier(Decoder& d, unsigned operand, AccessKind kind, unsigned varian
   const Space space = take_space(d, {Space::shared});
   d.take_type({Type::b64});
   bind_access(d, operand, kind, {space, sizeof(Barrier), static_cast<uint8_t>(variant)});
-  d.operation().cache = CacheOperator::cg;
   d.operation().handler = operate;
 }
 

@@ -5,3 +5,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_executable(heddle_cli ${sources})
 target_link_libraries(heddle_cli PRIVATE heddle Boost::program_options)
 set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)
+
+target_link_libraries(heddle_cli PRIVATE cudart_shared)
+add_dependencies(heddle_cli cudart)

@@ -1,0 +1,146 @@
+// The types of the CUDA runtime's binary interface, which are the same in versions 12 and 13.
+// A dim3 is a Dim3, and a stream or an event is an opaque number.
+#pragma once
+
+#include <array>
+#include <cstddef>
+#include <cstdint>
+
+#include "arch/state/types.hpp"
+
+#define CUDA_API extern "C" [[gnu::visibility("default")]]
+
+namespace heddle::cudart {
+
+/// 12000 or 13000: the one thing in which the two libraries differ.
+extern const int kRuntimeVersion;
+
+/// The values of cudaError_t that Heddle gives.
+enum class Error : int {
+  success = 0,
+  invalid_value = 1,
+  memory_allocation = 2,
+  invalid_configuration = 9,
+  invalid_pitch_value = 12,
+  invalid_symbol = 13,
+  invalid_memcpy_direction = 21,
+  missing_configuration = 52,
+  invalid_device_function = 98,
+  invalid_device = 101,
+  invalid_kernel_image = 200,
+  no_kernel_image_for_device = 209,
+  unsupported_limit = 215,
+  invalid_ptx = 218,
+  invalid_resource_handle = 400,
+  illegal_address = 700,
+  launch_out_of_resources = 701,
+  launch_timeout = 702,
+  assertion = 710,
+  host_memory_already_registered = 712,
+  host_memory_not_registered = 713,
+  hardware_stack_error = 714,
+  illegal_instruction = 715,
+  misaligned_address = 716,
+  launch_failure = 719,
+  cooperative_launch_too_large = 720,
+  not_supported = 801,
+  unknown = 999,
+};
+
+enum class Stream : uintptr_t {};
+enum class Event : uintptr_t {};
+
+enum class CopyKind : int {
+  host_to_host,
+  host_to_device,
+  device_to_host,
+  device_to_device,
+  inferred
+};
+
+struct PitchedPointer {
+  void* pointer;
+  size_t pitch;
+  size_t width;
+  size_t height;
+};
+
+/// The first coordinate of an extent or a position counts bytes.
+struct Extent {
+  size_t width;
+  size_t height;
+  size_t depth;
+};
+
+struct Position {
+  size_t x;
+  size_t y;
+  size_t z;
+};
+
+struct CopySide {
+  void* array;
+  Position position;
+  PitchedPointer memory;
+};
+
+struct Copy3D {
+  CopySide from;
+  CopySide to;
+  Extent extent;
+  CopyKind kind;
+};
+
+struct PeerCopy3D {
+  CopySide from;
+  int from_device;
+  CopySide to;
+  int to_device;
+  Extent extent;
+};
+
+struct PointerAttributes {
+  enum Type : int { unregistered, host, device, managed };
+
+  Type type;
+  int device_number;
+  void* device_pointer;
+  void* host_pointer;
+};
+
+struct FunctionAttributes {
+  size_t shared_bytes;
+  size_t constant_bytes;
+  size_t local_bytes;
+  int max_threads_per_block;
+  int registers;
+  int ptx_target;
+  int binary_target;
+  int cache_mode_ca;
+  int max_dynamic_shared_bytes;
+  int preferred_carveout;
+  std::array<int, 6> clusters;
+};
+
+struct LaunchAttribute {
+  enum Id : int { cooperative = 2, cluster_dimension = 4 };
+
+  Id id;
+  alignas(8) std::array<unsigned, 16> value;
+};
+
+struct LaunchConfig {
+  Dim3 grid;
+  Dim3 block;
+  size_t dynamic_shared_bytes = 0;
+  Stream stream{};
+  const LaunchAttribute* attributes = nullptr;
+  unsigned attribute_count = 0;
+};
+
+struct ChannelFormat {
+  std::array<int, 4> bits;
+  int kind;
+};
+
+}  // namespace heddle::cudart

@@ -1,0 +1,73 @@
+// The program's device code. Before main, the program registers each fat binary, and the host
+// addresses that stand for its kernels and variables. A module is parsed when it is first needed.
+#pragma once
+
+#include <list>
+#include <map>
+#include <optional>
+#include <string>
+#include <vector>
+
+#include "apps/cudart/failure.hpp"
+#include "runtime/device.hpp"
+
+namespace heddle::cudart {
+
+/// One registered fat binary. With -rdc it stands for several that link together.
+struct Image {
+  struct ManagedVariable {
+    std::string name;
+    void** pointer;  ///< Through which host code reaches it.
+  };
+
+  const void* wrapper = nullptr;
+  unsigned number = 0;
+  std::vector<ManagedVariable> managed = {};
+
+  // Once it is loaded.
+  Module* module = nullptr;
+  std::vector<PtxSource> sources = {};
+  Address place = 0;  ///< GlobalMemory::next_place() before its variables were allocated.
+  std::vector<Address> allocations = {};
+  std::optional<Failure> failure = {};
+};
+
+struct Kernel {
+  Image* image = nullptr;
+  std::string name;
+  std::optional<uint64_t> max_dynamic_shared_bytes = {};
+  int preferred_carveout = -1;
+};
+
+class DeviceCode {
+ public:
+  explicit DeviceCode(Device& device) : device_(device) {}
+
+  Image& add_image(const void* wrapper);
+  void add_kernel(Image& image, const void* host_function, const char* name);
+  void add_variable(Image& image, const void* host_variable, const char* name);
+
+  Module& load(Image& image);
+  Kernel& kernel(const void* host_function);
+  std::shared_ptr<const Program> program(const Kernel& kernel);
+  Module::Variable variable(const void* host_variable);
+
+  /// Variables get their first values again, except in modules with managed ones, whose addresses
+  /// the host already holds.
+  void reset();
+
+ private:
+  struct Symbol {
+    Image* image;
+    std::string name;
+  };
+
+  std::vector<PtxSource> extract(const Image& image) const;
+
+  Device& device_;
+  std::list<Image> images_;
+  std::map<const void*, Kernel> kernels_;
+  std::map<const void*, Symbol> variables_;
+};
+
+}  // namespace heddle::cudart

@@ -1,0 +1,158 @@
+#include "apps/cudart/properties.hpp"
+
+#include <algorithm>
+#include <climits>
+#include <cstring>
+#include <vector>
+
+#include "arch/state/widths.hpp"
+#include "modules/messages/machine.hpp"
+#include "runtime/host_view.hpp"
+#include "runtime/launch_check.hpp"
+
+namespace heddle::cudart {
+namespace {
+
+/// A number that belongs to a unit whose header would bring SystemC with it.
+double setting(const Config& config, std::string_view key) {
+  const Parameter* parameter = Parameter::find(key);
+  if (parameter == nullptr) throw std::logic_error("no parameter " + std::string(key));
+  const ParameterValue& value = config.value(*parameter);
+  const auto* whole = std::get_if<uint64_t>(&value);
+  return whole != nullptr ? static_cast<double>(*whole) : std::get<double>(value);
+}
+
+/// One member of cudaDeviceProp, and the attribute that gives the same value.
+struct Field {
+  enum Type : uint8_t { integer, size };
+  enum Versions : uint8_t { all, only_12 };
+
+  int attribute;  ///< 0 if there is none.
+  double value;
+  Type type = integer;
+  Versions versions = all;
+  unsigned count = 1;
+};
+
+double dram_bus_bits(const Config& config) {
+  return setting(config, "dram.channels") * setting(config, "dram.bus_bits");
+}
+
+/// CUDA's memory clock is half the rate of transfers.
+double dram_kilohertz(const Config& config) {
+  return 1000 * setting(config, "clock.memory_mhz") * setting(config, "dram.transfers_per_clock") /
+         2;
+}
+
+/// In the order of the structure, from totalGlobalMem on. The members after these are all zero.
+std::vector<Field> fields(const Config& config) {
+  using enum Field::Type;
+  using enum Field::Versions;
+  const auto of = [&](const IntegerParameter& parameter) {
+    return static_cast<double>(config[parameter]);
+  };
+  const double block = of(kMaxThreadsPerBlock);
+  const uint64_t capability = config[kComputeCapability];
+  const uint64_t major = capability / 10;
+  return {
+      {0, of(kDeviceMemoryBytes), size},  // totalGlobalMem
+      {8, std::min(of(kSharedBytesPerBlock), of(kSharedBytesPerSm)), size},
+      {12, of(kRegistersPerSm)},  // regsPerBlock
+      {10, of(kLogicalWidth)},
+      {11, INT_MAX, size},  // memPitch
+      {1, block},
+      {2, block},  // maxThreadsDim
+      {3, block},
+      {4, std::min<double>(block, kMaxBlockDepth)},
+      {5, kMaxGrid.x},
+      {6, kMaxGrid.y},
+      {7, kMaxGrid.z},
+      {13, core_hertz(config) / 1000, integer, only_12},
+      {9, 65536, size},  // totalConstMem
+      {75, static_cast<double>(major)},
+      {76, static_cast<double>(capability % 10)},
+      {14, 512, size},            // textureAlignment
+      {51, 32, size},             // texturePitchAlignment
+      {15, 1, integer, only_12},  // deviceOverlap
+      {16, of(kSmCount)},
+      {17, 0, integer, only_12},  // kernelExecTimeoutEnabled
+      {18, 0},                    // integrated
+      {19, 1},                    // canMapHostMemory
+      {20, 0, integer, only_12},  // computeMode
+      {69, 0, integer, only_12},  // maxTexture1DLinear
+      {0, 0, integer, all, 39},   // The other sizes of textures and surfaces.
+      {30, 512, size},            // surfaceAlignment
+      {31, 0},                    // concurrentKernels
+      {0, 0, integer, all, 5},    // ECC, the PCI address and TCC.
+      {40, 1},                    // asyncEngineCount
+      {41, 1},                    // unifiedAddressing
+      {36, dram_kilohertz(config), integer, only_12},
+      {37, dram_bus_bits(config)},
+      {38, setting(config, "l2.size")},
+      {108, 0},  // persistingL2CacheMaxSize
+      {39, of(kMaxThreadsPerSm)},
+      {78, 1},  // streamPrioritiesSupported
+      {79, 1},  // globalL1CacheSupported
+      {80, 1},  // localL1CacheSupported
+      {81, of(kSharedBytesPerSm), size},
+      {82, of(kRegistersPerSm)},
+      {83, 1},                  // managedMemory
+      {0, 0, integer, all, 3},  // Boards with several GPUs, and atomics to the host.
+      {87, std::max(1.0, setting(config, "lanes.fp32") / setting(config, "lanes.fp64")), integer,
+       only_12},
+      {88, 0},                            // pageableMemoryAccess
+      {89, 1},                            // concurrentManagedAccess
+      {90, 0},                            // computePreemptionSupported
+      {91, 1},                            // canUseHostPointerForRegisteredMem
+      {95, 1},                            // cooperativeLaunch
+      {96, 0, integer, only_12},          // cooperativeMultiDeviceLaunch
+      {97, of(kSharedBytesPerSm), size},  // sharedMemPerBlockOptin
+      {0, 0, integer, all, 2},            // Access to the host's page tables.
+      {106, of(kMaxBlocksPerSm)},
+      {109, 0},        // accessPolicyMaxWindowSize
+      {111, 0, size},  // reservedSharedMemPerBlock
+      {99, 1},         // hostRegisterSupported
+      {0, 0, integer, all, 3},
+      {115, 1},  // memoryPoolsSupported, which programs test before they call cudaMallocAsync.
+  };
+}
+
+int as_int(double value) { return static_cast<int>(std::min<double>(value, INT_MAX)); }
+
+}  // namespace
+
+double core_hertz(const Config& config) { return setting(config, "clock.core_mhz") * 1e6; }
+
+double dram_bytes_per_second(const Config& config) {
+  return 2 * 1000 * dram_kilohertz(config) * dram_bus_bits(config) / 8;
+}
+
+std::optional<int> device_attribute(const Config& config, int attribute) {
+  constexpr int kLastAttribute = 147;
+  if (attribute < 1 || attribute > kLastAttribute) return std::nullopt;
+  for (const Field& field : fields(config)) {
+    if (field.attribute == attribute) return as_int(field.value);
+  }
+  return 0;
+}
+
+void write_properties(const Config& config, const std::string& config_name, int major_version,
+                      void* properties) {
+  constexpr size_t kNameBytes = 256;
+  constexpr size_t kFirstField = 288;
+  auto* bytes = static_cast<char*>(properties);
+  std::memset(bytes, 0, major_version == 12 ? 1032 : 1008);
+  ("Heddle " + config_name).copy(bytes, kNameBytes - 1);
+  size_t at = kFirstField;
+  for (const Field& field : fields(config)) {
+    if (field.versions == Field::only_12 && major_version != 12) continue;
+    const size_t width = field.type == Field::size ? sizeof(size_t) : sizeof(int);
+    const auto value = field.type == Field::size ? static_cast<size_t>(field.value)
+                                                 : static_cast<size_t>(as_int(field.value));
+    at = round_up(at, width);
+    std::memcpy(bytes + at, &value, width);
+    at += width * field.count;
+  }
+}
+
+}  // namespace heddle::cudart

@@ -1,0 +1,119 @@
+// The state of the CUDA runtime in one process, and the wrapper around each of its calls.
+//
+// Every call does its work before it returns, under one lock. That is one of the orders that
+// streams allow, so the simulated GPU has a single timeline of kernels and copies.
+#pragma once
+
+#include <sys/types.h>
+
+#include <functional>
+#include <map>
+#include <set>
+#include <string>
+
+#include "apps/cudart/capture.hpp"
+#include "apps/cudart/device_code.hpp"
+#include "apps/cudart/shared/exec_options.hpp"
+#include "runtime/session.hpp"
+
+namespace heddle::cudart {
+
+/// Memory that the program allocated or registered.
+struct Buffer {
+  GlobalMemory::Kind kind;
+  uint64_t bytes;
+  unsigned flags;
+};
+
+struct StreamState {
+  unsigned flags = 0;
+  int priority = 0;
+};
+
+struct EventState {
+  bool has_timing = true;
+  std::optional<double> seconds = {};
+};
+
+/// What cudaDeviceReset destroys.
+struct Resources {
+  std::map<Address, Buffer> buffers;
+  uint64_t device_bytes = 0;
+  std::map<Stream, StreamState> streams;
+  std::map<Event, EventState> events;
+  std::map<int, size_t> limits;
+  unsigned device_flags = 0;
+  int cache_preference = 0;
+  Address grid_workspace = 0;
+  /// A kernel's fault. As on hardware, the launch itself succeeds; the next call that reaches the
+  /// device finds the error, and from then on it sticks.
+  Error fault = Error::success;
+  bool fault_is_known = false;
+};
+
+class Runtime {
+ public:
+  /// Made at first use, which may come before main, and never destroyed, since the program's own
+  /// destructors may call it last.
+  static Runtime& instance();
+
+  Device& device() { return session_.device(); }
+  GlobalMemory& memory() { return device().memory(); }
+  const Config& config() const { return options_.session.config; }
+  const std::string& config_name() const { return options_.session.config_name; }
+  DeviceCode& code() { return code_; }
+  Resources& resources() { return resources_; }
+
+  /// A number that no earlier buffer, stream or event has had.
+  uintptr_t new_handle() { return ++handles_; }
+  uint64_t new_buffer_number() { return ++buffers_; }
+  /// Refuses a stream that does not exist.
+  StreamState stream(Stream handle) const;
+
+  void launch(const Kernel& kernel, Launch request);
+  /// Simulated time: that of the timed launches and of the copies.
+  double seconds();
+  void spend(double copy_seconds) { copy_seconds_ += copy_seconds; }
+  void reset();
+
+  void warn_once(const std::string& message);
+  void reject_input(const std::string& message);
+
+  /// Writes the summary and the record, once, if this process is the one that simulated.
+  void finish(bool interrupted);
+
+ private:
+  explicit Runtime(ExecOptions options);
+
+  int exit_status();
+
+  const ExecOptions options_;
+  Session session_;
+  DeviceCode code_;
+  Capture capture_;
+  Resources resources_;
+  std::set<std::string> said_;
+  uintptr_t handles_ = 0x100;  // Above the built-in streams.
+  uint64_t buffers_ = 0;
+  double copy_seconds_ = 0;
+  bool has_bad_input_ = false;
+  bool has_timed_choice_ = false;
+  pid_t owner_ = 0;  ///< The process with something to report. A forked copy of it has nothing.
+};
+
+enum class Reach : uint8_t {
+  host,    ///< The call works even after a kernel's fault.
+  device,  ///< It fails with that fault's error.
+};
+
+/// Runs the body of an API function, and gives and remembers its error.
+Error call(Reach reach, const std::function<void(Runtime&)>& body);
+inline Error call(const std::function<void(Runtime&)>& body) { return call(Reach::device, body); }
+
+/// The calling thread's last error.
+Error& last_error();
+
+/// Says once that `what` is not supported, and fails.
+[[noreturn]] void refuse(Runtime& runtime, const std::string& what);
+
+}  // namespace heddle::cudart

@@ -1,0 +1,52 @@
+// The container in which nvcc embeds device code: a header, then an entry of PTX or of machine code
+// for each target. Nothing in it is trusted: any damage gives an InputError.
+#pragma once
+
+#include <cstdint>
+#include <cstring>
+#include <string>
+#include <string_view>
+#include <vector>
+
+#include "support/error.hpp"
+
+namespace heddle::cudart {
+
+/// What to tell the user of a program that has machine code only.
+std::string advice_on_missing_ptx(unsigned target);
+
+/// The little-endian value at `offset`. Throws an InputError if it lies beyond the end.
+template <class T>
+T read_at(std::string_view bytes, uint64_t offset) {
+  if (offset > bytes.size() || bytes.size() - offset < sizeof(T))
+    throw InputError("it is cut short");
+  T value;
+  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  return value;
+}
+
+struct FatBinary {
+  enum class Compression : uint8_t { none, lz4, zstd };
+
+  struct Entry {
+    bool is_ptx = false;
+    unsigned target = 0;  ///< 75 for sm_75.
+    Compression compression = Compression::none;
+    std::string_view payload;
+    uint64_t plain_bytes = 0;
+
+    /// Decompressed; PTX comes without the zeros that pad it.
+    std::string contents() const;
+  };
+
+  /// Reads the fat binary that `bytes` start with. The entries point into them.
+  explicit FatBinary(std::string_view bytes);
+
+  /// The PTX for the newest target up to `capability`, or else for the oldest. Null without PTX.
+  const Entry* ptx_for(unsigned capability) const;
+
+  std::vector<Entry> entries;
+  uint64_t size = 0;  ///< With the header.
+};
+
+}  // namespace heddle::cudart

@@ -1,0 +1,183 @@
+// What `heddle exec` records, reports and exits with, above all when things go wrong.
+#include <nlohmann/json.hpp>
+#include <random>
+
+#include "apps/cudart/shared/fat_binary.hpp"
+#include "tests/apps/cudart/toolkit.hpp"
+
+namespace heddle::test {
+namespace {
+
+using nlohmann::json;
+using testing::AllOf;
+using testing::ContainsRegex;
+using testing::HasSubstr;
+
+class Exec : public CudaTest {
+ protected:
+  Ran play(const std::string& scenario, const std::string& options = "") {
+    return exec(options, scenarios() + " " + scenario);
+  }
+
+  json record(const std::string& file = "out.json") const { return json::parse(contents(file)); }
+
+  /// The scenarios' file, and where its fat binary with PTX starts.
+  std::pair<std::string, size_t> program_bytes() {
+    shell("cp " + scenarios() + " app");
+    const std::string bytes = contents("app");
+    size_t at = 0;
+    do {
+      at = bytes.find("\x50\xed\x55\xba", at + 1);
+    } while (cudart::FatBinary(std::string_view(bytes).substr(at)).ptx_for(0) == nullptr);
+    return {bytes, at};
+  }
+};
+
+TEST_F(Exec, TheRecordHasEachLaunchByItsSourceNameAndRepeats) {
+  const Ran ran = play("launches");
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_EQ(ran.out, "6 203\n");
+  EXPECT_THAT(ran.err, HasSubstr("cycles"));
+  json first = record();
+  ASSERT_EQ(first["kernels"].size(), 4);
+  EXPECT_THAT(first["kernels"][0]["name"], HasSubstr("demo::add<2>"));
+  play("launches");
+  json second = record();
+  first.erase("host");
+  second.erase("host");
+  EXPECT_EQ(first, second);
+}
+
+TEST_F(Exec, TheRecordIsWrittenHoweverTheProgramEnds) {
+  for (const auto& [scenario, status] :
+       {std::pair("exit", 7), {"_exit", 8}, {"abort", 134}, {"interrupt", 130}, {"nothing", 0}}) {
+    shell("rm -f out.json");
+    EXPECT_EQ(play(scenario).status, status) << scenario;
+    EXPECT_EQ(record()["kernels"].size(), status == 0 ? 0 : 1) << scenario;
+    EXPECT_EQ(record()["status"], status == 130 ? "interrupted" : "ok") << scenario;
+  }
+}
+
+TEST_F(Exec, EachProgramOfAScriptGetsARecord) {
+  write("both.sh",
+        "mkdir elsewhere; cd elsewhere; " + scenarios() + " launches; " + scenarios() + " far");
+  EXPECT_EQ(exec("", "sh both.sh").status, 3);
+  EXPECT_EQ(record()["kernels"].size(), 4);
+  EXPECT_EQ(record("out.2.json")["status"], "fault");
+}
+
+TEST_F(Exec, ABadAddressIsAStickyErrorAndAReport) {
+  const Ran ran = play("far");
+  EXPECT_EQ(ran.status, 3);
+  EXPECT_EQ(
+      ran.out,
+      "sync: cudaErrorIllegalAddress\nlater: cudaErrorIllegalAddress\nafter reset: cudaSuccess\n");
+  EXPECT_THAT(ran.err, AllOf(ContainsRegex("scenarios\\.[0-9]+\\.ptx:[0-9]+"), HasSubstr("poke"),
+                             HasSubstr("thread (0,0,0)")));
+  EXPECT_EQ(record()["status"], "fault");
+}
+
+TEST_F(Exec, AHangExitsWith3AndAnAssertionWithTheProgramsOwnStatus) {
+  const Ran hang = play("hang", "--max-cycles 50000");
+  EXPECT_EQ(hang.status, 3);
+  EXPECT_THAT(hang.out, HasSubstr("sync: cudaErrorLaunchTimeout"));
+  const Ran assertion = play("assert");
+  EXPECT_EQ(assertion.status, 0);
+  EXPECT_THAT(assertion.out, HasSubstr("sync: cudaErrorAssert"));
+  EXPECT_THAT(assertion.err, HasSubstr("Assertion `value == 1` failed"));
+}
+
+TEST_F(Exec, ANearMissWarnsOnceAndFailsOnlyTheSanitizer) {
+  const Ran ran = play("near");
+  EXPECT_EQ(ran.status, 0);
+  EXPECT_THAT(ran.out, HasSubstr("neighbour intact\nsync: cudaSuccess"));
+  EXPECT_THAT(ran.err, HasSubstr("warning"));
+  EXPECT_EQ(ran.err.find("past the end"), ran.err.rfind("past the end"));
+  EXPECT_EQ(play("near", "--sanitize").status, 1);
+  EXPECT_EQ(record()["findings"][0]["kind"], "near_miss");
+}
+
+TEST_F(Exec, OnlyTheChosenLaunchesAreTimed) {
+  const auto timed = [&](const std::string& options) {
+    EXPECT_EQ(play("launches", options).out, "6 203\n");
+    std::string marks;
+    for (const json result = record(); const json& kernel : result["kernels"])
+      marks += kernel["timed"] == true ? 'T' : '-';
+    return marks;
+  };
+  EXPECT_EQ(timed("--time-kernel 'wa*'"), "---T");
+  EXPECT_EQ(timed("--time-launches 1,3-"), "T-TT");
+  EXPECT_EQ(timed("--time-kernel demo::add --time-launches 2-4"), "-TT-");
+  EXPECT_THAT(play("launches", "--time-kernel nonesuch").err, HasSubstr("no launch matched"));
+  for (const std::string range : {"0", "3-2", "x", "1,,2"}) {
+    EXPECT_EQ(play("launches", "--time-launches " + range).status, 2) << range;
+  }
+}
+
+TEST_F(Exec, ACapturedLaunchReplaysWithItsPointersAndConstants) {
+  ASSERT_EQ(play("launches", "--capture 'saved here'").status, 0);
+  const json original = record();
+  EXPECT_EQ(shell("cd 'saved here' && ls *.yaml").out, "1-demo__add.yaml\n4-walk.yaml\n");
+  EXPECT_THAT(contents("saved here/4-walk.yaml"), HasSubstr("expect"));
+  for (const auto& [file, launch] : {std::pair("1-demo__add", 0), {"4-walk", 3}}) {
+    const Ran ran = shell(std::string("heddle run --json out.json saved*/") + file + ".yaml");
+    EXPECT_EQ(ran.status, 0) << ran;
+    EXPECT_EQ(record()["total"]["thread_instructions"],
+              original["kernels"][launch]["thread_instructions"]);
+  }
+}
+
+TEST_F(Exec, AProgramThatCannotBeSimulatedIsRefusedWithTheFlagToUse) {
+  const std::string linked_statically = compiled({"workloads/chase/chase.cu"}, "");
+  write("hidden.sh", linked_statically);
+  const std::string without_ptx =
+      compiled({"workloads/chase/chase.cu"}, "-cudart shared -arch=compute_80 -code=sm_80");
+  for (const auto& [program, advice] :
+       {std::pair<std::string, std::string>(linked_statically, "-cudart shared"),
+        {"sh hidden.sh", "-cudart shared"},
+        {without_ptx, "-gencode arch=compute_80,code=compute_80"},
+        {"./missing", "no program"}}) {
+    const Ran ran = exec("", program);
+    EXPECT_EQ(ran.status, 2) << program;
+    EXPECT_EQ(ran.out, "");
+    EXPECT_THAT(ran.err, HasSubstr(advice));
+  }
+}
+
+TEST_F(Exec, ADamagedFatBinaryIsAnErrorBeforeTheStartOrAtFirstUse) {
+  auto [bytes, start] = program_bytes();
+  bytes[start + 13] = '\x7f';  // The size of the entries.
+  write("app", bytes);
+  for (const char* command : {"./app launches", "sh -c './app launches'"}) {
+    shell("chmod +x app");
+    const Ran ran = exec("", command);
+    EXPECT_EQ(ran.status, 2) << ran;
+    EXPECT_THAT(ran.err, HasSubstr("damaged"));
+  }
+}
+
+TEST_F(Exec, NoDamageToAFatBinaryDoesMoreThanThrow) {
+  const auto [bytes, start] = program_bytes();
+  const std::string whole =
+      bytes.substr(start, cudart::FatBinary(std::string_view(bytes).substr(start)).size);
+  const cudart::FatBinary intact(whole);
+  const auto ptx_header =
+      static_cast<size_t>(intact.ptx_for(0)->payload.data() - whole.data()) - 80;
+  std::mt19937 random(3);
+  unsigned refused = 0;
+  for (unsigned trial = 0; trial < 500; ++trial) {
+    std::string damaged = whole;
+    damaged[(trial % 2 == 0 ? 0 : ptx_header) + random() % 96] = static_cast<char>(random());
+    if (trial % 10 == 0) damaged.resize(random() % whole.size());
+    try {
+      for (const cudart::FatBinary binary(damaged); const auto& entry : binary.entries)
+        entry.contents();
+    } catch (const InputError&) {
+      ++refused;
+    }
+  }
+  EXPECT_GT(refused, 50);
+}
+
+}  // namespace
+}  // namespace heddle::test

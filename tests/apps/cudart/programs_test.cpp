@@ -1,0 +1,112 @@
+// Whole programs that check themselves, built in each of the ways that users build them.
+#include "tests/apps/cudart/toolkit.hpp"
+
+namespace heddle::test {
+namespace {
+
+using testing::EndsWith;
+using testing::HasSubstr;
+using testing::Not;
+using testing::StartsWith;
+
+MATCHER(Passes, "") { return arg.status == 0 && arg.out.find("PASS") != std::string::npos; }
+
+class EitherToolkit : public CudaTest, public testing::WithParamInterface<int> {
+  int major_version() const override { return GetParam(); }
+};
+INSTANTIATE_TEST_SUITE_P(Cuda, EitherToolkit, testing::Values(12, 13),
+                         testing::PrintToStringParamName());
+
+TEST_P(EitherToolkit, TheBenchmarksPass) {
+  for (const char* name : {"saxpy", "matmul", "scan", "collatz", "spmv", "histogram", "chase"}) {
+    const std::string source = std::string("workloads/") + name + "/" + name + ".cu";
+    EXPECT_THAT(exec("--functional", compiled({source}, "-O2 -cudart shared")), Passes()) << name;
+  }
+}
+
+TEST_P(EitherToolkit, TheRuntimeBehavesAsCudaDocuments) {
+  const Ran ran = exec(
+      "",
+      compiled({"tests/programs/runtime_api.cu"},
+               GetParam() == 12 ? "-cudart shared" : "-cudart shared -default-stream per-thread"));
+  EXPECT_THAT(ran, Passes());
+  const size_t said = ran.err.find("cudaGraphCreate is not supported");
+  ASSERT_NE(said, std::string::npos);
+  EXPECT_THAT(ran.err.substr(said + 1), Not(HasSubstr("cudaGraphCreate")));
+}
+
+TEST_P(EitherToolkit, DeviceCodeIsLinkedAcrossFiles) {
+  EXPECT_THAT(exec("", compiled({"tests/programs/linked_main.cu", "tests/programs/linked_part.cu"},
+                                "-cudart shared -rdc=true")),
+              Passes());
+}
+
+TEST_P(EitherToolkit, EverySymbolOfNvidiasLibraryLinks) {
+  const Ran ran = shell("name=libcudart.so." + std::to_string(GetParam()) + R"sh(
+      names() { nm -D --defined-only "$1" | awk '$2 != "A" { print $3 }' | sort; }
+      top=$(dirname "$(command -v "$NVCC")")/..
+      names "$(find -L "$top" -maxdepth 4 -name $name | head -1)" > theirs
+      names "$BUILD/lib/heddle/$name" > ours
+      grep -q cudaMalloc theirs && comm -23 theirs ours)sh");
+  EXPECT_EQ(ran.status, 0) << ran;
+  EXPECT_EQ(ran.out, "");
+}
+
+TEST_F(CudaTest, GroupsPrintfLibmAndObjectsWorkOptimisedAndWithDebugging) {
+  for (const char* flags : {"-cudart shared", "-cudart shared -G"}) {
+    const Ran ran = exec("", compiled({"tests/programs/device_features.cu"}, flags));
+    EXPECT_EQ(ran.out,
+              "before\nthread 0 says hello 0.00 1099511627776\nthread 1 says hello 0.50 "
+              "1099511627776\nPASS\n")
+        << flags << ran;
+  }
+}
+
+TEST_F(CudaTest, ThrustAndCubWork) {
+  EXPECT_THAT(exec("", compiled({"tests/programs/libraries.cu"})), Passes());
+}
+
+TEST_F(CudaTest, EveryCompressionAndSeveralTargetsAreRead) {
+  for (const std::string flags :
+       {"-compress-mode=speed", "-no-compress -gencode arch=compute_90,code=compute_90"}) {
+    EXPECT_THAT(
+        exec("--functional", compiled({"workloads/chase/chase.cu"}, "-cudart shared " + flags)),
+        Passes())
+        << flags;
+  }
+}
+
+TEST_F(CudaTest, TheStaticArchiveWorksUnderExecAndAlone) {
+  const std::string object = compiled({"tests/programs/scenarios.cu"}, "-c");
+  ASSERT_EQ(
+      shell("cp " + object + R"( app.o && "$NVCC" app.o -L"$BUILD/lib/heddle" -o app && strip app)")
+          .status,
+      0);
+  EXPECT_EQ(exec("", "./app launches").out, "6 203\n");
+  const Ran alone = shell("./app launches");
+  EXPECT_EQ(alone.out, "6 203\n");
+  EXPECT_THAT(alone.err, HasSubstr("v100"));
+}
+
+TEST_F(CudaTest, HeddleNvccMendsAMakefilesFlags) {
+  const Ran ran = shell(R"(heddle nvcc -cudart static -gencode arch=compute_35,code=sm_35 -lcuda \
+      "$SOURCE/workloads/chase/chase.cu" -o app && heddle exec --functional ./app && ls)");
+  EXPECT_THAT(ran, Passes());
+  EXPECT_THAT(ran.out, EndsWith("\napp\n"));
+  EXPECT_THAT(ran.err, HasSubstr("no sm_35"));
+}
+
+TEST_F(CudaTest, ASourceFileIsCompiledAndRunAndLeavesNothingBehind) {
+  write("my app.cu",
+        "#include <cstdio>\n__global__ void k(char c) { printf(\"%c%d\\n\", c, N); }\n"
+        "int main(int, char** words) { k<<<1, 1>>>(words[1][0]); }\n");
+  const Ran ran = shell("heddle exec --nvcc-flag=-DN=4 'my app.cu' --x && ls -A");
+  EXPECT_EQ(ran.out, "-4\nmy app.cu\n") << ran;
+  write("bad.cu", "int main( {");
+  const Ran bad = shell("heddle exec bad.cu");
+  EXPECT_EQ(bad.status, 2);
+  EXPECT_THAT(bad.err, StartsWith("bad.cu"));
+}
+
+}  // namespace
+}  // namespace heddle::test

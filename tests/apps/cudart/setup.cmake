@@ -1,0 +1,2 @@
+target_link_libraries(${target} PRIVATE cudart_shared)
+add_dependencies(${target} heddle_cli)

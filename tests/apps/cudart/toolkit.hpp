@@ -1,0 +1,48 @@
+// Compiles CUDA programs for tests, and runs commands on them.
+#pragma once
+
+#include <gmock/gmock.h>
+
+#include <string>
+#include <vector>
+
+namespace heddle::test {
+
+struct Ran {
+  int status = 0;
+  std::string out;
+  std::string err;
+
+  friend std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
+    return stream << "status " << ran.status << "\n" << ran.out << ran.err;
+  }
+};
+
+/// A test with an empty working directory and an nvcc. It skips if there is no such nvcc.
+class CudaTest : public testing::Test {
+ protected:
+  void SetUp() override;
+  void TearDown() override;
+  virtual int major_version() const { return 13; }
+
+  /// The result of nvcc on files of the checkout. It is kept in the user's cache, by content.
+  std::string compiled(const std::vector<std::string>& sources,
+                       const std::string& flags = "-cudart shared");
+  std::string scenarios() { return compiled({"tests/programs/scenarios.cu"}); }
+
+  /// Runs a shell command in the working directory. It can use `heddle`, $NVCC, $SOURCE and $BUILD.
+  Ran shell(const std::string& command) const;
+  /// `heddle exec` on a small GPU, with the record in out.json.
+  Ran exec(const std::string& options, const std::string& program) const;
+  std::string contents(const std::string& file) const;
+  void write(const std::string& file, const std::string& bytes) const;
+
+ private:
+  std::string folder_;
+  std::string nvcc_;
+  std::string version_;
+};
+
+std::string shell_word(const std::string& text);
+
+}  // namespace heddle::test

@@ -132,6 +132,11 @@ void ClockDomain::order_units() {
 void ClockDomain::elaborate() {
   if (!drivers_.empty()) return;
   order_units();
+  make_drivers();
+  for (const auto& link : links_) link->elaborate();
+}
+
+void ClockDomain::make_drivers() {
   const auto add_driver = [this](unsigned phase, Cycle window) -> Driver& {
     const std::string driver_name = std::string(basename()) + std::to_string(drivers_.size());
     return *drivers_.emplace_back(

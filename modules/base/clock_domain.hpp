@@ -5,7 +5,6 @@
 // counters, which makes them oracles for the fast one.
 #pragma once
 
-#include <sysc/communication/sc_interface.h>
 #include <sysc/kernel/sc_event.h>
 #include <sysc/kernel/sc_module.h>
 
@@ -13,6 +12,7 @@
 #include <memory>
 #include <vector>
 
+#include "modules/base/link.hpp"
 #include "modules/base/unit.hpp"
 
 namespace heddle {
@@ -58,10 +58,11 @@ class ClockDomain : public sc_core::sc_module {
   class Driver;
 
   void add(Unit& unit) { units_.push_back(&unit); }
-  void keep(std::unique_ptr<sc_core::sc_interface> link) { links_.push_back(std::move(link)); }
+  void keep(std::unique_ptr<LinkBase> link) { links_.push_back(std::move(link)); }
   void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
 
   void order_units();
+  void make_drivers();
   void set_horizon(Cycle cycle);
   void pause();
 
@@ -77,7 +78,7 @@ class ClockDomain : public sc_core::sc_module {
   std::exception_ptr error_;
   sc_core::sc_event horizon_reached_;
   std::vector<Unit*> units_;
-  std::vector<std::unique_ptr<sc_core::sc_interface>> links_;
+  std::vector<std::unique_ptr<LinkBase>> links_;
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 

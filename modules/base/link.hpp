@@ -8,6 +8,7 @@
 
 #include <sysc/communication/sc_interface.h>
 
+#include <algorithm>
 #include <cstdint>
 #include <memory>
 
@@ -23,46 +24,97 @@ struct LinkTiming {
   static constexpr uint32_t kUnbounded = uint32_t{1} << 30;
 };
 
-template <class Message>
-class Link final : public sc_core::sc_interface {
+/// The part of a link that does not depend on what it carries.
+class LinkBase : public sc_core::sc_interface {
  public:
-  Link(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader)
-      : reader_(&reader),
-        latency_(static_cast<uint32_t>(timing.latency)),
-        credit_latency_(static_cast<uint32_t>(credit_latency)),
-        capacity_(timing.capacity),
-        writer_(&writer) {}
+  LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader);
 
   /// Keeps `bit` set in `word` while the link holds a message.
   void flag_in(uint64_t& word, uint64_t bit) {
     flag_word_ = &word;
     flag_bit_ = bit;
   }
-
-  /// If not, the writer is woken when there is room.
-  bool can_push(Cycle now) { return tail_ - freed_ < capacity_ || reclaim_or_wait(now); }
-
-  /// There must be room.
-  void push(Cycle now, const Message& message, Cycle delay = 0) {
-    if (tail_ - freed_ == size_) [[unlikely]] {
-      make_room(now);
-    }
-    const Cycle arrival = now + latency_ + delay;
-    slot(tail_++) = {arrival, message};
-    *flag_word_ |= flag_bit_;
-    reader_->set(arrival);
-  }
+  /// Another unit of the writer's partition asks for room on its behalf, and is woken instead.
+  void delegate_waiting(const Alarm& alarm) { writer_ = &alarm; }
+  /// For the clock domain, once every unit has its place.
+  void elaborate();
 
   /// Whether the oldest message has arrived. A reader that leaves it there must wake itself.
-  bool ready(Cycle now) const { return head_ != tail_ && slot(head_).cycle <= now; }
-  const Message& front() const { return slot(head_).message; }
+  bool ready(Cycle now) const { return front_arrives_ <= now; }
   /// When the oldest message arrived.
-  Cycle arrival() const { return slot(head_).cycle; }
+  Cycle arrival() const { return front_arrives_; }
 
-  Message pop(Cycle now) {
+ protected:
+  void wake_reader(Cycle now, Cycle wait) const {
+    if (wait < near_) [[likely]] {
+      reader_wheel_[(now + wait) % Partition::kWheelCycles] |= reader_bit_;
+    } else {
+      reader_->set(now + wait);
+    }
+  }
+
+  // Positions count up for ever. The storage is a ring of mask_ + 1 slots.
+  Cycle front_arrives_ = kNever;
+  uint32_t head_ = 0;
+  uint32_t tail_ = 0;
+  uint32_t mask_ = 0;
+  uint32_t window_ = 1;  ///< The capacity, or the storage while that is smaller.
+  uint32_t latency_;
+  uint32_t credit_latency_;
+  uint32_t capacity_;
+  uint16_t near_ = 0;  ///< A shorter wait can go straight into the reader's timing wheel.
+  bool writer_waits_ = false;
+  uint64_t* flag_word_ = &flag_bit_;
+  uint64_t flag_bit_ = 0;
+  uint64_t* reader_wheel_ = nullptr;
+  uint64_t reader_bit_ = 0;
+  const Alarm* reader_;
+  const Alarm* writer_;
+};
+
+template <class Message>
+class Link final : public LinkBase {
+ public:
+  using LinkBase::LinkBase;
+
+  /// If not, the writer is woken when there is room.
+  bool can_push(Cycle now) {
+    if (tail_ - head_ >= window_) {
+      writer_waits_ = window_ == capacity_;
+      return !writer_waits_;
+    }
+    const Cycle free_at = slot(tail_ - window_).cycle;
+    if (free_at <= now || window_ != capacity_) return true;
+    writer_->set(free_at);
+    return false;
+  }
+
+  /// There must be room.
+  [[gnu::always_inline]] void push(Cycle now, const Message& message, Cycle delay = 0) {
+    if (tail_ - head_ > mask_ || slot(tail_).cycle > now) [[unlikely]] {
+      grow();
+    }
+    const Cycle wait = latency_ + delay;
+    const uint32_t position = tail_++;
+    if (position == head_) front_arrives_ = now + wait;
+    *flag_word_ |= flag_bit_;
+    wake_reader(now, wait);
+    slot(position) = {now + wait, message};
+  }
+
+  const Message& front() const { return slot(head_).message; }
+
+  /// A reader that already knows when it will get to the message may pass that later cycle as
+  /// `when`: the slot stays taken until then. It must not fall from one pop to the next.
+  [[gnu::always_inline]] Message pop(Cycle when) {
     Slot& popped = slot(head_++);
-    popped.cycle = now + credit_latency_;
-    if (head_ == tail_) *flag_word_ &= ~flag_bit_;
+    if (head_ == tail_) {
+      front_arrives_ = kNever;
+      *flag_word_ &= ~flag_bit_;
+    } else {
+      front_arrives_ = slot(head_).cycle;
+    }
+    popped.cycle = when + credit_latency_;
     if (writer_waits_) [[unlikely]] {
       writer_waits_ = false;
       writer_->set(popped.cycle);
@@ -72,54 +124,25 @@ class Link final : public sc_core::sc_interface {
 
  private:
   struct Slot {
-    Cycle cycle;  ///< When the message arrives; once it is popped, when the slot is free.
-    Message message;
+    Cycle cycle = 0;  ///< When the message arrives; once it is popped, when the slot is free.
+    Message message{};
   };
 
-  Slot& slot(uint32_t position) const { return slots_[position & (size_ - 1)]; }
-
-  void reclaim(Cycle now) {
-    while (freed_ != head_ && slot(freed_).cycle <= now) ++freed_;
-  }
-
-  bool reclaim_or_wait(Cycle now) {
-    reclaim(now);
-    if (tail_ - freed_ < capacity_) return true;
-    if (freed_ != head_) {
-      writer_->set(slot(freed_).cycle);
-    } else {
-      writer_waits_ = true;
-    }
-    return false;
-  }
-
-  void make_room(Cycle now) {
-    reclaim(now);
-    if (tail_ - freed_ == size_) grow();
-  }
+  Slot& slot(uint32_t position) const { return slots_[position & mask_]; }
 
   [[gnu::noinline]] void grow() {
-    const uint32_t size = size_ == 0 ? 2 : size_ * 2;
-    auto slots = std::make_unique<Slot[]>(size);
-    for (uint32_t i = freed_; i != tail_; ++i) slots[i & (size - 1)] = slot(i);
-    slots_ = std::move(slots);
-    size_ = size;
+    const uint32_t size = mask_ + 1;
+    auto slots = std::make_unique<Slot[]>(size_t{2} * size);
+    for (uint32_t i = tail_ - size; i != tail_; ++i) slots[i & (2 * size - 1)] = slot(i);
+    grown_ = std::move(slots);
+    slots_ = grown_.get();
+    mask_ = 2 * size - 1;
+    window_ = std::min(capacity_, 2 * size);
   }
 
-  // Positions count up for ever, with freed_ <= head_ <= tail_.
-  std::unique_ptr<Slot[]> slots_;
-  const Alarm* reader_;
-  uint64_t* flag_word_ = &flag_bit_;
-  uint64_t flag_bit_ = 0;
-  uint32_t size_ = 0;
-  uint32_t freed_ = 0;
-  uint32_t head_ = 0;
-  uint32_t tail_ = 0;
-  uint32_t latency_;
-  uint32_t credit_latency_;
-  uint32_t capacity_;
-  bool writer_waits_ = false;
-  const Alarm* writer_;
+  Slot* slots_ = &first_;
+  Slot first_;  ///< Many links never hold more than one message.
+  std::unique_ptr<Slot[]> grown_;
 };
 
 }  // namespace heddle

@@ -46,14 +46,14 @@ void Partition::run_until(Cycle end) {
   move_to(end);
 }
 
-void Partition::move_to(Cycle cycle) {
+inline void Partition::move_to(Cycle cycle) {
   now_ = cycle;
   for (; !far_.empty() && far_.top().cycle - now_ < kWheelCycles; far_.pop()) {
     far_.top().alarm->wheel[far_.top().cycle % kWheelCycles] |= far_.top().alarm->bit;
   }
 }
 
-void Partition::tick_due_units() {
+inline void Partition::tick_due_units() {
   Unit* const* units = units_.data();
   for (size_t slot = now_ % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
     // A tick may add units of a later stage to this same cycle.
@@ -66,7 +66,7 @@ void Partition::tick_due_units() {
   }
 }
 
-Cycle Partition::find_next(Cycle from) const {
+inline Cycle Partition::find_next(Cycle from) const {
   for (Cycle cycle = from; cycle < now_ + kWheelCycles; ++cycle) {
     for (size_t slot = cycle % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
       if (wheels_[slot] != 0) return cycle;

@@ -28,6 +28,9 @@ struct Alarm {
 
 class Partition {
  public:
+  /// Near wake-ups are bits in a timing wheel, one bit per unit. The rare far ones wait in a heap.
+  static constexpr Cycle kWheelCycles = 256;
+
   /// The units tick in this order. `on_earlier` hears when next() falls.
   Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier);
   Partition(const Partition&) = delete;
@@ -44,8 +47,6 @@ class Partition {
  private:
   friend struct Alarm;
 
-  /// Near wake-ups are bits in a timing wheel, one bit per unit. The rare far ones wait in a heap.
-  static constexpr Cycle kWheelCycles = 256;
   static constexpr unsigned kUnitsPerWheel = 64;
 
   struct FarAlarm {

@@ -27,7 +27,7 @@ Connection::Connection(const sc_core::sc_object& output, const sc_core::sc_objec
   if (!is_local) writer.domain().limit_lookahead(timing.latency);
 }
 
-void Connection::keep(std::unique_ptr<sc_core::sc_interface> link) const {
+void Connection::keep(std::unique_ptr<LinkBase> link) const {
   writer.domain().keep(std::move(link));
 }
 

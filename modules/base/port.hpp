@@ -36,16 +36,18 @@ class MultiPort : public sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_
   explicit MultiPort(const char* port_name)
       : sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>(port_name) {}
 
-  unsigned count() const { return static_cast<unsigned>(links_.size()); }
+  unsigned count() const { return count_; }
   Link<Message>& operator[](size_t index) const { return *links_[index]; }
 
   void attach(Link<Message>& link) {
     this->bind(link);
     links_.push_back(&link);
+    ++count_;
   }
 
  private:
   std::vector<Link<Message>*> links_;
+  unsigned count_ = 0;
 };
 
 template <class Message>
@@ -83,12 +85,14 @@ class Inputs : public MultiPort<Message> {
   /// Calls visit(index, link) once for each link whose oldest message has arrived, in order.
   template <class Visit>
   void for_each_ready(Cycle now, const Visit& visit) const {
-    for (unsigned base = 0; base < this->count(); base += 64) {
+    unsigned base = 0;
+    do {
       for (const unsigned bit : SetBits(occupied_[base / 64])) {
         Link<Message>& link = (*this)[base + bit];
         if (link.ready(now)) visit(base + bit, link);
       }
-    }
+      base += 64;
+    } while (base < this->count());
   }
 
   /// Round-robin arbitration: the first ready link at or after `from`, wrapping round, or count().
@@ -104,13 +108,27 @@ class Inputs : public MultiPort<Message> {
   std::array<uint64_t, kMaxLinks / 64> occupied_{};
 };
 
+/// Ready wires: a unit's view of links that another unit writes to on its behalf, in the same
+/// cycle. It may only ask them can_push(), and it is the one that is woken when they have room.
+template <class Message>
+struct ReadyWires : MultiPort<Message> {
+  using MultiPort<Message>::MultiPort;
+
+  void watch(const Outputs<Message>& outputs) {
+    for (unsigned i = 0; i < outputs.count(); ++i) {
+      outputs[i].delegate_waiting(dynamic_cast<const Unit&>(*this->get_parent_object()).alarm());
+      this->attach(outputs[i]);
+    }
+  }
+};
+
 /// The half of connect() that does not depend on the message type.
 class Connection {
  public:
   Connection(const sc_core::sc_object& output, const sc_core::sc_object& input, LinkTiming timing);
 
   /// The clock domain keeps the link alive.
-  void keep(std::unique_ptr<sc_core::sc_interface> link) const;
+  void keep(std::unique_ptr<LinkBase> link) const;
 
   const Unit& writer;
   const Unit& reader;

@@ -15,37 +15,33 @@ class SlotSet {
   static constexpr unsigned kNone = ~0U;
 
   SlotSet() = default;
-  explicit SlotSet(unsigned slots) : high_(slots > 64 ? ceil_div(slots, 64) - 1 : 0) {}
+  explicit SlotSet(unsigned slots)
+      : is_wide_(slots > 64), high_(is_wide_ ? ceil_div(slots, 64) - 1 : 0) {}
 
   bool has(unsigned slot) const { return (word(slot / 64) >> slot % 64 & 1) != 0; }
   void insert(unsigned slot) { word(slot / 64) |= uint64_t{1} << slot % 64; }
   void erase(unsigned slot) { word(slot / 64) &= ~(uint64_t{1} << slot % 64); }
 
-  bool empty() const {
-    return low_ == 0 && std::all_of(high_.begin(), high_.end(), [](uint64_t w) { return w == 0; });
-  }
+  bool empty() const { return low_ == 0 && (!is_wide_ || first_high_from(64) == kNone); }
   void clear() {
     low_ = 0;
-    for (uint64_t& w : high_) w = 0;
+    if (is_wide_) std::fill(high_.begin(), high_.end(), 0);
   }
 
   /// The sets must be of the same size.
   void operator|=(const SlotSet& other) {
     low_ |= other.low_;
-    for (size_t i = 0; i < high_.size(); ++i) high_[i] |= other.high_[i];
+    for (size_t i = 0; is_wide_ && i < high_.size(); ++i) high_[i] |= other.high_[i];
   }
   void operator&=(const SlotSet& other) {
     low_ &= other.low_;
-    for (size_t i = 0; i < high_.size(); ++i) high_[i] &= other.high_[i];
+    for (size_t i = 0; is_wide_ && i < high_.size(); ++i) high_[i] &= other.high_[i];
   }
 
   /// The lowest member that is at least `from`, or kNone.
   unsigned first_from(unsigned from) const {
-    uint64_t keep = ~low_bits(from % 64);
-    for (size_t i = from / 64; i <= high_.size(); ++i, keep = ~uint64_t{0}) {
-      if (const uint64_t bits = word(i) & keep; bits != 0) return i * 64 + std::countr_zero(bits);
-    }
-    return kNone;
+    if (from < 64 && low_ >> from != 0) return from + std::countr_zero(low_ >> from);
+    return is_wide_ ? first_high_from(std::max(from, 64U)) : kNone;
   }
 
   /// The next member in round-robin order, starting at `from`, or kNone.
@@ -56,8 +52,9 @@ class SlotSet {
 
   template <class Visit>
   void for_each(const Visit& visit) const {
-    for (size_t i = 0; i <= high_.size(); ++i) {
-      for (const unsigned bit : SetBits(word(i))) visit(static_cast<unsigned>(i * 64 + bit));
+    for (const unsigned slot : SetBits(low_)) visit(slot);
+    for (unsigned i = 0; is_wide_ && i < high_.size(); ++i) {
+      for (const unsigned bit : SetBits(high_[i])) visit(64 * (i + 1) + bit);
     }
   }
 
@@ -65,7 +62,16 @@ class SlotSet {
   uint64_t& word(size_t index) { return index == 0 ? low_ : high_[index - 1]; }
   uint64_t word(size_t index) const { return index == 0 ? low_ : high_[index - 1]; }
 
+  [[gnu::noinline]] unsigned first_high_from(unsigned from) const {
+    uint64_t keep = ~low_bits(from % 64);
+    for (size_t i = from / 64; i <= high_.size(); ++i, keep = ~uint64_t{0}) {
+      if (const uint64_t bits = word(i) & keep; bits != 0) return i * 64 + std::countr_zero(bits);
+    }
+    return kNone;
+  }
+
   uint64_t low_ = 0;
+  bool is_wide_ = false;
   std::vector<uint64_t> high_;
 };
 

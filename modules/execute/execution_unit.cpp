@@ -1,9 +1,11 @@
 #include "modules/execute/execution_unit.hpp"
 
+#include <algorithm>
 #include <array>
 #include <cmath>
 
 #include "arch/state/widths.hpp"
+#include "modules/messages/machine.hpp"
 
 namespace heddle {
 namespace {
@@ -76,26 +78,26 @@ ExecutionUnit::ExecutionUnit(const sc_core::sc_module_name& module_name, const S
       busy_(counters(), declarations(pipe).busy_cycles, "cycles",
             "In which one of them could accept no other, summed") {}
 
-LinkTiming ExecutionUnit::output_timing() const { return {0, static_cast<uint32_t>(latency_ + 1)}; }
-
-void ExecutionUnit::tick(Cycle now) {
-  if (!operations->ready(now)) return;
-  if (now >= free_at_) {
-    if (!results->can_push(now)) return;
-    accept(operations->pop(now), now);
-  }
-  if (operations->ready(now)) wake_at(free_at_);
+LinkTiming ExecutionUnit::output_timing() const {
+  return {0, static_cast<uint32_t>(latency_ + config()[kCollectorsPerPipe])};
 }
 
-void ExecutionUnit::accept(const InFlight& message, Cycle now) {
-  const unsigned cost = message.operation->cost;
-  const double work = occupancy_ * cost;
-  const auto cycles = static_cast<int64_t>(is_tensor_ ? std::max(std::ceil(work), 1.0) : work);
-  const Cycle latency = is_tensor_ ? latency_ + cycles - 1 : latency_ * cost;
-  results->push(now, message, result_delay(message, latency));
-  free_at_ = now + cycles;
-  ++operations_;
-  busy_ += cycles;
+void ExecutionUnit::tick(Cycle now) {
+  // Nothing else wants the lanes, so an operation's turn is known as soon as it is offered.
+  while (operations->ready(now) && results->can_push(now)) {
+    const Cycle start = std::max(now, free_at_);
+    const InFlight message = operations->pop(start);
+    const Cost cost = message.operation->cost == 1 ? unit_cost_ : cost_of(message.operation->cost);
+    results->push(now, message, start - now + result_delay(message, cost.latency));
+    free_at_ = start + cost.cycles;
+    ++operations_;
+    busy_ += cost.cycles;
+  }
+}
+
+ExecutionUnit::Cost ExecutionUnit::cost_of(unsigned cost) const {
+  const auto cycles = static_cast<Cycle>(std::max(std::ceil(occupancy_ * cost), 1.0));
+  return {cycles, is_tensor_ ? latency_ + cycles - 1 : latency_ * cost};
 }
 
 }  // namespace heddle

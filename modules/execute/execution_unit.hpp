@@ -19,19 +19,26 @@ class ExecutionUnit final : public Unit {
 
   void tick(Cycle now) override;
 
-  /// How `results` is to be connected: its slots are the pipeline's stages.
+  /// How `results` is to be connected: its slots are the pipeline's stages, and the operations that
+  /// have been given a turn.
   LinkTiming output_timing() const;
 
   Input<InFlight> operations{"operations"};
   Output<InFlight> results{"results"};
 
  private:
-  void accept(const InFlight& message, Cycle now);
+  struct Cost {
+    Cycle cycles;  ///< For which the lanes are taken.
+    Cycle latency;
+  };
+
+  Cost cost_of(unsigned cost) const;
 
   const bool is_tensor_;
   const Cycle latency_;
   /// For an operation of cost 1. Only on the tensor unit can it be a fraction.
   const double occupancy_;
+  const Cost unit_cost_ = cost_of(1);
   Cycle free_at_ = 0;
 
   Counter operations_;

@@ -35,7 +35,7 @@ const Metric kIpc{"ipc", "instructions/cycle", "Warp instructions a cycle, over 
                   [](const Statistics& s) { return s.ratio("warp_instructions", kCycles.name); }};
 
 /// Far above any data, so that code and data never share a cache line.
-constexpr Address kCodeRegion = Address{1} << 56;
+constexpr Address kCodeRegion = Address{3} << 56;
 
 struct Top final : sc_core::sc_module {
   Top(const sc_core::sc_module_name& module_name, const Config& config, ClockDomain& clock)
@@ -47,6 +47,11 @@ struct Top final : sc_core::sc_module {
       connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
       connect(sm.blocks.completions, dispatcher.completions, dispatcher.link_timing());
     }
+  }
+
+  // SystemC looks for a dying port from the end of its list, so any other order is quadratic.
+  ~Top() override {
+    while (!sms.empty()) sms.pop_back();
   }
 
   BlockDispatcher dispatcher;

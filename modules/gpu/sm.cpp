@@ -23,6 +23,8 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
     connect(unit.results, barriers_.shuffled);
   }
   memory_ = memory.attach(site, clients);
+  for (SubCore& core : sub_cores_)
+    core.scheduler.collectors.watch(core.register_file.collectors.collected);
 }
 
 void Sm::add_sub_core(const Site& site) {

@@ -20,10 +20,9 @@ SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, u
   connect(simt_stack.resolved, scheduler.resolved, simt_stack.output_timing());
   connect(simt_stack.restarts, fetch.requests, simt_stack.output_timing());
 
-  for (unsigned index = 0; index < static_cast<unsigned>(Pipe::control); ++index) {
-    connect(scheduler.issued, collectors.issued, Scheduler::kIssueTiming);
+  connect(scheduler.issued, collectors.issued, {.latency = 0});
+  for (unsigned index = 0; index <= static_cast<unsigned>(Pipe::tensor); ++index) {
     const auto pipe = static_cast<Pipe>(index);
-    if (pipe > Pipe::tensor) continue;
     ExecutionUnit& unit =
         execution_units.emplace_back(std::string(heddle::name(pipe)).c_str(), site, pipe);
     connect(collectors.collected, unit.operations, collectors.output_timing());

@@ -12,6 +12,13 @@ namespace heddle {
 
 extern const IntegerParameter kRegisterBanks;
 
+/// Predicates and special registers are in no bank.
+inline unsigned count_banked(std::span<const Row> rows) {
+  unsigned count = 0;
+  for (const Row row : rows) count += row.kind() == Row::Kind::general ? 1 : 0;
+  return count;
+}
+
 class BankPorts {
  public:
   BankPorts(unsigned banks, unsigned ports_per_bank)

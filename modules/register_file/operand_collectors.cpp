@@ -30,25 +30,32 @@ LinkTiming OperandCollectors::output_timing() const {
 }
 
 void OperandCollectors::tick(Cycle now) {
-  issued.for_each_ready(now, [&](unsigned pipe, Link<InFlight>& link) {
-    if (collected[pipe].can_push(now)) collect(link.pop(now), collected[pipe], now);
-  });
+  if (!issued->ready(now)) return;
+  InFlight message = issued->pop(now);
+  const Operation& operation = *message.operation;
+  const unsigned reads = count_banked(operation.reads());
+  reads_ += reads;
+
+  // One operation comes in a cycle, so with idle banks a few reads can meet no others.
+  const Cycle done =
+      reads <= banks_.ports() && last_read_ < now ? now : queue_reads(operation, now);
+  if (done > now) {
+    message.head_start = wait_when_alone(operation);
+    if (done > now + message.head_start) backlog->push(now, {done});
+  }
+  collected[static_cast<size_t>(operation.pipe)].push(now, message, done - now);
 }
 
-void OperandCollectors::collect(InFlight message, Link<InFlight>& unit, Cycle now) {
+Cycle OperandCollectors::queue_reads(const Operation& operation, Cycle now) {
   Cycle done = now;
-  for (const Row row : message.operation->reads()) {
+  for (const Row row : operation.reads()) {
     if (row.kind() != Row::Kind::general) continue;
     const Cycle cycle = banks_.reserve(row, now);
     done = std::max(done, cycle);
-    ++reads_;
     conflicts_ += cycle > now ? 1 : 0;
   }
-  if (done > now) {
-    message.head_start = wait_when_alone(*message.operation);
-    if (done > now + message.head_start) backlog->push(now, {done});
-  }
-  unit.push(now, message, done - now);
+  last_read_ = std::max(last_read_, done);
+  return done;
 }
 
 Cycle OperandCollectors::wait_when_alone(const Operation& operation) const {

@@ -22,16 +22,19 @@ class OperandCollectors final : public Unit {
   /// How each link of `collected` is to be connected: its slots are the pipe's collectors.
   LinkTiming output_timing() const;
 
-  /// A link for each pipe, in the same order on both ports.
-  Inputs<InFlight> issued{"issued"};
+  /// The scheduler watches `collected`, and issues only to a pipe that has a free collector.
+  Input<InFlight> issued{"issued"};
+  /// A link for each pipe but Pipe::control, in the order of Pipe.
   Outputs<InFlight> collected{"collected"};
   Output<BankBacklog> backlog{"backlog"};
 
  private:
-  void collect(InFlight message, Link<InFlight>& unit, Cycle now);
+  /// Returns the cycle of the last read.
+  Cycle queue_reads(const Operation& operation, Cycle now);
   Cycle wait_when_alone(const Operation& operation) const;
 
   BankPorts banks_;
+  Cycle last_read_ = 0;  ///< Of the operations that queued at the banks.
 
   Counter reads_{counters(), "register_file.reads", "registers",
                  "32-bit registers read, each for a whole warp"};

@@ -17,7 +17,7 @@ WriteBack::WriteBack(const sc_core::sc_module_name& module_name, const Site& sit
     : Unit(module_name, site, Stage::write_back),
       banks_(config()[kRegisterBanks], config()[kWritePorts]) {}
 
-void WriteBack::tick(Cycle now) {
+[[gnu::flatten]] void WriteBack::tick(Cycle now) {
   if (!losers_.empty()) [[unlikely]] {
     std::erase_if(losers_, [&](Link<InFlight>* link) { return drain(*link, now); });
   }
@@ -30,7 +30,7 @@ void WriteBack::tick(Cycle now) {
   wake_at(now + 1);
 }
 
-bool WriteBack::drain(Link<InFlight>& link, Cycle now) {
+inline bool WriteBack::drain(Link<InFlight>& link, Cycle now) {
   do {
     if (!try_write(*link.front().operation, now)) return false;
     completed->push(now, link.pop(now));
@@ -38,7 +38,7 @@ bool WriteBack::drain(Link<InFlight>& link, Cycle now) {
   return true;
 }
 
-bool WriteBack::try_write(const Operation& operation, Cycle now) {
+inline bool WriteBack::try_write(const Operation& operation, Cycle now) {
   for (const Row row : operation.destinations()) {
     if (row.kind() == Row::Kind::general && !banks_.has_port(row, now)) return false;
   }

@@ -56,7 +56,7 @@ Footprint* Scheduler::next_footprint(Pipe pipe) {
   if (pipe != Pipe::shuffle && pipe != Pipe::memory) return nullptr;
   FootprintRing& ring = footprints_[pipe == Pipe::memory ? 1 : 0];
   if (ring.footprints.empty()) [[unlikely]] {
-    ring.footprints.resize(kIssueTiming.capacity + config()[kCollectorsPerPipe]);
+    ring.footprints.resize(config()[kCollectorsPerPipe]);
   }
   return &ring.footprints[ring.next];
 }
@@ -80,7 +80,7 @@ void Scheduler::send_down_pipe(unsigned stream, InFlight message, Pc pc, Cycle n
   }
   scoreboard_.reserve(stream, operation, pc, streams_[stream].lanes);
   ++warp.in_flight;
-  issued[static_cast<size_t>(operation.pipe)].push(now, message);
+  issued->push(now, message);
 }
 
 /// `branch` is set if a branch has just issued: the running path is then held even if it goes

@@ -209,7 +209,7 @@ bool Scheduler::gather_candidates(Cycle now) {
   bool has_room = false;
   candidates_.clear();
   for (const unsigned pipe : SetBits(ready_pipes_)) {
-    if (static_cast<Pipe>(pipe) != Pipe::control && !issued[pipe].can_push(now)) continue;
+    if (static_cast<Pipe>(pipe) != Pipe::control && !collectors[pipe].can_push(now)) continue;
     candidates_ |= ready_[pipe];
     has_room = true;
   }

@@ -33,15 +33,13 @@ class Scheduler final : public Unit {
 
   const StallAccount& account() const { return stalls_; }
 
-  /// How each link of `issued` is to be connected.
-  static constexpr LinkTiming kIssueTiming{.latency = 0, .capacity = 1};
-
   Input<WarpStart> starts{"starts"};
   Output<WarpDone> finishes{"finishes"};
   Input<Bundle> decoded{"decoded"};
   Output<FetchRequest> fetch_requests{"fetch_requests"};
-  /// A link for each pipe but Pipe::control, in the order of Pipe.
-  Outputs<InFlight> issued{"issued"};
+  Output<InFlight> issued{"issued"};
+  /// Whether each pipe but Pipe::control has a free operand collector, in the order of Pipe.
+  ReadyWires<InFlight> collectors{"collectors"};
   Input<InFlight> completed{"completed"};
   Input<BankBacklog> bank_backlog{"bank_backlog"};
   Output<ControlEvent> control_events{"control_events"};

@@ -54,6 +54,7 @@ struct Constant {
   enum class Kind : uint8_t {
     literal,    ///< `value` itself.
     parameter,  ///< The four bytes at offset `value` of the parameters.
+    constant,   ///< The four bytes at offset `value` of the .const space, which has them.
   };
 
   Kind kind = Kind::literal;
@@ -80,6 +81,8 @@ struct Program {
   unsigned target = 0;  ///< 75 for sm_75; 0 if the module names none.
 
   std::vector<Operation> operations;
+  /// The steps of fused operations. Only the handlers of those run them.
+  std::vector<Operation> parts;
   std::vector<Row> rows;
   std::vector<Instruction> instructions;  ///< In the order of the file within each function.
   std::vector<Pc> jump_targets;           ///< The tables of all indexed branches.

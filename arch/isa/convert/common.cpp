@@ -5,6 +5,11 @@
 namespace heddle::isa {
 namespace {
 
+template <class To, class From>
+To cast(From a) {
+  return static_cast<To>(a);
+}
+
 /// Extends the low bits of a word, by their sign or by zeros.
 struct Extension {
   uint8_t unused_bits;
@@ -37,13 +42,9 @@ std::array<Word, 2> widen(Resize mode, Word a) {
 
 Handler integer_conversion(Decoder& d, Conversion c) {
   set_mode(d, Resize{Extension::of(c.from), Extension::of(c.to)});
-  if (bits(c.to) == 64) return bits(c.from) == 64 ? nullptr : lanewise<widen>(d);
+  if (bits(c.to) == 64)
+    return bits(c.from) == 64 ? lanewise<cast<uint64_t, uint64_t>>(d) : lanewise<widen>(d);
   return by_size(c.from, [&]<class T>(T) { return lanewise<resize<T>>(d); });
-}
-
-template <class To, class From>
-To cast(From a) {
-  return static_cast<To>(a);
 }
 
 template <class T>
@@ -89,7 +90,7 @@ Handler single_conversion(const Decoder& d, Conversion c) {
   if (c.to == Type::s32) return lanewise<to_s32>(d);
   if (c.to != Type::f32) return nullptr;
   if (c.to_integral) return lanewise<to_integral>(d);
-  return c.ftz || c.sat ? lanewise<to_single>(d) : nullptr;
+  return c.ftz || c.sat ? lanewise<to_single>(d) : lanewise<cast<Word, Word>>(d);
 }
 
 /// The conversions that round to nearest and have no other modifier.
@@ -99,6 +100,7 @@ Handler plain_conversion(const Decoder& d, Type to, Type from) {
   if (is(Type::f32, Type::u32)) return lanewise<cast<float, uint32_t>>(d);
   if (is(Type::f64, Type::s32)) return lanewise<cast<double, int32_t>>(d);
   if (is(Type::f64, Type::u32)) return lanewise<cast<double, uint32_t>>(d);
+  if (is(Type::f64, Type::f64)) return lanewise<cast<uint64_t, uint64_t>>(d);
   if (is(Type::f64, Type::f32)) return lanewise<cast<double, float>>(d);
   if (is(Type::f32, Type::f64)) return lanewise<cast<float, double>>(d);
   if (is(Type::f32, Type::f16)) return lanewise<from_half<Half>>(d);

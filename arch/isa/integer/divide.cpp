@@ -1,5 +1,5 @@
 // Integer div and rem. Both round towards zero. The manual leaves division by zero to the machine,
-// and NVIDIA's GPUs give all ones.
+// and the code that ptxas makes gives all ones.
 #include "arch/isa/forms.hpp"
 #include "arch/isa/integer/words.hpp"
 #include "arch/isa/overloaded.hpp"

@@ -56,7 +56,7 @@ inline int64_t apply(VideoOp op, int64_t a, int64_t b) {
     case VideoOp::max:
       return std::max(a, b);
     case VideoOp::shl:
-      return a << b;
+      return field(a << b, 0, 34, true);  // The intermediate result has 34 bits.
     default:
       return a >> b;
   }

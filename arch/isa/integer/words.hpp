@@ -34,7 +34,7 @@ constexpr Unsigned<T> half_product(T a, T b) {
   return static_cast<Unsigned<T>>(Wide<T>{a} * Wide<T>{b} >> (kHigh ? kBitsOf<T> : 0));
 }
 
-/// The `index`-th field of `size` bits, at most 32, extended by its sign or by zeros.
+/// The `index`-th field of `size` bits, at most 63, extended by its sign or by zeros.
 constexpr int64_t field(uint64_t packed, unsigned index, unsigned size, bool is_signed) {
   const uint64_t sign = uint64_t{is_signed} << (size - 1);
   return static_cast<int64_t>(((packed >> (index * size) & low_bits(size)) ^ sign) - sign);

@@ -6,6 +6,7 @@
 #include <bit>
 #include <cerrno>
 
+#include "apps/cudart/shared/elf_file.hpp"
 #include "apps/cudart/shared/fat_binary.hpp"
 #include "runtime/host_view.hpp"
 
@@ -53,6 +54,15 @@ std::vector<FatBinary> fat_binaries_of(const void* address) {
   return found;
 }
 
+std::map<std::string, unsigned> register_counts(const FatBinary& binary, unsigned target) {
+  for (const FatBinary::Entry& entry : binary.entries) {
+    if (entry.is_ptx || entry.target != target) continue;
+    const std::string code = entry.contents();
+    if (ElfFile::is_one(code)) return ElfFile(code).register_counts();
+  }
+  return {};
+}
+
 }  // namespace
 
 Image& DeviceCode::add_image(const void* wrapper) {
@@ -67,20 +77,23 @@ void DeviceCode::add_variable(Image& image, const void* host_variable, const cha
   variables_.insert_or_assign(host_variable, Symbol{&image, name});
 }
 
-std::vector<PtxSource> DeviceCode::extract(const Image& image) const {
+void DeviceCode::extract(Image& image) const {
   const std::string program = program_invocation_short_name;
   std::vector<PtxSource> sources;
-  unsigned machine_target = 0;
+  unsigned target = 0;
   try {
-    for (const FatBinary& binary : fat_binaries_of(image.wrapper)) {
+    const std::vector<FatBinary> binaries = fat_binaries_of(image.wrapper);
+    for (const FatBinary& binary : binaries) {
       if (const auto* ptx = binary.ptx_for(device_.config()[kComputeCapability])) {
         const std::string part = sources.empty() ? "" : fmt::format(".{}", sources.size() + 1);
         sources.push_back(
             {fmt::format("{}.{}{}.ptx", program, image.number, part), ptx->contents()});
-      } else if (!binary.entries.empty()) {
-        machine_target = binary.entries.front().target;
+        target = ptx->target;
+      } else if (target == 0 && !binary.entries.empty()) {
+        target = binary.entries.front().target;
       }
     }
+    image.registers = register_counts(binaries.front(), target);
   } catch (const InputError& error) {
     throw Failure{Error::invalid_kernel_image, fmt::format("{}: fat binary {} is damaged: {}",
                                                            program, image.number, error.what())};
@@ -88,16 +101,16 @@ std::vector<PtxSource> DeviceCode::extract(const Image& image) const {
   if (sources.empty()) {
     throw Failure{Error::no_kernel_image_for_device,
                   fmt::format("{}: fat binary {} has no PTX. {}", program, image.number,
-                              advice_on_missing_ptx(machine_target))};
+                              advice_on_missing_ptx(target))};
   }
-  return sources;
+  image.sources = std::move(sources);
 }
 
 Module& DeviceCode::load(Image& image) {
   if (image.module != nullptr) return *image.module;
   if (image.failure) throw Failure(*image.failure);
   GlobalMemory& memory = device_.memory();
-  image.sources = extract(image);
+  extract(image);
   image.place = memory.next_place();
   try {
     image.module = &device_.load(image.sources);

@@ -27,6 +27,7 @@ struct Image {
   // Once it is loaded.
   Module* module = nullptr;
   std::vector<PtxSource> sources = {};
+  std::map<std::string, unsigned> registers = {};  ///< By kernel, if there is machine code too.
   Address place = 0;  ///< GlobalMemory::next_place() before its variables were allocated.
   std::vector<Address> allocations = {};
   std::optional<Failure> failure = {};
@@ -62,7 +63,8 @@ class DeviceCode {
     std::string name;
   };
 
-  std::vector<PtxSource> extract(const Image& image) const;
+  /// Fills in the sources and the registers.
+  void extract(Image& image) const;
 
   Device& device_;
   std::list<Image> images_;

@@ -113,7 +113,7 @@ std::vector<Field> fields(const Config& config) {
       {111, 0, size},  // reservedSharedMemPerBlock
       {99, 1},         // hostRegisterSupported
       {0, 0, integer, all, 3},
-      {115, 1},  // memoryPoolsSupported, which programs test before they call cudaMallocAsync.
+      {115, 1},  // memoryPoolsSupported
   };
 }
 

@@ -75,12 +75,30 @@ Address GlobalMemory::allocate(uint64_t bytes, std::string name, Kind kind) {
   return base;
 }
 
+bool GlobalMemory::overlaps(Address base, uint64_t bytes) const {
+  const auto after = first_after(base);
+  return find(base) != nullptr || (after != allocations_.end() && after->base - base < bytes);
+}
+
+Address GlobalMemory::allocate_at(Address base, uint64_t bytes, std::string name) {
+  const Address last = base + std::max<uint64_t>(bytes, 1) - 1;
+  const bool is_global =
+      map_.space_of(base) == Space::global && map_.space_of(last) == Space::global;
+  if (base == 0 || last < base || last > map_.mask || !is_global || overlaps(base, bytes)) {
+    throw InputError(fmt::format("the {} bytes of '{}' cannot lie at {:#x}, which is {}", bytes,
+                                 name, base, describe(base)));
+  }
+  std::byte* pages = map_pages(0, bytes);
+  if (pages == nullptr) run_out(bytes, name);
+  allocations_.insert(first_after(base), {base, bytes, pages, std::move(name)});
+  return base;
+}
+
 bool GlobalMemory::borrow(std::span<std::byte> host, std::string name) {
   const auto base = std::bit_cast<Address>(host.data());
-  const auto after = first_after(base);
-  if (find(base) != nullptr) return false;
-  if (after != allocations_.end() && after->base - base < host.size()) return false;
-  allocations_.insert(after, {base, host.size(), host.data(), std::move(name), Kind::borrowed});
+  if (overlaps(base, host.size())) return false;
+  allocations_.insert(first_after(base),
+                      {base, host.size(), host.data(), std::move(name), Kind::borrowed});
   return true;
 }
 

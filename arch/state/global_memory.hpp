@@ -54,6 +54,8 @@ class GlobalMemory {
   /// Zeroed, aligned to 256 bytes, and apart from its neighbours so that an overrun hits nothing.
   /// Throws an InputError when memory runs out.
   Address allocate(uint64_t bytes, std::string name, Kind kind = Kind::device);
+  /// As allocate, at any address. Throws an InputError if that overlaps an allocation.
+  Address allocate_at(Address base, uint64_t bytes, std::string name);
   /// Where the search for room for the next allocation starts. Setting it to what it was in another
   /// run repeats that run's addresses.
   Address next_place() const { return next_; }
@@ -93,6 +95,7 @@ class GlobalMemory {
     return std::upper_bound(allocations_.begin(), allocations_.end(), address,
                             [](Address a, const Allocation& other) { return a < other.base; });
   }
+  bool overlaps(Address base, uint64_t bytes) const;
   /// The first place at or after `from` with a gap on both sides, or 0.
   Address find_room(Address from, uint64_t bytes, uint64_t alignment) const;
 

@@ -146,6 +146,14 @@ void streams_and_events() {
   const float more = cycles_of(101000) - cycles_of(1000);
   CHECK(more > 99000 && more < 101000);
 
+  cudaMemPool_t pool;
+  int* pooled = nullptr;
+  OK(cudaDeviceGetDefaultMemPool(&pool, 0));
+  OK(cudaMallocFromPoolAsync(&pooled, 4, pool, stream));
+  OK(cudaMemsetAsync(pooled, 1, 4, stream));
+  CHECK(download(pooled, 1)[0] == 0x01010101);
+  OK(cudaFreeAsync(pooled, stream));
+
   int called = 0;
   OK(cudaLaunchHostFunc(stream, [](void* flag) { ++*static_cast<int*>(flag); }, &called));
   OK(cudaStreamSynchronize(stream));

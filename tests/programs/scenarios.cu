@@ -51,9 +51,10 @@ void several_launches(int* data) {
   for (int i = 0; i < 3; ++i) demo::add<2><<<1, 4>>>(data);
   const int hundred = 100;
   cudaMemcpyToSymbol(bias, &hundred, sizeof hundred);
-  Node* tail = upload(std::vector<Node>{{3, nullptr}});
+  static Node on_host = {3, nullptr};
+  cudaHostRegister(&on_host, sizeof on_host, cudaHostRegisterMapped);
   float* out = upload(std::vector<float>{1});
-  walk<<<1, 1>>>({0.5F, upload(std::vector<Node>{{5, tail}})}, -1, out);
+  walk<<<1, 1>>>({0.5F, upload(std::vector<Node>{{5, &on_host}})}, -1, out);
   std::printf("%d %g\n", download(data, 1)[0], download(out, 1)[0]);
 }
 

@@ -1,7 +1,9 @@
 // Launches, and what programs ask about kernels. The handle of a kernel is its host function.
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <cstring>
+#include <utility>
 
 #include "apps/cudart/properties.hpp"
 #include "apps/cudart/runtime.hpp"
@@ -20,11 +22,18 @@ struct Function {
         kernel(runtime.code().kernel(host_function)),
         program(runtime.code().program(kernel)) {}
 
+  /// What ptxas gave the kernel, which is what limits it on hardware; or else Heddle's own count.
+  unsigned registers() const {
+    const auto found = kernel.image->registers.find(kernel.name);
+    if (found == kernel.image->registers.end()) return charged_registers(config, *program);
+    return std::clamp<uint64_t>(found->second, 1, config[kMaxRegistersPerThread]);
+  }
+
   unsigned blocks_per_sm(uint64_t threads, uint64_t dynamic_shared_bytes) const {
     if (threads > config[kMaxThreadsPerBlock] || dynamic_shared_bytes > config[kSharedBytesPerSm])
       return 0;
-    return compute_occupancy(config, {threads, charged_registers(config, *program),
-                                      program->static_shared_bytes + dynamic_shared_bytes})
+    return compute_occupancy(
+               config, {threads, registers(), program->static_shared_bytes + dynamic_shared_bytes})
         .blocks_per_sm;
   }
 
@@ -100,8 +109,12 @@ void launch(Runtime& runtime, const void* host_function, const LaunchConfig& sha
   runtime.stream(shape.stream);
   const Function function(runtime, host_function);
   const Signature& signature = function.program->signature;
-  Launch request{function.program, shape.grid, shape.block, shape.dynamic_shared_bytes,
-                 std::vector<std::byte>(signature.parameter_bytes)};
+  Launch request{function.program,
+                 shape.grid,
+                 shape.block,
+                 shape.dynamic_shared_bytes,
+                 std::vector<std::byte>(signature.parameter_bytes),
+                 function.registers()};
   require(arguments != nullptr || signature.parameters.empty());
   for (const KernelParameter& parameter : signature.parameters) {
     std::memcpy(request.parameters.data() + parameter.offset, *arguments++, parameter.bytes);
@@ -111,20 +124,26 @@ void launch(Runtime& runtime, const void* host_function, const LaunchConfig& sha
   runtime.launch(function.kernel, std::move(request));
 }
 
-/// The <<<...>>> of the launches whose arguments are being evaluated.
-thread_local std::vector<LaunchConfig> pending_shapes;
+/// The <<<...>>> of a launch whose arguments are being evaluated, which may launch in turn.
+struct PendingShape {
+  LaunchConfig shape;
+  PendingShape* outer;
+};
+
+/// It has no destructor, since the program's own destructors may launch after it would have run.
+thread_local PendingShape* pending = nullptr;
 
 }  // namespace
 
 CUDA_API unsigned __cudaPushCallConfiguration(Dim3 grid, Dim3 block, size_t shared, Stream stream) {
-  pending_shapes.push_back({grid, block, shared, stream});
+  pending = new PendingShape{{grid, block, shared, stream}, pending};
   return 0;
 }
 
 CUDA_API Error __cudaPopCallConfiguration(Dim3* grid, Dim3* block, size_t* shared, Stream* stream) {
-  if (pending_shapes.empty()) return last_error() = Error::missing_configuration;
-  const LaunchConfig shape = pending_shapes.back();
-  pending_shapes.pop_back();
+  if (pending == nullptr) return last_error() = Error::missing_configuration;
+  const LaunchConfig shape = pending->shape;
+  delete std::exchange(pending, pending->outer);
   *grid = shape.grid;
   *block = shape.block;
   *shared = shape.dynamic_shared_bytes;
@@ -188,7 +207,7 @@ CUDA_API Error cudaFuncGetAttributes(FunctionAttributes* result, const void* hos
             .constant_bytes = program.constant_bytes,
             .local_bytes = program.frame_bytes,
             .max_threads_per_block = static_cast<int>(function.max_threads()),
-            .registers = static_cast<int>(charged_registers(function.config, program)),
+            .registers = static_cast<int>(function.registers()),
             .ptx_target = static_cast<int>(program.target),
             .binary_target = static_cast<int>(function.config[kComputeCapability]),
             .cache_mode_ca = 0,

@@ -12,6 +12,7 @@ namespace {
 using Kind = GlobalMemory::Kind;
 
 constexpr size_t kPitchAlignment = 512;
+constexpr uintptr_t kDefaultPool = 1;
 
 Address address_of(const void* pointer) { return std::bit_cast<Address>(pointer); }
 
@@ -68,6 +69,10 @@ const Buffer& host_buffer(Runtime& runtime, const void* pointer) {
   return runtime.resources().buffers.at(allocation->base);
 }
 
+Error check_pool(uintptr_t pool) {
+  return call([&](Runtime& /*runtime*/) { require(pool == kDefaultPool); });
+}
+
 /// Pages do not migrate in the model, so advice about them only has to be well formed.
 Error advise(const void* pointer, size_t bytes) {
   return call([&](Runtime& runtime) {
@@ -87,6 +92,26 @@ CUDA_API Error cudaMallocAsync(void** result, size_t bytes, Stream stream) {
     runtime.stream(stream);
     allocate(runtime, result, bytes, Kind::device, "cudaMallocAsync");
   });
+}
+
+// There is one pool, the default. It keeps nothing back, so there is nothing to tune or trim.
+
+CUDA_API Error cudaDeviceGetDefaultMemPool(uintptr_t* pool, int device) {
+  return call([&](Runtime& /*runtime*/) {
+    require(device == 0, Error::invalid_device);
+    put(pool, kDefaultPool);
+  });
+}
+
+CUDA_API Error cudaDeviceGetMemPool(uintptr_t* pool, int device) {
+  return cudaDeviceGetDefaultMemPool(pool, device);
+}
+CUDA_API Error cudaMemPoolSetAttribute(uintptr_t pool) { return check_pool(pool); }
+CUDA_API Error cudaMemPoolTrimTo(uintptr_t pool) { return check_pool(pool); }
+
+CUDA_API Error cudaMallocFromPoolAsync(void** result, size_t bytes, uintptr_t pool, Stream stream) {
+  const Error error = check_pool(pool);
+  return error != Error::success ? error : cudaMallocAsync(result, bytes, stream);
 }
 
 CUDA_API Error cudaMallocPitch(void** result, size_t* pitch, size_t width, size_t height) {

@@ -37,7 +37,7 @@ TEST_F(Exec, TheRecordHasEachLaunchByItsSourceNameAndRepeats) {
   const Ran ran = play("launches");
   EXPECT_EQ(ran.status, 0);
   EXPECT_EQ(ran.out, "6 203\n");
-  EXPECT_THAT(ran.err, HasSubstr("cycles"));
+  EXPECT_THAT(ran.err, HasSubstr("Cycles"));
   json first = record();
   ASSERT_EQ(first["kernels"].size(), 4);
   EXPECT_THAT(first["kernels"][0]["name"], HasSubstr("demo::add<2>"));
@@ -95,6 +95,14 @@ TEST_F(Exec, ANearMissWarnsOnceAndFailsOnlyTheSanitizer) {
   EXPECT_EQ(ran.err.find("past the end"), ran.err.rfind("past the end"));
   EXPECT_EQ(play("near", "--sanitize").status, 1);
   EXPECT_EQ(record()["findings"][0]["kind"], "near_miss");
+}
+
+TEST_F(Exec, KernelsAreChargedTheRegistersThatPtxasGaveThem) {
+  const Ran ran =
+      shell(R"sh("$NVCC" -arch=sm_75 -cubin -Xptxas -v "$SOURCE/tests/programs/scenarios.cu" 2>&1 |
+      sed -n '/entry function.*walk/,$s/.*Used \([0-9]*\) registers.*/\1/p' | head -1)sh");
+  play("launches");
+  EXPECT_EQ(record()["kernels"][3]["registers_per_thread"].dump() + "\n", ran.out);
 }
 
 TEST_F(Exec, OnlyTheChosenLaunchesAreTimed) {

@@ -280,6 +280,15 @@ TEST(GlobalMemory, PlacesBuffersApartAndReusesAddressesOnlyWhenItMust) {
   EXPECT_THROW(memory.allocate(UINT64_MAX, "sixth"), InputError);
 }
 
+TEST(GlobalMemory, PlacesABufferAtAnyFreeAddress) {
+  GlobalMemory memory;
+  EXPECT_EQ(memory.allocate_at(0x7fff'0000'0004, 8, "high"), 0x7fff'0000'0004);
+  EXPECT_NE(memory.data(0x7fff'0000'0008, 4), nullptr);
+  EXPECT_THROW(memory.allocate_at(0x7fff'0000'0000, 5, "across"), InputError);
+  EXPECT_THROW(memory.allocate_at(AddressMap::of(64).windows, 4, "in a window"), InputError);
+  EXPECT_THROW(memory.allocate_at(UINT64_MAX - 3, 8, "wrapping"), InputError);
+}
+
 TEST(GlobalMemory, SharesBytesWithTheHostAtOneAddress) {
   GlobalMemory memory;
   memory.allocate(100, "before");

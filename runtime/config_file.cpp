@@ -13,12 +13,6 @@
 namespace heddle {
 namespace {
 
-bool is_section(const std::string& key) {
-  const auto& all = Parameter::all();
-  return std::any_of(all.begin(), all.end(),
-                     [&](const Parameter* p) { return p->key().starts_with(key + "."); });
-}
-
 void flatten(const YamlNode& node, const std::string& key, std::vector<Assignment>& assignments) {
   const bool known = Parameter::find(key) != nullptr;
   if (known) {
@@ -84,6 +78,12 @@ std::string comment_on(const Parameter& parameter) {
 }
 
 }  // namespace
+
+bool is_section(const std::string& key) {
+  const auto& all = Parameter::all();
+  return std::any_of(all.begin(), all.end(),
+                     [&](const Parameter* p) { return p->key().starts_with(key + "."); });
+}
 
 std::vector<Assignment> read_assignments(const YamlNode& map) { return assignments_of(map, false); }
 

@@ -21,6 +21,9 @@ struct Assignment {
   SourceLocation where;
 };
 
+/// Whether any parameter's key starts with `key` and a dot.
+bool is_section(const std::string& key);
+
 /// The values of a map whose keys are nested, dotted or both. No parameter may come twice.
 std::vector<Assignment> read_assignments(const YamlNode& map);
 

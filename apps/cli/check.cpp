@@ -1,6 +1,7 @@
 #include <fmt/core.h>
 
 #include "apps/cli/common_options.hpp"
+#include "apps/sweep/plan.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/config_file.hpp"
 #include "runtime/exit_status.hpp"
@@ -28,9 +29,7 @@ std::string check_ptx(const std::string& path, const Config& config) {
 
 std::string check_workload(const std::string& path, const Config& config) {
   const Workload workload = read_workload(path);
-  DeviceOptions options;
-  options.address_bits = address_bits_for(workload.ptx);
-  Device device(config, options);
+  Device device(config, device_options_for(workload));
   LoadedWorkload(workload, device).check_saves();
   return "a workload with " + format_count(workload.launches.size(), "launch", "launches");
 }
@@ -40,6 +39,8 @@ std::string check_file(const std::string& path, const Config& config) {
   const YamlNode root = YamlNode::load(path);
   const auto has = [&](const char* key) { return root.find(key) != nullptr; };
   if (has("ptx") || has("launches") || has("buffers")) return check_workload(path, config);
+  if (has("workloads") || has("axes"))
+    return "a sweep of " + sweep::Plan(sweep::read_sweep(path)).describe();
   read_config(path).validate();
   return "a config";
 }

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 
+#include "runtime/kernel_name.hpp"
 #include "runtime/record/figures.hpp"
 #include "runtime/record/record.hpp"
 
@@ -12,26 +13,19 @@ using Cells = std::vector<std::string>;
 
 std::string shape(Dim3 size) { return fmt::format("{}x{}x{}", size.x, size.y, size.z); }
 
-/// A histogram takes a column for each bin.
-void add_names(Cells& row, const Statistics& statistics) {
-  for (const Figure& figure : figures(statistics)) {
-    if (const auto* bins = std::get_if<std::vector<uint64_t>>(&figure.value)) {
-      for (size_t i = 0; i < bins->size(); ++i) row.push_back(fmt::format("{}.{}", figure.name, i));
-    } else {
-      row.emplace_back(figure.name);
-    }
-  }
+/// Histograms are left to the JSON record: one of them alone has a thousand bins.
+std::vector<Figure> scalars(const Statistics& statistics) {
+  std::vector<Figure> all = figures(statistics);
+  std::erase_if(
+      all, [](const Figure& figure) { return std::holds_alternative<Figure::Bins>(figure.value); });
+  return all;
 }
 
 void add_values(Cells& row, const Statistics& statistics) {
-  for (const Figure& figure : figures(statistics)) {
-    if (const auto* bins = std::get_if<std::vector<uint64_t>>(&figure.value)) {
-      for (const uint64_t bin : *bins) row.push_back(std::to_string(bin));
-    } else if (const auto* count = std::get_if<uint64_t>(&figure.value)) {
-      row.push_back(std::to_string(*count));
-    } else {
-      row.push_back(fmt::format("{}", std::get<double>(figure.value)));
-    }
+  for (const Figure& figure : scalars(statistics)) {
+    const auto* count = std::get_if<uint64_t>(&figure.value);
+    row.push_back(count != nullptr ? std::to_string(*count)
+                                   : fmt::format("{}", std::get<double>(figure.value)));
   }
 }
 
@@ -49,13 +43,13 @@ std::string to_csv(const Record& record) {
       "occupancy.limiter"};
   Cells last = {"total", record.target, std::string(name(record.status()))};
   last.resize(header.size());
-  add_names(header, total);
+  for (const Figure& figure : scalars(total)) header.emplace_back(figure.name);
   add_values(last, total);
 
   std::string text = csv_row(header);
   for (const LaunchResult& launch : record.launches) {
     Cells row = {std::to_string(&launch - record.launches.data()),
-                 launch.program->signature.name,
+                 short_name(launch.program->signature.name),
                  std::string(name(status_of(launch))),
                  shape(launch.grid),
                  shape(launch.block),

@@ -1,6 +1,7 @@
 #include "runtime/record/figures.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <tuple>
 
 namespace heddle {
@@ -18,8 +19,13 @@ auto rank(std::string_view name) {
 std::vector<Figure> figures(const Statistics& statistics) {
   std::vector<Figure> all;
   for (const auto& [name, entry] : statistics.entries()) {
-    all.push_back(entry.info.is_histogram ? Figure{name, entry.values}
-                                          : Figure{name, statistics[name]});
+    if (!entry.info.is_histogram) {
+      all.push_back({name, statistics[name]});
+    } else if (std::all_of(entry.values.begin(), entry.values.end(), std::logical_not())) {
+      all.push_back({name, Figure::Bins()});
+    } else {
+      all.push_back({name, Figure::Bins(entry.values)});
+    }
   }
   for (const Metric* metric : Metric::all()) {
     if (statistics.contains(metric->needs))

@@ -3,6 +3,7 @@
 
 #include <array>
 #include <cstdint>
+#include <span>
 #include <string_view>
 #include <variant>
 #include <vector>
@@ -20,10 +21,14 @@ inline constexpr std::array<std::string_view, 6> kCountersOfEveryRun = {"cycles"
                                                                         "issue_slots.issued"};
 
 struct Figure {
+  using Bins = std::span<const uint64_t>;  ///< They belong to the Statistics.
+
   std::string_view name;
-  std::variant<uint64_t, double, std::vector<uint64_t>> value;  ///< Counter, metric or histogram.
+  std::variant<uint64_t, double, Bins> value;  ///< A counter, a metric or a histogram.
 };
 
+/// A histogram that counted nothing has no bins.
+///
 /// The counters of every run come first, then other undotted names, then the rest by name.
 std::vector<Figure> figures(const Statistics& statistics);
 

@@ -2,6 +2,7 @@
 
 #include "runtime/bundled.hpp"
 #include "runtime/kernel_name.hpp"
+#include "runtime/record/branches.hpp"
 #include "runtime/record/figures.hpp"
 #include "runtime/record/record.hpp"
 
@@ -42,7 +43,8 @@ Json describe(const Config& config) {
 Json describe(const LaunchResult& launch, const Statistics& total) {
   const Occupancy& occupancy = launch.occupancy;
   Json object;
-  object["name"] = launch.program->signature.name;
+  object["name"] = short_name(launch.program->signature.name);
+  object["ptx_name"] = launch.program->signature.name;
   object["demangled_name"] = demangle(launch.program->signature.name);
   object["file"] = launch.program->file;
   object["grid"] = {launch.grid.x, launch.grid.y, launch.grid.z};
@@ -55,6 +57,14 @@ Json describe(const LaunchResult& launch, const Statistics& total) {
                          {"blocks_per_sm", occupancy.blocks_per_sm},
                          {"warps_per_sm", occupancy.warps_per_sm}};
   add_figures(object, padded_like(total, launch.statistics));
+  Json& branches = object["branches"] = Json::array();
+  for (const auto& [instruction, counts] : branches_of(launch)) {
+    branches.push_back({{"line", instruction->line},
+                        {"instruction", instruction->text},
+                        {"executions", counts.executions},
+                        {"divergent", counts.divergences},
+                        {"lost_lane_cycles", counts.lost_lane_cycles}});
+  }
   return object;
 }
 
@@ -62,7 +72,7 @@ Json describe(const LocatedFinding& located) {
   const Finding& finding = located.finding;
   return {{"kind", finding.kind},
           {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
-          {"kernel", located.kernel},
+          {"kernel", short_name(located.kernel)},
           {"file", located.file},
           {"line", finding.line},
           {"message", finding.message}};
@@ -86,7 +96,7 @@ Json describe(const Mismatch& mismatch) {
 
 Json describe_fault(const LaunchResult& launch) {
   return {{"kind", name(launch.fault->kind())},
-          {"kernel", launch.program->signature.name},
+          {"kernel", short_name(launch.program->signature.name)},
           {"file", launch.program->file},
           {"line", launch.fault->line()},
           {"message", launch.fault->what()}};

@@ -5,6 +5,7 @@
 #include <algorithm>
 
 #include "runtime/kernel_name.hpp"
+#include "runtime/record/branches.hpp"
 #include "runtime/record/record.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
@@ -14,7 +15,8 @@ namespace {
 
 constexpr size_t kMostKernels = 5;
 constexpr size_t kMostStalls = 7;
-constexpr unsigned kBarWidth = 20;
+constexpr unsigned kBarWidth = 16;
+constexpr size_t kHelpWidth = 50;
 
 double metric(const Statistics& statistics, std::string_view name) {
   for (const Metric* candidate : Metric::all()) {
@@ -122,8 +124,9 @@ std::string issue_slots(const Statistics& total) {
   const uint64_t slots = total["issue_slots.total"];
   Table table("lrll");
   const auto add = [&](std::string_view cause, uint64_t count, std::string_view help) {
+    if (help.size() > kHelpWidth) help = help.substr(0, help.find_first_of(",;:"));
     table.add({std::string(cause), format_percent(share(count, slots)),
-               format_bar(share(count, slots), kBarWidth), shorten(help, 46)});
+               format_bar(share(count, slots), kBarWidth), shorten(help, kHelpWidth)});
   };
   add("issued", total["issue_slots.issued"], "");
   uint64_t rest = 0;
@@ -153,18 +156,34 @@ std::string memory_waits(const Statistics& total) {
   return join(parts, ", ");
 }
 
-std::string units(const Statistics& total) {
+/// Where the most lanes were left idle, or "".
+std::string costliest_branch(const Record& record) {
+  std::map<std::pair<std::string, unsigned>, uint64_t> lost;
+  for (const LaunchResult& launch : record.launches) {
+    for (const auto& [instruction, counts] : branches_of(launch)) {
+      if (counts.divergences != 0)
+        lost[{launch.program->file, instruction->line}] += counts.lost_lane_cycles;
+    }
+  }
+  if (lost.empty()) return "";
+  const auto worst = std::max_element(
+      lost.begin(), lost.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto& [file, line] = worst->first;
+  return fmt::format("; the costliest is at {}:{}", file.substr(file.rfind('/') + 1), line);
+}
+
+std::string units(const Record& record, const Statistics& total) {
   Table table("ll");
   const auto count = [&](std::string_view counter, const char* noun, const char* plural = "") {
     return format_count(total[counter], noun, plural);
   };
   const auto percent = [&](std::string_view name) { return format_percent(metric(total, name)); };
   const auto add = [&](const char* unit, std::string_view needs, const std::string& text) {
-    if (total.contains(needs)) table.add({unit, text});
+    if (total.contains(needs)) table.add({unit, total[needs] == 0 ? "not used" : text});
   };
   add("Divergence", "divergence.branches",
-      fmt::format("{} of {} diverged", format_count(total["divergence.divergent_branches"]),
-                  count("divergence.branches", "branch", "branches")));
+      fmt::format("{} of {} diverged{}", format_count(total["divergence.divergent_branches"]),
+                  count("divergence.branches", "branch", "branches"), costliest_branch(record)));
   add("SIMT stack", "simt_stack.max_depth",
       fmt::format("depth {}, {}, {}", total["simt_stack.max_depth"],
                   count("simt_stack.pushes", "push", "pushes"),
@@ -209,7 +228,7 @@ std::string summary(const Record& record) {
                                  [](const LaunchResult& launch) { return launch.timed; });
   std::vector<std::string> parts = {verdict(record),        headline(total, timed),
                                     kernels(record, timed), timed ? issue_slots(total) : "",
-                                    units(total),           footer(record, total, timed)};
+                                    units(record, total),   footer(record, total, timed)};
   std::erase(parts, "");
   return join(parts, "\n");
 }

@@ -54,6 +54,12 @@ Mismatch compare(const Buffer& buffer, std::span<const std::byte> bytes) {
 
 }  // namespace
 
+DeviceOptions device_options_for(const Workload& workload) {
+  DeviceOptions options;
+  options.address_bits = address_bits_for(workload.ptx);
+  return options;
+}
+
 LoadedWorkload::LoadedWorkload(const Workload& workload, Device& device)
     : workload_(workload), device_(device) {
   if (workload.ptx_address) device.memory().place_next_at(*workload.ptx_address);

@@ -14,6 +14,9 @@ namespace heddle {
 class ArgumentPacker;
 class Session;
 
+/// The options of a device that can load the workload.
+DeviceOptions device_options_for(const Workload& workload);
+
 class LoadedWorkload {
  public:
   /// Throws an InputError for anything that can be found wrong without running. Both arguments

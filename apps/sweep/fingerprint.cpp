@@ -1,0 +1,55 @@
+#include "apps/sweep/fingerprint.hpp"
+
+#include <fmt/core.h>
+#include <xxhash.h>
+
+#include <cstdio>
+#include <memory>
+
+#include "apps/sweep/process.hpp"
+#include "runtime/bundled.hpp"
+
+namespace heddle::sweep {
+namespace {
+
+std::string hash(const void* data, size_t bytes) {
+  const XXH128_hash_t value = XXH3_128bits(data, bytes);
+  return fmt::format("{:016x}{:016x}", value.high64, value.low64);
+}
+
+std::string hash_file(const std::string& path) {
+  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
+  if (!file) return "unreadable";
+  std::string hashes;
+  char chunk[1 << 16];
+  while (const size_t count = std::fread(chunk, 1, sizeof chunk, file.get()))
+    hashes += hash(chunk, count);
+  return hashes;
+}
+
+}  // namespace
+
+std::string hash_texts(const std::vector<std::string>& texts) {
+  std::string all;
+  for (const std::string& text : texts) all += fmt::format("{}:{}", text.size(), text);
+  return hash(all.data(), all.size());
+}
+
+std::string hash_files(const std::vector<std::string>& paths) {
+  std::vector<std::string> hashes;
+  hashes.reserve(paths.size());
+  for (const std::string& path : paths) hashes.push_back(hash_file(path));
+  return hash_texts(hashes);
+}
+
+const std::vector<std::string>& build_files() {
+  static const std::vector<std::string> files = {own_program(), library_path()};
+  return files;
+}
+
+const std::string& build_hash() {
+  static const std::string value = hash_files(build_files());
+  return value;
+}
+
+}  // namespace heddle::sweep

@@ -1,0 +1,164 @@
+#include "apps/sweep/plan.hpp"
+
+#include <fmt/core.h>
+
+#include <algorithm>
+#include <map>
+
+#include "apps/sweep/fingerprint.hpp"
+#include "runtime/workload/loaded_workload.hpp"
+#include "support/text.hpp"
+
+namespace heddle::sweep {
+namespace {
+
+/// KEY=VALUE for each parameter that is not at its default. With the build, that is the config.
+std::vector<std::string> settings_of(const Config& config, std::string_view prefix = "") {
+  std::vector<std::string> settings;
+  for (const Parameter* parameter : Parameter::all()) {
+    const ParameterValue& value = config.value(*parameter);
+    if (value == parameter->default_value() || !parameter->key().starts_with(prefix)) continue;
+    settings.push_back(parameter->key() + "=" + to_string(value));
+  }
+  return settings;
+}
+
+/// Checks that workloads fit machines. Each is loaded once for each way of lowering it.
+class FitChecker {
+ public:
+  void check(const Workload& workload, const Device& machine) {
+    const auto& loaded =
+        loaded_.try_emplace({&workload, join(settings_of(machine.config(), "lowering."), " ")},
+                            workload, machine.config());
+    loaded.first->second.workload.check_fit(machine);
+  }
+
+ private:
+  struct Loaded {
+    Loaded(const Workload& source, const Config& config)
+        : device(config, device_options_for(source)), workload(source, device) {}
+
+    Device device;
+    LoadedWorkload workload;
+  };
+
+  std::map<std::pair<const Workload*, std::string>, Loaded> loaded_;
+};
+
+/// How many dimensions leave the point's base config as it is.
+size_t likeness_to_base(const Space& space, const Point& point) {
+  const Config& base = space.bases[point[0]];
+  const auto unchanged = [&](const Assignment& assignment) {
+    const Parameter& parameter = *Parameter::find(assignment.key);
+    return base.value(parameter) == parameter.parse(assignment.text);
+  };
+  size_t likeness = 0;
+  for (size_t d = 1; d < point.size(); ++d) {
+    const auto& assignments = space.dimensions[d].levels[point[d]].assignments;
+    likeness += std::all_of(assignments.begin(), assignments.end(), unchanged) ? 1 : 0;
+  }
+  return likeness;
+}
+
+/// The point that the selector picks, with the first level of each dimension that it leaves open.
+Point first_selected(const Space& space, const Selector& selector) {
+  Point point(space.dimensions.size());
+  for (const auto& [dimension, levels] : selector.conditions) {
+    point[dimension] = std::find(levels.begin(), levels.end(), true) - levels.begin();
+  }
+  return point;
+}
+
+}  // namespace
+
+Plan::Plan(Sweep sweep)
+    : sweep_(std::move(sweep)), points_(sweep_.space.points(sweep_.subjects.size())) {
+  for (const Subject& subject : sweep_.subjects)
+    input_hashes_.push_back(hash_files(subject.inputs));
+  choose_baseline();
+  add_runs();
+  if (runs_.empty()) throw InputError(sweep_.space.where, "'exclude' leaves nothing to run");
+}
+
+void Plan::choose_baseline() {
+  const Space& space = sweep_.space;
+  std::optional<size_t> best;
+  for (size_t i = 0; i < points_.size(); ++i) {
+    if (sweep_.baseline && !sweep_.baseline->matches(points_[i])) continue;
+    if (best && points_[i][0] != points_[baseline_][0]) break;
+    if (const size_t likeness = likeness_to_base(space, points_[i]); !best || likeness > *best) {
+      best = likeness;
+      baseline_ = i;
+    }
+  }
+  if (best || !sweep_.baseline) return;
+  // The sample has missed it.
+  const Point point = first_selected(space, *sweep_.baseline);
+  if (space.excludes(point) || !sweep_.baseline->matches(point)) {
+    throw InputError(sweep_.baseline_where, "the baseline is not a point of this sweep");
+  }
+  baseline_ = std::lower_bound(points_.begin(), points_.end(), point) - points_.begin();
+  points_.insert(points_.begin() + baseline_, point);
+}
+
+void Plan::add_runs() {
+  const Space& space = sweep_.space;
+  FitChecker checker;
+  for (size_t p = 0; p < points_.size(); ++p) {
+    try {
+      const Device machine(space.config(points_[p]));
+      const std::string settings = join(settings_of(machine.config()), " ");
+      for (size_t s = 0; s < sweep_.subjects.size(); ++s) {
+        if (space.excludes(points_[p], s)) continue;
+        const Subject& subject = sweep_.subjects[s];
+        if (subject.workload) checker.check(*subject.workload, machine);
+        // The program's own path is left out: its contents are among the inputs.
+        std::vector<std::string> parts = {build_hash(), input_hashes_[s], settings,
+                                          std::to_string(sweep_.max_cycles),
+                                          subject.expected_output};
+        if (!subject.workload)
+          parts.insert(parts.end(), subject.command.begin() + 1, subject.command.end());
+        runs_.push_back({s, p, hash_texts(parts)});
+      }
+    } catch (const InputError& error) {
+      throw InputError(error.where().file.empty() ? space.where : error.where(),
+                       fmt::format("{}\n  at the point {}; 'exclude' can leave a point out",
+                                   error.cause(), space.describe(points_[p])));
+    }
+  }
+  std::stable_sort(runs_.begin(), runs_.end(),
+                   [](const Run& a, const Run& b) { return a.subject < b.subject; });
+}
+
+Job Plan::job(const Run& run) const {
+  const Subject& subject = sweep_.subjects[run.subject];
+  Job job;
+  job.key = run.key;
+  job.directory = sweep_.directory;
+  job.timeout_seconds = sweep_.timeout_seconds;
+  job.expected_output = subject.expected_output;
+  job.inputs = subject.inputs;
+  job.input_hash = input_hashes_[run.subject];
+  // The config travels by value, so that editing its file cannot change a run under its key.
+  job.words = {subject.workload ? "run" : "exec", "--config=/dev/null"};
+  for (const std::string& setting : settings_of(sweep_.space.config(points_[run.point]))) {
+    job.words.push_back("--set=" + setting);
+  }
+  if (sweep_.max_cycles != 0)
+    job.words.push_back(fmt::format("--max-cycles={}", sweep_.max_cycles));
+  if (subject.workload) {
+    job.words.insert(job.words.end(), {"--no-save", subject.file});
+  } else {
+    job.words.emplace_back("--");
+    job.words.insert(job.words.end(), subject.command.begin(), subject.command.end());
+  }
+  return job;
+}
+
+std::string Plan::describe() const {
+  return fmt::format("{} ({} at {})", format_count(runs_.size(), "run"),
+                     format_count(sweep_.subjects.size(), "workload"),
+                     format_count(points_.size(), "point"));
+}
+
+}  // namespace heddle::sweep

@@ -1,0 +1,46 @@
+// A sweep, laid out as runs and known to be sound.
+#pragma once
+
+#include <string>
+#include <vector>
+
+#include "apps/sweep/job.hpp"
+#include "apps/sweep/sweep.hpp"
+
+namespace heddle::sweep {
+
+/// One workload at one point: a row of the table.
+struct Run {
+  size_t subject;
+  size_t point;
+  /// A hash of all that decides the result: the resolved config, the inputs and the build.
+  std::string key;
+};
+
+class Plan {
+ public:
+  /// Throws an InputError if any point breaks a rule of the config, or cannot hold a launch.
+  explicit Plan(Sweep sweep);
+
+  const Sweep& sweep() const { return sweep_; }
+  const std::vector<Point>& points() const { return points_; }
+  size_t baseline() const { return baseline_; }  ///< An index into points().
+  /// By workload, then by point.
+  const std::vector<Run>& runs() const { return runs_; }
+
+  Job job(const Run& run) const;
+  /// "12 runs (3 workloads at 4 points)".
+  std::string describe() const;
+
+ private:
+  void choose_baseline();
+  void add_runs();
+
+  Sweep sweep_;
+  std::vector<Point> points_;
+  size_t baseline_ = 0;
+  std::vector<std::string> input_hashes_;  ///< By subject.
+  std::vector<Run> runs_;
+};
+
+}  // namespace heddle::sweep

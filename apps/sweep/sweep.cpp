@@ -1,0 +1,156 @@
+#include "apps/sweep/sweep.hpp"
+
+#include <fmt/core.h>
+#include <unistd.h>
+
+#include <algorithm>
+#include <cmath>
+#include <filesystem>
+
+#include "apps/cli/child_process.hpp"
+#include "apps/sweep/space_file.hpp"
+#include "runtime/bundled.hpp"
+#include "runtime/hardware_cost.hpp"
+#include "runtime/workload/workload.hpp"
+#include "support/file.hpp"
+#include "support/number.hpp"
+#include "support/suggest.hpp"
+#include "support/text.hpp"
+
+namespace heddle::sweep {
+namespace {
+
+bool is_regular_file(const std::string& path) {
+  std::error_code ignored;
+  return std::filesystem::is_regular_file(path, ignored);
+}
+
+Subject read_workload_subject(const YamlNode& name) {
+  const std::string path =
+      find_input(Bundle::workload, name.text(), name.where().file, name.where());
+  if (has_extension(path, ".ptx"))
+    name.fail("a sweep needs a workload file, which says how to launch the PTX");
+  Subject subject;
+  subject.name = name.text();
+  subject.workload = std::make_shared<Workload>(read_workload(path));
+  subject.file = absolute_path(path);
+  for (const std::string& input : subject.workload->inputs)
+    subject.inputs.push_back(absolute_path(input));
+  return subject;
+}
+
+Subject read_program_subject(const YamlNode& node) {
+  const auto beside = [&](const std::string& path) {
+    return absolute_path(path_beside(node.where().file, path));
+  };
+  const YamlNode& words = node.at("exec");
+  Subject subject;
+  for (const YamlNode& word : words.items()) subject.command.push_back(word.text());
+  if (subject.command.empty()) words.refuse("a list of a program and its arguments");
+
+  std::string& program = subject.command[0];
+  subject.name = path_stem(program);
+  const bool on_path = program.find('/') == std::string::npos && !is_regular_file(beside(program));
+  program = on_path ? cli::find_program(program) : beside(program);
+  if (!is_regular_file(program) || access(program.c_str(), X_OK) != 0) {
+    words.fail(
+        fmt::format("cannot run '{}': it is not an executable file", words.items()[0].text()));
+  }
+  for (const std::string& word : subject.command) {
+    if (is_regular_file(beside(word))) subject.inputs.push_back(beside(word));
+  }
+  if (const YamlNode* inputs = node.find("inputs")) {
+    subject.inputs.resize(1);
+    for (const YamlNode& input : inputs->items()) {
+      subject.inputs.push_back(beside(input.text()));
+      if (!is_regular_file(subject.inputs.back()))
+        input.fail(fmt::format("there is no file '{}'", input.text()));
+    }
+  }
+  if (const YamlNode* expect = node.find("expect")) subject.expected_output = expect->text();
+  return subject;
+}
+
+Subject read_subject(const YamlNode& node) {
+  if (!node.is_map()) return read_workload_subject(node);
+  node.allow_keys({"name", "file", "exec", "inputs", "expect"});
+  const YamlNode* file = node.find("file");
+  if (file != nullptr) node.allow_keys({"name", "file"});
+  Subject subject = file != nullptr ? read_workload_subject(*file) : read_program_subject(node);
+  if (const YamlNode* name = node.find("name")) subject.name = name->text();
+  return subject;
+}
+
+SlurmSettings read_slurm(const YamlNode& map) {
+  map.allow_keys({"partition", "account", "time", "memory", "options", "points_per_task"});
+  SlurmSettings slurm;
+  for (const YamlNode& entry : map.entries()) {
+    if (entry.key() == "points_per_task") {
+      slurm.points_per_task = entry.whole_number(1, kMaxRuns);
+    } else if (entry.key() == "options") {
+      for (const YamlNode& option : entry.items()) {
+        if (!option.text().starts_with("--"))
+          option.refuse("sbatch options of the form --name=value");
+        slurm.sbatch_options.push_back(option.text());
+      }
+    } else {
+      slurm.sbatch_options.push_back(
+          fmt::format("--{}={}", entry.key() == "memory" ? "mem" : entry.key(), entry.text()));
+    }
+  }
+  return slurm;
+}
+
+}  // namespace
+
+Sweep read_sweep(const std::string& path) {
+  const YamlNode root = YamlNode::load(path);
+  root.allow_keys({"description", "config", "set", "workloads", "axes", "together", "variants",
+                   "exclude", "sample", "baseline", "cost", "timeout", "max_cycles", "slurm"});
+  Sweep sweep;
+  sweep.directory = absolute_path(path_beside(path, "."));
+  std::vector<std::string> names;
+  for (const YamlNode& node : root.at("workloads").items()) {
+    const Subject& subject = sweep.subjects.emplace_back(read_subject(node));
+    if (std::find(names.begin(), names.end(), subject.name) != names.end()) {
+      node.fail(
+          fmt::format("two workloads are called '{}'; give one another 'name'", subject.name));
+    }
+    names.push_back(subject.name);
+  }
+  if (names.empty()) root.at("workloads").fail("'workloads' needs at least one workload");
+
+  sweep.space = read_space(root, names);
+  if (const YamlNode* baseline = root.find("baseline")) {
+    sweep.baseline = read_selector(*baseline, sweep.space, {});
+    sweep.baseline_where = baseline->key_where();
+  }
+  if (const YamlNode* cost = root.find("cost"))
+    sweep.cost = hardware_cost_names()[cost->choice(hardware_cost_names())];
+  if (const YamlNode* timeout = root.find("timeout")) {
+    const std::optional<double> seconds = parse_duration(timeout->text());
+    if (!seconds) timeout->refuse("a time such as 90, 30s, 10min or 2h");
+    sweep.timeout_seconds = *seconds;
+  }
+  if (const YamlNode* limit = root.find("max_cycles")) sweep.max_cycles = limit->whole_number(1);
+  if (const YamlNode* slurm = root.find("slurm")) sweep.slurm = read_slurm(*slurm);
+  return sweep;
+}
+
+std::optional<double> parse_duration(std::string_view text) {
+  const std::string lower = to_lower(trim(text));
+  for (const auto& [unit, seconds] : {std::pair<std::string_view, double>{"ms", 1e-3},
+                                      {"s", 1},
+                                      {"m", 60},
+                                      {"min", 60},
+                                      {"h", 3600},
+                                      {"", 1}}) {
+    if (!lower.ends_with(unit)) continue;
+    const auto count =
+        parse_real(trim(std::string_view(lower).substr(0, lower.size() - unit.size())));
+    if (count && *count > 0 && std::isfinite(*count * seconds)) return *count * seconds;
+  }
+  return std::nullopt;
+}
+
+}  // namespace heddle::sweep

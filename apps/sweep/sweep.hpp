@@ -1,0 +1,50 @@
+// A sweep file, read. docs/sweeps.md gives the format.
+#pragma once
+
+#include <memory>
+#include <string>
+#include <vector>
+
+#include "apps/sweep/space.hpp"
+
+namespace heddle {
+struct Workload;
+}
+
+namespace heddle::sweep {
+
+inline constexpr double kDefaultTimeoutSeconds = 24 * 3600;
+
+/// Something to run at every point: a workload file or a CUDA program.
+struct Subject {
+  std::string name;
+  std::shared_ptr<const Workload> workload;  ///< Null for a program.
+  std::string file;                          ///< Of the workload.
+  std::vector<std::string> command;          ///< Of the program.
+  std::string expected_output;               ///< Text that the program must print.
+  std::vector<std::string> inputs;           ///< The files that decide its result.
+};
+
+struct SlurmSettings {
+  std::vector<std::string> sbatch_options;
+  uint64_t points_per_task = 0;  ///< 0 to choose.
+};
+
+struct Sweep {
+  std::string directory;  ///< Of the file; programs run there.
+  std::vector<Subject> subjects;
+  Space space;
+  std::optional<Selector> baseline;
+  SourceLocation baseline_where;
+  std::string cost;  ///< For the Pareto front; empty to choose.
+  double timeout_seconds = kDefaultTimeoutSeconds;
+  uint64_t max_cycles = 0;
+  SlurmSettings slurm;
+};
+
+Sweep read_sweep(const std::string& path);
+
+/// Seconds, or a number with the unit ms, s, m, min or h. Nothing unless it is above zero.
+std::optional<double> parse_duration(std::string_view text);
+
+}  // namespace heddle::sweep

@@ -14,23 +14,25 @@ bool is_behind(Position a, Position b) {
 class ThreadFrontier final : public PathTable {
  public:
   Path select() override {
+    merge_paths();
     size_t first = paths_.size();
     for (size_t i = 0; i < paths_.size(); ++i) {
       if (!is_runnable(paths_[i])) continue;
       if (first == paths_.size() || is_behind(paths_[i].at, paths_[first].at)) first = i;
     }
-    if (first == paths_.size()) return {};
-    run(first);
-    merge_into_running();
-    return paths_.back();
+    return first == paths_.size() ? Path{} : run(first);
   }
 
  private:
-  void merge_into_running() {
-    for (size_t i = paths_.size() - 1; i-- > 0;) {
-      if (paths_[i].at != paths_.back().at || !is_runnable(paths_[i])) continue;
-      paths_.back().lanes |= paths_[i].lanes;
-      remove(i);
+  void merge_paths() {
+    for (size_t i = paths_.size(); i-- > 1;) {
+      if (!is_runnable(paths_[i])) continue;
+      for (size_t j = 0; j < i; ++j) {
+        if (paths_[j].at != paths_[i].at || !is_runnable(paths_[j])) continue;
+        paths_[j].lanes |= paths_[i].lanes;
+        remove(i);
+        break;
+      }
     }
   }
 };

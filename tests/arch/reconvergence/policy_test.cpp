@@ -1,0 +1,207 @@
+#include "arch/reconvergence/policy.hpp"
+
+#include <fmt/core.h>
+#include <gmock/gmock.h>
+
+#include <sstream>
+
+#include "arch/trace/mask_trace.hpp"
+#include "tests/harness/issue_log.hpp"
+#include "tests/harness/random_kernel.hpp"
+
+namespace heddle::test {
+namespace {
+
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::Pair;
+
+std::vector<std::string> policies() {
+  std::vector<std::string> names;
+  for (const Choice& choice : Registry<Reconvergence>::choices()) names.push_back(choice.name);
+  return names;
+}
+
+Settings under(const std::string& policy) { return {"reconvergence.policy=" + policy}; }
+
+const Shape kFourLanes{.grid = {}, .block = {4}};
+
+std::vector<uint64_t> masks_at(const IssueLog& run, Pc pc) {
+  std::vector<uint64_t> masks;
+  for (const IssueLog::Issue& issue : run.issues) {
+    if (issue.pc == pc) masks.push_back(issue.lanes);
+  }
+  return masks;
+}
+
+class EveryPolicy : public testing::TestWithParam<std::string> {};
+INSTANTIATE_TEST_SUITE_P(Registered, EveryPolicy, testing::ValuesIn(policies()));
+
+TEST_P(EveryPolicy, RandomKernelsMatchOneThreadAtATimeAtEveryWidth) {
+  constexpr unsigned kThreads = 100;
+  for (uint32_t seed = 0; seed < 15; ++seed) {
+    const RandomKernel kernel(5000 + seed, {.gotos = seed % 3 != 0});
+    const std::vector<uint32_t> expected = kernel.expected(kThreads, seed);
+    for (unsigned width = 1; width <= kMaxLanes; width *= 2) {
+      // Yielding after two trips sends its down the paths that a real kernel rarely takes.
+      TestGpu gpu(under(GetParam()) + Settings{fmt::format("warp.width={}", width),
+                                               seed % 2 == 0
+                                                   ? "reconvergence.first_path=taken"
+                                                   : "reconvergence.yield_after_trips=2"});
+      const Address out = gpu.zeros(4 * expected.size());
+      gpu.run(kernel.ptx(), {.grid = {}, .block = {kThreads}}, {out, seed},
+              width == 16 ? Timing::timed : Timing::functional);
+      ASSERT_EQ(gpu.download<uint32_t>(out, expected.size()), expected)
+          << "seed " << seed << ", width " << width;
+    }
+  }
+}
+
+TEST_P(EveryPolicy, ABranchWithKPathsCostsAboutKTimesOnePath) {
+  const auto cycles = [](unsigned paths) {
+    std::string body = fmt::format("and.b32 %r2, %laneid, {};\nTO: .branchtargets P0", paths - 1);
+    for (unsigned i = 1; i < paths; ++i) body += fmt::format(", P{}", i);
+    body += ";\nbrx.idx %r2, TO;\n";
+    // dual_path would hide a latency, so the paths are bound by the unit's lanes instead.
+    for (unsigned i = 0; i < paths; ++i)
+      body += fmt::format("P{}:\n", i) + repeat(400, "add.u32 %r1, %r1, 1;") + "bra DONE;\n";
+    return static_cast<double>(
+        IssueLog(body + "DONE: ret;", under(GetParam()) + Settings{"latency.int=2"})
+            .statistics["cycles"]);
+  };
+  const double one = cycles(1);
+  for (const unsigned paths : {2, 8, 32}) EXPECT_NEAR(cycles(paths) / one, paths, 0.05 * paths);
+}
+
+TEST_P(EveryPolicy, ALoopDoesNotGrowTheTable) {
+  // A lane leaves on each trip, even ones by a break and odd ones at the bottom.
+  const IssueLog run(R"(
+    LOOP:
+      setp.eq.u32 %p1, %r1, %laneid; @%p1 bra DONE;
+      add.u32 %r1, %r1, 1;
+      setp.ne.u32 %p2, %r1, %laneid; add.u32 %r1, %r1, 1; @%p2 bra LOOP;
+    DONE:
+      ret;)",
+                     under(GetParam()));
+  // Without a stack or a barrier to stand in, each group that has left needs its own entry.
+  if (GetParam() != "none") {
+    EXPECT_LE(run.statistics["simt_stack.max_depth"], 5);
+    EXPECT_THAT(masks_at(run, 6), ElementsAre(0xffffffff));
+  }
+  EXPECT_EQ(run.statistics["divergence.divergent_branches"], 31);
+}
+
+const char* const kNested = R"(
+      setp.ge.u32 %p1, %laneid, 2;
+      @%p1 bra HIGH;
+      setp.eq.u32 %p2, %laneid, 1;
+      @%p2 bra INNER;
+      mov.u32 %r1, 0;
+    INNER:
+      bra JOIN;
+    HIGH:
+      mov.u32 %r1, 2;
+    JOIN:
+      ret;)";
+
+std::vector<std::pair<Pc, uint64_t>> order(const IssueLog& run) {
+  std::vector<std::pair<Pc, uint64_t>> all;
+  all.reserve(run.issues.size());
+  for (const IssueLog::Issue& issue : run.issues) all.emplace_back(issue.pc, issue.lanes);
+  return all;
+}
+
+TEST(Ipdom, TheFallThroughRunsFirstUnlessTheConfigSaysOtherwise) {
+  EXPECT_THAT(order(IssueLog(kNested, {}, kFourLanes)),
+              ElementsAre(Pair(0, 15), Pair(1, 15), Pair(2, 3), Pair(3, 3), Pair(4, 1), Pair(5, 3),
+                          Pair(6, 12), Pair(7, 15)));
+  EXPECT_THAT(order(IssueLog(kNested, {"reconvergence.first_path=taken"}, kFourLanes))[2],
+              Pair(6, 12));
+}
+
+TEST(Ipdom, EachIdleLaneIsChargedToTheBranchThatPartedIt) {
+  const IssueLog run(kNested, {}, kFourLanes);
+  // The outer branch idles two lanes for four operations and then two for one; the inner, one for
+  // one.
+  EXPECT_EQ(run.profile.operations[1].lost_lane_cycles, 10);
+  EXPECT_EQ(run.profile.operations[3].lost_lane_cycles, 1);
+  EXPECT_EQ(run.profile.operations[1].divergences, 1);
+  EXPECT_EQ(run.statistics["thread_instructions"], 4 * 8 - 11);
+  EXPECT_EQ(run.statistics["simt_stack.max_depth"], 5);
+}
+
+TEST(MaskTrace, ShowsEachInstructionAndTheStackAfterEachChange) {
+  std::ostringstream text;
+  const std::unique_ptr<Observer> trace = make_mask_trace(text);
+  TestGpu gpu;
+  gpu.device.observe(*trace);
+  gpu.run(kernel_with(kNested), kFourLanes, {}, Timing::timed);
+  // The body starts on line 8. The first branch waits for its predicate until cycle 9.
+  EXPECT_THAT(text.str(), HasSubstr("       9     0    0     9  1111  @%p1 bra HIGH\n"
+                                    "       9     0    0  push  (line 16, 1100); stack, top first: "
+                                    "(line 16, 1100) (line 18, 1111)\n"
+                                    "       9     0    0  push  (line 10, 0011); stack, top first: "
+                                    "(line 10, 0011) (line 16, 1100) (line 18, 1111)\n"));
+  EXPECT_THAT(text.str(), HasSubstr("pop  (line 18, 1100); stack, top first: (line 18, 1111)\n"));
+}
+
+TEST(ThreadFrontier, MeetsBeforeThePostDominatorInShortCircuitCode) {
+  // if (lane == 0 || lane == 1) SHARED;
+  const char* const body = R"(
+      setp.eq.u32 %p1, %laneid, 0; @%p1 bra SHARED;
+      setp.ne.u32 %p2, %laneid, 1; @%p2 bra DONE;
+    SHARED:
+      mov.u32 %r1, 1;
+    DONE:
+      ret;)";
+  EXPECT_THAT(masks_at(IssueLog(body, under("thread_frontier"), kFourLanes), 4), ElementsAre(3));
+  EXPECT_THAT(masks_at(IssueLog(body, under("ipdom"), kFourLanes), 4), ElementsAre(2, 1));
+}
+
+TEST(NoReconvergence, MeetsOnlyAtABarrier) {
+  const IssueLog run(
+      "setp.eq.u32 %p1, %laneid, 0; @%p1 bra JOIN; mov.u32 %r1, 1; JOIN: bar.sync 0; ret;",
+      under("none"), kFourLanes);
+  EXPECT_THAT(masks_at(run, 3), ElementsAre(14, 1));
+  EXPECT_THAT(masks_at(run, 4), ElementsAre(15));
+}
+
+TEST(Its, ConvergesLikeTheStackWhenNobodyWaits) {
+  EXPECT_EQ(order(IssueLog(kNested, under("its"), kFourLanes)),
+            order(IssueLog(kNested, {}, kFourLanes)));
+}
+
+TEST(Its, EveryLaneGetsASpinLockInTurn) {
+  const std::string ptx = kernel_with(R"(
+      ld.param.u64 %rd1, [a];
+    SPIN:
+      atom.global.cas.b32 %r1, [%rd1], 0, 1;
+      setp.ne.u32 %p1, %r1, 0; @%p1 bra SPIN;
+      ld.global.u32 %r2, [%rd1+4]; add.u32 %r2, %r2, 1; st.global.u32 [%rd1+4], %r2;
+      membar.gl; atom.global.exch.b32 %r1, [%rd1], 0;
+      ret;)");
+  for (const Timing timing : {Timing::functional, Timing::timed}) {
+    TestGpu gpu(under("its"));
+    const Address lock = gpu.zeros(8);
+    gpu.run(ptx, {.grid = {2}, .block = {64}}, {lock}, timing);
+    EXPECT_THAT(gpu.download<uint32_t>(lock, 2), ElementsAre(0, 128));
+  }
+}
+
+TEST(Its, APathThatSpinsOnAPlainLoadStillLetsItsSiblingRun) {
+  const IssueLog run(R"(
+      setp.eq.u32 %p1, %laneid, 0; @%p1 bra SET;
+    SPIN:
+      ld.shared.u32 %r1, [0]; setp.eq.u32 %p2, %r1, 0; @%p2 bra SPIN;
+      bra DONE;
+    SET:
+      st.shared.u32 [0], 1;
+    DONE:
+      ret;)",
+                     under("its") + Settings{"reconvergence.yield_after_trips=10"}, {{}, {4}, 4});
+  EXPECT_EQ(masks_at(run, 2).size(), 11);
+  EXPECT_THAT(masks_at(run, 7), ElementsAre(15));
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -1,0 +1,176 @@
+// What must hold on any kernel and any machine, tried on seeded random ones.
+#include <gmock/gmock.h>
+
+#include <map>
+#include <random>
+
+#include "tests/harness/gpu.hpp"
+#include "tests/harness/random_kernel.hpp"
+
+namespace heddle::test {
+namespace {
+
+constexpr unsigned kBlocks = 5;
+constexpr unsigned kThreads = 80;
+constexpr uint32_t kBias = 11;
+
+/// Barriers, shuffles, votes, shared memory and atomics, with no race that control depends on.
+const char* const kCooperative = R"(
+    ld.param.u64 %rd1, [a];
+    mov.u32 %r1, %tid.x;
+    mad.lo.u32 %r2, %ctaid.x, 80, %r1;
+    shl.b32 %r3, %r1, 2;
+    sub.u32 %r4, 316, %r3;
+    mov.u32 %r5, 3;
+  LOOP:
+    st.shared.u32 [%r3], %r2;
+    bar.sync 0;
+    ld.shared.u32 %r6, [%r4];
+    shfl.sync.bfly.b32 %r7, %r6, 5, 31, -1;
+    and.b32 %r8, %r7, 2;
+    setp.eq.u32 %p1, %r8, 0;
+    @%p1 bra SKIP;
+    mul.lo.u32 %r7, %r7, 3;
+  SKIP:
+    vote.sync.ballot.b32 %r9, %p1, -1;
+    bar.red.popc.u32 %r10, 1, %p1;
+    mad.lo.u32 %r2, %r9, %r10, %r7;
+    red.global.add.u32 [%rd1], %r2;
+    sub.u32 %r5, %r5, 1;
+    setp.ne.u32 %p2, %r5, 0;
+    @%p2 bra LOOP;
+    ret;)";
+
+Settings random_machine(uint32_t seed) {
+  std::mt19937 random(seed);
+  const auto pick = [&](const std::string& key, const std::vector<std::string>& values) {
+    return key + "=" + values[random() % values.size()];
+  };
+  return {pick("gpu.sm_count", {"1", "3"}),
+          pick("sm.schedulers", {"1", "2", "3"}),
+          pick("sm.max_blocks", {"1", "4"}),
+          pick("dispatch.latency", {"1", "30"}),
+          pick("memory.model", {"flat", "hierarchy"}),
+          pick("lowering.optimize", {"true", "false"}),
+          pick("warp.width", {"4", "16", "32", "32", "64"}),
+          pick("reconvergence.policy", {"ipdom", "its", "dual_path", "thread_frontier", "none"}),
+          pick("scheduler.policy", {"lrr", "gto", "gty", "oldest", "two_level"}),
+          pick("scheduler.max_active_warps", {"0", "0", "2"}),
+          pick("fetch.perfect_cache", {"true", "false"}),
+          pick("fetch.cache_size", {"512", "12KiB"}),
+          pick("fetch.width", {"1", "3", "16"}),
+          pick("fetch.buffer_entries", {"1", "2", "8"}),
+          pick("decode.width", {"1", "4"}),
+          pick("register_file.banks", {"1", "3"}),
+          pick("register_file.read_ports", {"1", "2"}),
+          pick("register_file.write_ports", {"1", "2"}),
+          pick("register_file.collectors", {"1", "3"}),
+          pick("simt_stack.entries", {"1", "16"}),
+          pick("latency.int", {"1", "4"}),
+          pick("latency.branch", {"1", "6"}),
+          pick("shuffle.scope", {"sm", "scheduler"}),
+          pick("shuffle.topology", {"crossbar", "ring", "butterfly"})};
+}
+
+struct Outcome {
+  LaunchResult result;
+  std::vector<uint32_t> memory;
+
+  std::map<std::string_view, std::vector<uint64_t>> counters() const {
+    std::map<std::string_view, std::vector<uint64_t>> all;
+    for (const auto& [name, entry] : result.statistics.entries()) all[name] = entry.values;
+    return all;
+  }
+
+  uint64_t sum(std::string_view prefix) const {
+    uint64_t total = 0;
+    for (const auto& [name, values] : counters()) total += name.starts_with(prefix) ? values[0] : 0;
+    return total;
+  }
+};
+
+/// Launches twice, so that the second launch meets whatever the first left in the machine.
+Outcome run(const std::string& ptx, const Settings& settings, Timing timing) {
+  constexpr size_t kWords = size_t{kBlocks} * kThreads * RandomKernel::kWordsPerThread;
+  const Shape shape{{kBlocks}, {kThreads}, uint64_t{4} * kThreads};
+  TestGpu gpu(settings);
+  gpu.run(ptx, {{1}, {kThreads}, shape.shared}, {gpu.zeros(4 * kWords), kBias}, timing);
+  const Address out = gpu.zeros(4 * kWords);
+  LaunchResult result = gpu.run(ptx, shape, {out, kBias}, timing);
+  return {std::move(result), gpu.download<uint32_t>(out, kWords)};
+}
+
+void expect_slots_add_up(const Outcome& timed) {
+  const Statistics& counters = timed.result.statistics;
+  const uint64_t stalls = timed.sum("issue_slots.stalls.");
+  EXPECT_EQ(counters["issue_slots.total"], counters["issue_slots.issued"] + stalls);
+  EXPECT_EQ(timed.sum("memory_stalls."), counters["issue_slots.stalls.memory_dependency"]);
+
+  uint64_t on_lines = 0;
+  for (const auto& charges : timed.result.profile.stalls) {
+    for (const StallCharge& charge : charges) on_lines += charge.slots;
+  }
+  EXPECT_EQ(on_lines + counters["issue_slots.stalls.no_warp"], stalls);
+
+  uint64_t over_time = 0;
+  for (const Timeline::Sample& sample : timed.result.timeline.samples) {
+    over_time += sample.issued;
+    for (const uint64_t slots : sample.stalls) over_time += slots;
+  }
+  EXPECT_EQ(over_time, counters["issue_slots.total"]);
+}
+
+class RandomMachine : public testing::TestWithParam<uint32_t> {
+ protected:
+  const Settings machine = random_machine(GetParam());
+  const std::string ptx = GetParam() % 2 == 0
+                              ? kernel_with(kCooperative)
+                              : RandomKernel(GetParam(), {.statements = 15, .gotos = true}).ptx();
+};
+
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomMachine, testing::Range(0U, 24U));
+
+TEST_P(RandomMachine, LeavesTheFunctionalRunsMemoryAndAccountsForEverySlot) {
+  SCOPED_TRACE(testing::PrintToString(machine));
+  const Outcome timed = run(ptx, machine, Timing::timed);
+  EXPECT_EQ(timed.memory, run(ptx, {}, Timing::functional).memory);
+  expect_slots_add_up(timed);
+}
+
+TEST_P(RandomMachine, GivesTheSameCountersHoweverItIsSimulated) {
+  SCOPED_TRACE(testing::PrintToString(machine));
+  const auto expected = run(ptx, machine, Timing::timed).counters();
+  for (const char* way :
+       {"simulator.sleep=true", "simulator.sleep=false", "simulator.run_ahead=false",
+        "simulator.tick_order_seed=5", "simulator.process_per_unit=true"}) {
+    const auto counters = run(ptx, machine + Settings{way}, Timing::timed).counters();
+    for (const auto& [name, values] : expected)
+      ASSERT_EQ(counters.at(name), values) << way << ": " << name;
+  }
+}
+
+TEST(Faults, SlotsAddUpAndTheDeviceRecovers) {
+  TestGpu gpu({"gpu.sm_count=4", "dispatch.latency=50"});
+  const std::string ptx = kernel_with("setp.eq.u32 %p1, %ctaid.x, 6; @%p1 trap; ret;");
+  const Outcome faulted{gpu.device.launch(gpu.prepare(ptx, {.grid = {9}})), {}};
+  ASSERT_TRUE(faulted.result.fault);
+  EXPECT_EQ(faulted.result.fault->kind(), FaultKind::trap);
+  EXPECT_THAT(faulted.result.fault->what(), testing::HasSubstr("block (6,0,0), thread (0,0,0)"));
+  EXPECT_EQ(faulted.result.statistics["issue_slots.total"],
+            faulted.result.statistics["issue_slots.issued"] + faulted.sum("issue_slots.stalls."));
+  EXPECT_EQ(gpu.run(ptx, {.grid = {6}}, {}, Timing::timed).statistics["dispatch.blocks"], 6);
+}
+
+TEST(Faults, TheCycleLimitIsExact) {
+  for (const Cycle limit : {7, 8}) {
+    DeviceOptions options;
+    options.max_cycles = limit;
+    TestGpu gpu({}, options);
+    const LaunchResult result = gpu.device.launch(gpu.prepare(kernel_with("ret;")));
+    EXPECT_EQ(result.statistics["cycles"], limit);
+    EXPECT_EQ(result.fault.has_value(), limit < 8);
+  }
+}
+
+}  // namespace
+}  // namespace heddle::test

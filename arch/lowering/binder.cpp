@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <iterator>
 
+#include "arch/isa/special_register.hpp"
 #include "arch/lowering/parameter_load.hpp"
 #include "arch/lowering/primitives.hpp"
-#include "arch/lowering/unsupported.hpp"
 #include "support/suggest.hpp"
 
 namespace heddle::lowering {
@@ -34,7 +34,6 @@ Binder::Binder(Routine& routine, Scope& scope, const Config& config,
 }
 
 void Binder::lower(std::vector<Node>& nodes) {
-  if (const auto feature = unsupported_feature(statement_)) unsupported(std::string(*feature));
   if (!lower_parameter_load(*this)) take_opcode().decode(*this);
   check_leftovers();
   bind_guard();
@@ -51,7 +50,6 @@ void Binder::lower(std::vector<Node>& nodes) {
     node_.has_effects = true;
   }
   op.instruction = static_cast<uint32_t>(routine_.instructions.size() - 1);
-  node_.counts = {op.instruction};
   for (Node& helper : helpers_) {
     helper.operation.instruction = op.instruction;
     nodes.push_back(std::move(helper));
@@ -71,7 +69,6 @@ const isa::Opcode& Binder::take_opcode() {
     }
   }
   if (longest == nullptr) {
-    if (is_in_the_isa(statement_.opcode)) unsupported("this instruction");
     std::vector<std::string> names;
     for (const isa::Opcode* opcode : isa::Opcode::all()) names.emplace_back(opcode->name);
     fail(fmt::format("there is no instruction '{}'{}", statement_.opcode,
@@ -157,6 +154,12 @@ std::optional<Entity> Binder::find(const ptx::Operand& operand) const {
   return entity;
 }
 
+const isa::SpecialRegister* Binder::find_special(std::string_view name,
+                                                 std::string_view component) {
+  if (component.empty()) return isa::SpecialRegister::find(name);
+  return isa::SpecialRegister::find(std::string(name) + "." + std::string(component));
+}
+
 void Binder::mention(std::string_view name, Outline::Mention::Role role, bool is_predicate,
                      uint32_t id) {
   routine_.outline.back().mentions.push_back({std::string(name), role, is_predicate, id});
@@ -171,7 +174,6 @@ void Binder::fail_undeclared(const ptx::Operand& operand) {
   std::string name(operand.name);
   if (!operand.selector.empty()) (name += '.') += operand.selector;
   place_ = operand.place;
-  if (is_unsupported_special(operand.name)) unsupported("the special register " + name);
   std::vector<std::string> known = scope_.visible_names(statement_.scope);
   std::erase(known, name);
   for (const char* special : {"%tid", "%ntid", "%ctaid", "%nctaid"}) {

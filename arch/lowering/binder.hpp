@@ -75,6 +75,8 @@ class Binder final : public isa::Decoder {
     std::optional<size_t> predicate_source;  ///< Where a predicate operand's row is.
   };
 
+  static const isa::SpecialRegister* find_special(std::string_view name,
+                                                  std::string_view component);
   const ptx::Operand& written(unsigned operand) const;
   const isa::Opcode& take_opcode();
   void bind_guard();

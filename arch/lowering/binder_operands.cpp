@@ -4,7 +4,6 @@
 #include "arch/isa/special_register.hpp"
 #include "arch/lowering/binder.hpp"
 #include "arch/lowering/primitives.hpp"
-#include "arch/lowering/unsupported.hpp"
 #include "support/bits.hpp"
 
 namespace heddle::lowering {

@@ -1,13 +1,11 @@
 #include "arch/lowering/linker.hpp"
 
 #include <algorithm>
-#include <map>
-#include <tuple>
 
-#include "arch/isa/special_register.hpp"
+#include "arch/lowering/counting.hpp"
 #include "arch/lowering/flow_graph.hpp"
+#include "arch/lowering/row_map.hpp"
 #include "arch/lowering/scope.hpp"
-#include "support/bits.hpp"
 #include "support/config.hpp"
 
 namespace heddle::lowering {
@@ -20,8 +18,6 @@ const IntegerParameter kStackSize{
     "bytes",
     "Stack for a thread's recursive calls, beyond one frame of each function that it can call"};
 
-constexpr uint64_t kMaxSharedBytes = uint64_t{1} << 30;
-constexpr unsigned kDynamicSharedAlignment = 16;
 /// Covers the alignment of a frame and what CallStack keeps for it.
 constexpr unsigned kFrameOverhead = 32;
 
@@ -32,104 +28,26 @@ class Linker {
   Linker(const std::vector<const Compiled*>& functions, Program& program, CallTable& calls,
          Outline& outline)
       : graph_(functions),
-        counts_(graph_.counts()),
+        rows_(graph_, program),
         program_(program),
         calls_(calls),
         outline_(outline) {}
 
   void link() {
-    program_.registers = counts_[0];
-    program_.warp_rows = counts_[0] + counts_[1];
-    sink_ = new_special_row();
-    calls_.frame_pointer = new_special_row();
-    lay_out_shared();
+    calls_.frame_pointer = rows_.frame_pointer();
     for (const Member& member : graph_.members()) add_function(member);
     // Only now have the rows stopped moving.
+    program_.rows.insert(program_.rows.end(), part_rows_.begin(), part_rows_.end());
     const Row* rows = program_.rows.data();
-    for (Operation& op : program_.operations) {
-      op.rows = rows;
-      rows += op.source_count + op.destination_count + op.read_count;
+    for (std::vector<Operation>* list : {&program_.operations, &program_.parts}) {
+      for (Operation& op : *list) {
+        op.rows = rows;
+        rows += op.source_count + op.destination_count + op.read_count;
+      }
     }
   }
 
  private:
-  /// Static variables in the order of their declarations, then the dynamic ones, all in one place.
-  void lay_out_shared() {
-    std::vector<const ptx::Variable*> variables;
-    for (const Member& member : graph_.members()) {
-      for (const ptx::Variable* variable : member.compiled->routine.shared_variables) {
-        if (shared_.try_emplace(variable).second) variables.push_back(variable);
-      }
-    }
-    const auto order = [](const ptx::Variable* v) {
-      return std::tuple(v->count == 0, v->place.line, v->place.column);
-    };
-    std::stable_sort(variables.begin(), variables.end(),
-                     [&](auto* a, auto* b) { return order(a) < order(b); });
-    uint64_t end = 0;
-    for (const ptx::Variable* variable : variables) {
-      const unsigned least = variable->count == 0 ? kDynamicSharedAlignment : 1;
-      end = round_up(end, std::max(variable->alignment, least));
-      shared_[variable] = static_cast<Word>(end);
-      end += variable->bytes();
-      if (end > kMaxSharedBytes) {
-        throw InputError({program_.file, variable->place.line, variable->place.column},
-                         "the kernel's .shared variables take more than 1 GiB");
-      }
-    }
-    program_.static_shared_bytes = static_cast<unsigned>(end);
-    for (const ptx::Variable* variable : variables) {
-      if (variable->count == 0) shared_[variable] = program_.static_shared_bytes;
-    }
-  }
-
-  Row new_special_row() { return {Row::Kind::special, program_.warp_rows++}; }
-
-  Row physical_row(size_t file, unsigned index) const {
-    return file == 0 ? Row(Row::Kind::general, index)
-                     : Row(Row::Kind::predicate, counts_[0] + index);
-  }
-
-  Row constant_row(Constant::Kind kind, Word value) {
-    const auto [known, is_new] = constants_.try_emplace({kind, value}, program_.constants.size());
-    if (is_new) program_.constants.push_back({kind, value});
-    return {Row::Kind::constant, static_cast<uint32_t>(known->second)};
-  }
-
-  Row special_row(const isa::SpecialRegister* special, unsigned word) {
-    const bool is_clock = special->varies == isa::SpecialRegister::Varies::with_time;
-    std::vector<SpecialRow>& rows = is_clock ? program_.clocks : program_.specials;
-    for (const SpecialRow& row : rows) {
-      if (row.source == special && row.word == word) return {Row::Kind::special, row.row};
-    }
-    const Row row = new_special_row();
-    rows.push_back({row.index(), special, word});
-    return row;
-  }
-
-  Row row_of(const Member& member, const Value& value) {
-    switch (value.kind) {
-      case Value::Kind::reg: {
-        const size_t file = member.compiled->routine.is_predicate[value.word] ? 1 : 0;
-        const unsigned index = member.compiled->allocation.physical[value.word];
-        return physical_row(file, member.base[file] + index);
-      }
-      case Value::Kind::literal:
-        return constant_row(Constant::Kind::literal, value.word);
-      case Value::Kind::parameter:
-        return constant_row(Constant::Kind::parameter, value.word);
-      case Value::Kind::shared:
-        return constant_row(Constant::Kind::literal, shared_.at(value.variable) + value.word);
-      case Value::Kind::special:
-        return special_row(value.special, value.word);
-      case Value::Kind::frame_pointer:
-        return calls_.frame_pointer;
-      case Value::Kind::sink:
-        break;
-    }
-    return sink_;
-  }
-
   void add_function(const Member& member) {
     const Routine& routine = member.compiled->routine;
     const auto first_instruction = static_cast<uint32_t>(program_.instructions.size());
@@ -147,6 +65,7 @@ class Linker {
       for (const Node& node : routine.blocks[block].nodes)
         add_node(member, node, first_instruction);
       program_.operations[starts[block]].is_leader = true;
+      count_instructions(routine, routine.blocks[block], starts[block], first_instruction);
       Operation& last = program_.operations.back();
       if (last.control == Control::call) {
         last.join = starts[block + 1];
@@ -154,6 +73,15 @@ class Linker {
         last.join = starts[joins[block]];
       }
       set_targets(last, routine.blocks[block].nodes.back().targets, starts);
+    }
+  }
+
+  void count_instructions(const Routine& routine, const BasicBlock& block, Pc start,
+                          uint32_t first) {
+    uint32_t instruction = block.first_instruction;
+    for (const size_t node : counting_nodes(block)) {
+      if (instruction == routine.function().statements.size()) break;  // Nobody wrote this one.
+      program_.instructions[first + instruction++].counted_at = start + static_cast<Pc>(node);
     }
   }
 
@@ -201,7 +129,7 @@ class Linker {
                                 routine.frame_alignment, routine.parameters});
     auto reg = routine.parameter_registers.begin();
     for (Slot& slot : calls_.functions.back().parameters) {
-      for (Row& row : slot.rows) row = row_of(member, Value::reg(*reg++));
+      for (Row& row : slot.rows) row = rows_.row_of(member, Value::reg(*reg++));
     }
     calls_.stack_limit += routine.frame_bytes + routine.frame_alignment + kFrameOverhead;
   }
@@ -209,10 +137,8 @@ class Linker {
   void add_node(const Member& member, const Node& node, uint32_t first_instruction) {
     Operation op = node.operation;
     op.instruction += first_instruction;
-    for (const uint32_t instruction : node.counts) {
-      program_.instructions[first_instruction + instruction].counted_at =
-          static_cast<Pc>(program_.operations.size());
-    }
+    if (node.offset_variable != nullptr) op.offset += rows_.address_of(node.offset_variable);
+    if (!node.parts.empty()) add_parts(member, node, op);
     if (node.call) op.mode = add_call_site(member, node);
 
     std::vector<Row> reads;
@@ -222,12 +148,13 @@ class Linker {
       return row;
     };
     std::vector<Row>& rows = program_.rows;
-    for (const Value& source : node.sources) rows.push_back(note_read(row_of(member, source)));
-    if (op.guarded) op.guard = note_read(row_of(member, node.guard));
+    for (const Value& source : node.sources)
+      rows.push_back(note_read(rows_.row_of(member, source)));
+    if (op.guarded) op.guard = note_read(rows_.row_of(member, node.guard));
     // It is the return that writes a call's results.
     if (op.control != Control::call) {
       for (const Value& destination : node.destinations)
-        rows.push_back(row_of(member, destination));
+        rows.push_back(rows_.row_of(member, destination));
       op.destination_count = static_cast<uint8_t>(node.destinations.size());
     }
     rows.insert(rows.end(), reads.begin(), reads.end());
@@ -236,32 +163,47 @@ class Linker {
     program_.operations.push_back(op);
   }
 
+  void add_parts(const Member& member, const Node& node, Operation& whole) {
+    whole.offset = static_cast<int64_t>(program_.parts.size());
+    whole.mode = static_cast<uint32_t>(node.parts.size());
+    for (const Node& part : node.parts) {
+      const std::vector<Value>& results =
+          &part == &node.parts.back() ? node.destinations : part.destinations;
+      for (const Value& source : part.sources)
+        part_rows_.push_back(rows_.row_of(member, source, node.sources));
+      for (const Value& result : results) part_rows_.push_back(rows_.row_of(member, result));
+      Operation& op = program_.parts.emplace_back(part.operation);
+      op.source_count = static_cast<uint8_t>(part.sources.size());
+      op.destination_count = static_cast<uint8_t>(results.size());
+      op.instruction = whole.instruction;
+    }
+  }
+
   uint32_t add_call_site(const Member& member, const Node& node) {
     const Call& call = member.compiled->routine.calls[*node.call];
     CallSite& site = calls_.sites.emplace_back(call.site);
     if (!call.callees.empty()) site.callee = graph_.index_of(call.callees[0]);
     const auto fill = [&](std::vector<Slot>& slots, auto value) {
       for (Slot& slot : slots) {
-        for (Row& row : slot.rows) row = row_of(member, *value++);
+        for (Row& row : slot.rows) row = rows_.row_of(member, *value++);
       }
     };
     fill(site.arguments, node.sources.begin() + (site.is_indirect ? 2 : 0));
     fill(site.results, node.destinations.begin());
     const ByFile<std::vector<unsigned>> saved = graph_.saved(member, *node.call);
     for (size_t file = 0; file < saved.size(); ++file) {
-      for (const unsigned index : saved[file]) site.saved.push_back(physical_row(file, index));
+      for (const unsigned index : saved[file])
+        site.saved.push_back(rows_.physical_row(file, index));
     }
     return static_cast<uint32_t>(calls_.sites.size() - 1);
   }
 
   CallGraph graph_;
-  ByFile<unsigned> counts_;
+  RowMap rows_;
   Program& program_;
   CallTable& calls_;
   Outline& outline_;
-  Row sink_;
-  std::map<const ptx::Variable*, Word> shared_;
-  std::map<std::pair<Constant::Kind, Word>, size_t> constants_;
+  std::vector<Row> part_rows_;
 };
 
 }  // namespace

@@ -52,8 +52,7 @@ bool lower_parameter_load(Binder& binder) {
   for (unsigned offset = 0; offset < count * bytes; offset += std::min(bytes, 4U)) {
     node.sources.push_back({Value::Kind::parameter, static_cast<Word>(first + offset)});
   }
-  node.is_copy = bytes >= 4;
-  if (node.is_copy) {
+  if (bytes >= 4) {
     node.operation.handler = copy_rows;
   } else {
     node.operation.handler = is_signed(type) ? copy_narrow<int32_t> : copy_narrow<uint32_t>;

@@ -2,10 +2,21 @@
 
 namespace heddle::lowering {
 
+std::optional<Type> Node::type(unsigned index) const {
+  if (statement == nullptr) return std::nullopt;
+  for (const std::string_view modifier : statement->modifiers) {
+    const std::optional<Type> found = find_type(modifier);
+    if (found && index-- == 0) return found;
+  }
+  return std::nullopt;
+}
+
 bool Node::is_pure() const {
   const bool computes = operation.pipe <= Pipe::sfu && operation.control == Control::none &&
                         operation.access == AccessKind::none;
-  return computes && !has_effects && !operation.reads_clock && !destinations.empty();
+  const bool moves_stack = is("alloca") || is("stacksave");
+  return computes && !has_effects && !moves_stack && !operation.reads_clock &&
+         !destinations.empty();
 }
 
 bool Node::ends_block() const {

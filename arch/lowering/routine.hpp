@@ -27,9 +27,12 @@ struct Value {
     reg,            ///< `word` is the register.
     literal,        ///< `word` itself.
     parameter,      ///< The four bytes at offset `word` of the kernel's parameters.
+    constant,       ///< The four bytes at offset `word` of the .const space.
     shared,         ///< The address of `variable`, which depends on the kernel, plus `word`.
     special,        ///< Word `word` of `special`.
     frame_pointer,  ///< Where the function's frame starts in local memory.
+    operand,        ///< In a part of a fused node: source `word` of that node.
+    scratch,  ///< In a part of a fused node: the `word`-th value that passes between its parts.
   };
 
   Kind kind = Kind::sink;
@@ -59,14 +62,20 @@ struct Node {
   Value guard;
   std::vector<BlockId> targets;  ///< Of a branch, or the table of an indexed one.
   std::optional<unsigned> call;  ///< In Routine::calls.
-  /// The instructions whose executions are this node's.
-  std::vector<uint32_t> counts;
+  /// What a fused node runs, in order. The last part writes the node's destinations.
+  std::vector<Node> parts;
+  /// A .shared variable whose address the linker adds to the operation's offset.
+  const ptx::Variable* offset_variable = nullptr;
   /// The statement that the node carries out, or null if it is only a part or a rewriting of one.
   const ptx::Statement* statement = nullptr;
   bool is_copy = false;      ///< Each destination receives the source of the same index.
   bool has_effects = false;  ///< On more than its destinations, although its pipe does not say so.
+  bool is_kept = false;      ///< It stays even if nothing reads its results.
 
   bool is(std::string_view opcode) const { return statement && statement->opcode == opcode; }
+  bool has(std::string_view modifier) const { return statement && statement->has(modifier); }
+  /// The `index`-th type among the statement's modifiers.
+  std::optional<Type> type(unsigned index = 0) const;
   /// Whether it does nothing but compute its destinations from the same lane's sources.
   bool is_pure() const;
   bool ends_block() const;
@@ -90,6 +99,9 @@ struct Node {
 /// Never empty. A block that falls through is followed by the block that it falls into.
 struct BasicBlock {
   std::vector<Node> nodes;
+  /// The instructions that it was made from, up to but not including the second.
+  uint32_t first_instruction = 0;
+  uint32_t end_instruction = 0;
 };
 
 struct Routine {
@@ -109,6 +121,7 @@ struct Routine {
   unsigned frame_bytes = 0;
   unsigned frame_alignment = 1;
   std::vector<const ptx::Variable*> shared_variables;
+  unsigned constant_bytes = 0;  ///< Of the whole module.
 
   const ptx::Function& function() const { return *symbol->function; }
   size_t register_count() const { return is_predicate.size(); }

@@ -65,9 +65,10 @@ void form_blocks(Routine& routine, std::vector<Node>& nodes) {
     const uint32_t statement = node.operation.instruction;
     if (ended || (is_target[statement] && block_at[statement] == kNoBlock)) {
       block_at[statement] = static_cast<BlockId>(routine.blocks.size());
-      routine.blocks.emplace_back();
+      routine.blocks.emplace_back().first_instruction = statement;
     }
     ended = node.ends_block();
+    routine.blocks.back().end_instruction = statement + 1;
     routine.blocks.back().nodes.push_back(std::move(node));
   }
   for (BasicBlock& block : routine.blocks) {
@@ -107,6 +108,7 @@ void complete_outline(Routine& routine) {
 Routine translate(const Symbol& function, const Symbols& symbols, const Config& config) {
   Routine routine;
   routine.symbol = &function;
+  routine.constant_bytes = symbols.constant_bytes();
   std::vector<Node> nodes = lower_statements(routine, symbols, config);
   if (!routine.diagnostics.empty()) return routine;
   form_blocks(routine, nodes);

@@ -1,5 +1,7 @@
 #include "arch/lowering/passes/pipeline.hpp"
 
+#include "arch/lowering/passes/copies.hpp"
+#include "arch/lowering/passes/dead_code.hpp"
 #include "support/config.hpp"
 
 namespace heddle::lowering {
@@ -10,7 +12,12 @@ const FlagParameter kOptimize{
 
 void optimize(Routine& routine, const Config& config) {
   if (!config[kOptimize]) return;
-  for (const Pass* pass : {&kFoldParameters}) {
+  recognize_copies(routine, config);
+  keep_unread_results(routine);
+  // The folding passes rely on registers with one writer, which coalescing destroys.
+  for (const Pass* pass :
+       {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kMergeSharedLoads,
+        &kFuse, &kSplitWide, &kExpandDivision, &kCoalesceMoves, &kSchedule}) {
     if (config[pass->enabled]) pass->run(routine, config);
   }
 }

@@ -1,5 +1,5 @@
 // The passes that turn PTX into something like the machine code that a compiler makes of it. None
-// changes a result or a count of PTX instructions, and each has a switch of its own.
+// changes a result, the shape of the control-flow graph or a count of PTX instructions.
 #pragma once
 
 #include "arch/lowering/routine.hpp"
@@ -14,7 +14,17 @@ struct Pass {
   void (*run)(Routine& routine, const Config& config);
 };
 
+extern const Pass kFoldMoves;
 extern const Pass kFoldParameters;
+extern const Pass kFoldImmediates;
+extern const Pass kFoldAddresses;
+extern const Pass kFoldConstantLoads;
+extern const Pass kMergeSharedLoads;
+extern const Pass kFuse;
+extern const Pass kSplitWide;
+extern const Pass kExpandDivision;
+extern const Pass kCoalesceMoves;
+extern const Pass kSchedule;
 
 /// Runs the passes that are switched on, in their order.
 void optimize(Routine& routine, const Config& config);

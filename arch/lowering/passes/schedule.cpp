@@ -1,0 +1,167 @@
+// A warp issues in order, and PTX puts each load just before its first use. A compiler instead
+// starts loads early and interleaves independent chains. This is list scheduling within each block:
+// the ready node with the longest path ahead goes next, if the register budget lets it jump ahead.
+#include <algorithm>
+#include <numeric>
+#include <span>
+
+#include "arch/lowering/liveness.hpp"
+#include "arch/lowering/passes/dependences.hpp"
+#include "arch/lowering/passes/pipeline.hpp"
+#include "support/config.hpp"
+
+namespace heddle::lowering {
+namespace {
+
+const IntegerParameter kRegisterBudget{
+    "lowering.register_budget",
+    28,
+    {0, 1024},
+    "registers",
+    "Live registers up to which the scheduler may hoist, in a function that needs fewer"};
+
+/// How far ahead the scheduler looks, in nodes.
+constexpr size_t kWindow = 128;
+
+/// What a node does to the number of live general registers.
+struct Pressure {
+  int after = 0;
+  int born = 0;
+  std::vector<Register> dying;
+};
+
+std::vector<Pressure> measure_pressure(const Routine& routine) {
+  size_t count = 0;
+  for (const BasicBlock& block : routine.blocks) count += block.nodes.size();
+  std::vector<Pressure> nodes(count);
+  std::vector<int> changes(read_point(count) + 1);
+  const auto ranges = live_ranges(routine, Unwritten::anything);
+  for (Register reg = 0; reg < ranges.size(); ++reg) {
+    if (routine.is_predicate[reg]) continue;
+    for (const Segment segment : ranges[reg]) {
+      ++changes[segment.begin];
+      --changes[segment.end];
+      // Writes are at even points, and the life that a read ends stops just before one.
+      if (segment.begin % 2 == 0 && segment.begin > 0) ++nodes[segment.begin / 2 - 1].born;
+      if (segment.end % 2 == 0) nodes[segment.end / 2 - 1].dying.push_back(reg);
+    }
+  }
+  std::partial_sum(changes.begin(), changes.end(), changes.begin());
+  for (size_t node = 0; node < count; ++node) nodes[node].after = changes[read_point(node) + 1];
+  return nodes;
+}
+
+class Scheduler {
+ public:
+  Scheduler(BasicBlock& block, std::span<Pressure> pressure, int limit)
+      : nodes_(block.nodes),
+        pressure_(pressure),
+        limit_(limit),
+        dependences_(find_dependences(block)),
+        order_(nodes_.size()),
+        waits_(nodes_.size()),
+        heights_(nodes_.size()),
+        ready_at_(nodes_.size()) {
+    std::iota(order_.begin(), order_.end(), 0);
+    for (size_t node = nodes_.size(); node-- > 0;) {
+      for (const auto [later, latency] : dependences_[node]) {
+        ++waits_[later];
+        heights_[node] = std::max(heights_[node], heights_[later] + latency);
+      }
+    }
+  }
+
+  void run() {
+    std::vector<Node> scheduled;
+    scheduled.reserve(nodes_.size());
+    for (size_t next = 0; next < order_.size(); ++next) {
+      hoist(choose(next), next);
+      const uint32_t node = order_[next];
+      now_ = std::max(now_, ready_at_[node]);
+      for (const auto [later, latency] : dependences_[node]) {
+        --waits_[later];
+        ready_at_[later] = std::max(ready_at_[later], now_ + latency);
+      }
+      // Most units take a warp every other cycle.
+      now_ += 2;
+      scheduled.push_back(std::move(nodes_[node]));
+    }
+    nodes_ = std::move(scheduled);
+  }
+
+ private:
+  size_t choose(size_t next) const {
+    const auto start = [&](size_t at) { return std::max(now_, ready_at_[order_[at]]); };
+    size_t best = next;
+    int peak = pressure_[order_[next]].after;
+    for (size_t at = next + 1; at < std::min(next + kWindow, order_.size()); ++at) {
+      const uint32_t node = order_[at];
+      const bool better = start(at) < start(best) ||
+                          (start(at) == start(best) && heights_[node] > heights_[order_[best]]);
+      if (waits_[node] == 0 && better && fits(next, at, peak)) best = at;
+      peak = std::max(peak, pressure_[node].after);
+    }
+    return best;
+  }
+
+  /// `peak` is the highest pressure at the nodes that the one at `at` would pass.
+  bool fits(size_t next, size_t at, int peak) const {
+    const Pressure& moved = pressure_[order_[at]];
+    int growth = moved.born;
+    if (peak + growth <= limit_) return true;
+    for (const Register reg : moved.dying)
+      growth -= after_last_reader(reg, next, at) == next ? 1 : 0;
+    return growth <= 0 || peak + growth <= limit_;
+  }
+
+  /// The place just after the last node from `next` up to `at` that reads the register.
+  size_t after_last_reader(Register reg, size_t next, size_t at) const {
+    for (; at > next; --at) {
+      const std::vector<Value>& sources = nodes_[order_[at - 1]].sources;
+      if (std::find(sources.begin(), sources.end(), Value::reg(reg)) != sources.end()) break;
+    }
+    return at;
+  }
+
+  void hoist(size_t from, size_t to) {
+    const Pressure& moved = pressure_[order_[from]];
+    for (size_t at = to; at < from; ++at) pressure_[order_[at]].after += moved.born;
+    for (const Register reg : moved.dying) {
+      size_t free_from = after_last_reader(reg, to, from);
+      if (free_from > to) pressure_[order_[--free_from]].dying.push_back(reg);
+      for (size_t at = free_from; at < from; ++at) --pressure_[order_[at]].after;
+    }
+    const auto place = [&](size_t at) { return order_.begin() + static_cast<ptrdiff_t>(at); };
+    std::rotate(place(to), place(from), place(from + 1));
+  }
+
+  std::vector<Node>& nodes_;
+  std::span<Pressure> pressure_;
+  const int limit_;
+  const std::vector<std::vector<Dependence>> dependences_;
+  std::vector<uint32_t> order_;  ///< The nodes already chosen, then the rest as written.
+  std::vector<unsigned> waits_;
+  std::vector<uint64_t> heights_;
+  std::vector<uint64_t> ready_at_;
+  uint64_t now_ = 0;
+};
+
+void schedule(Routine& routine, const Config& config) {
+  std::vector<Pressure> pressure = measure_pressure(routine);
+  auto limit = static_cast<int>(config[kRegisterBudget]);
+  if (const auto bound = routine.function().max_registers) limit = std::min<int>(limit, *bound);
+  for (const Pressure& node : pressure) limit = std::max(limit, node.after);
+  std::span<Pressure> rest = pressure;
+  for (BasicBlock& block : routine.blocks) {
+    if (block.nodes.size() > 2) Scheduler(block, rest, limit).run();
+    rest = rest.subspan(block.nodes.size());
+  }
+}
+
+}  // namespace
+
+const Pass kSchedule{{"lowering.schedule", true,
+                      "Hoist loads and interleave independent work, within a register budget"},
+                     schedule};
+
+}  // namespace heddle::lowering

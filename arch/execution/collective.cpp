@@ -39,6 +39,7 @@ void run_on_segment(const Context& hardware, const Segment& segment, LaneMask la
   Footprint part;
   const bool is_whole = segment.shift() == 0 && lanes == hardware.lanes;
   if (hardware.footprint != nullptr && !is_whole) view.footprint = &part;
+  for (Observer* observer : grid.observers) observer->exchanging(view);
   view.operation->handler(view);
   for (Observer* observer : grid.observers) observer->executed(view);
   if (view.footprint == &part) merge(part, segment, *hardware.footprint);

@@ -27,6 +27,9 @@ class Observer {
   /// The warp's path is about to run `operation`; `enabled` are the lanes whose guard holds. For
   /// a branch these are the lanes that take it.
   virtual void issue(const Warp& /*warp*/, const Operation& /*operation*/, LaneMask /*enabled*/) {}
+  /// The handler of a lockstep or collective operation is about to run on one logical warp. If the
+  /// members had to wait, the context holds a copy of the operation and of their operands.
+  virtual void exchanging(const Context& /*context*/) {}
   /// A handler has run, and left its footprint in the context.
   virtual void executed(const Context& /*context*/) {}
 

@@ -114,6 +114,7 @@ void PendingCollectives::run(const Meeting& meeting, unsigned logical_warp,
   for (const Waiter& waiter : meeting.waiters) {
     for_each_word(waiter, 0, sources, context, [](Word own, Word& gathered) { gathered = own; });
   }
+  for (Observer* observer : grid.observers) observer->exchanging(context);
   operation.handler(context);
   for (const Waiter& waiter : meeting.waiters) {
     for_each_word(waiter, sources, sources + waiter.operation->destination_count, context,

@@ -1,4 +1,6 @@
 // cp.async. The bytes move at issue; the load/store unit models when the copy completes.
+#include "arch/isa/memory/async_copy.hpp"
+
 #include <fmt/core.h>
 
 #include <algorithm>
@@ -45,7 +47,7 @@ void copy(Context& context) {
     read_part(context, lane, from, wanted, data.data());
     if (wanted > 0)
       record(context, lane, {from.space, from.address & -Address{mode.bytes}}, mode.bytes);
-    const Word to = context.source(kToRow)[lane] + context.source(kToOffsetRow)[lane];
+    const Address to = async_copy_target(context, lane).address;
     std::memcpy(translate(context, lane, {Space::shared, to}, mode.bytes, Direction::write),
                 data.data(), mode.bytes);
   }
@@ -103,4 +105,10 @@ const Opcode kWaitAll{"cp.async.wait_all", [](Decoder& d) { mark(d, AccessKind::
                       "Asynchronous copy", "All"};
 
 }  // namespace
+
+SharedRange async_copy_target(const Context& context, unsigned lane) {
+  const Word address = context.source(kToRow)[lane] + context.source(kToOffsetRow)[lane];
+  return {address, AccessMode::of(context).bytes};
+}
+
 }  // namespace heddle::isa

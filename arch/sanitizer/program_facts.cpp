@@ -1,0 +1,177 @@
+#include "arch/sanitizer/program_facts.hpp"
+
+#include <algorithm>
+#include <array>
+#include <bit>
+
+#include "arch/isa/memory/warp_access.hpp"
+#include "arch/isa/warp/shuffle.hpp"
+#include "arch/program/call_table.hpp"
+#include "arch/program/mnemonic.hpp"
+
+namespace heddle::sanitizer {
+namespace {
+
+/// How many operations after a load are searched for the use that shows its purpose.
+constexpr Pc kLookAhead = 24;
+constexpr std::array<std::string_view, 10> kMoves = {"mov", "selp", "prmt", "bfi", "bfe",
+                                                     "and", "or",   "shl",  "shr", "cvt"};
+
+Flow flow_of_access(const Operation& op, const Mnemonic& mnemonic) {
+  if (mnemonic.has("mbarrier")) return Flow::mbarrier;
+  const bool is_matrix = op.control == Control::collective;
+  switch (op.access) {
+    case AccessKind::load:
+      return is_matrix ? Flow::matrix_load : Flow::load;
+    case AccessKind::store:
+      return is_matrix ? Flow::matrix_store : Flow::store;
+    case AccessKind::atomic:
+    case AccessKind::reduction:
+      return Flow::atomic;
+    case AccessKind::async_copy:
+      return Flow::async_copy;
+    default:
+      return Flow::hint;
+  }
+}
+
+/// For an operation that neither counts as a memory access nor involves other lanes.
+Flow flow_of_plain(const Program& program, const Operation& op, const Mnemonic& mnemonic) {
+  const std::string_view opcode = mnemonic.opcode();
+  // A function's parameters lie in its frame, although they cost no access.
+  const bool is_in_frame = std::bit_cast<isa::AccessMode>(op.mode).space == Space::local;
+  if (opcode == "ld" && is_in_frame) return Flow::load;
+  if (opcode == "st" && is_in_frame) return Flow::store;
+  if (opcode == "call" && program.origin(op).counted_at == program.pc_of(op) &&
+      op.mode < program.calls->sites.size() && program.calls->sites[op.mode].builtin != nullptr) {
+    return Flow::builtin;
+  }
+  const bool moves_stack = opcode == "alloca" || opcode.starts_with("stack");
+  return moves_stack || op.destination_count == 0 ? Flow::control : Flow::pure;
+}
+
+Flow flow_of(const Program& program, const Operation& op, const Mnemonic& mnemonic) {
+  if (op.access != AccessKind::none) return flow_of_access(op, mnemonic);
+  switch (op.control) {
+    case Control::none:
+      return flow_of_plain(program, op, mnemonic);
+    case Control::lockstep:
+    case Control::collective:
+      return isa::is_shuffle(op) ? Flow::shuffle : Flow::exchange;
+    case Control::call:
+      return Flow::call;
+    case Control::ret:
+      return Flow::ret;
+    default:
+      return Flow::control;
+  }
+}
+
+/// Whether a load's value flows into an operation that is wanted, soon and in a straight line.
+template <class Predicate>
+bool feeds(const Program& program, Pc load, const Predicate& is_wanted) {
+  const std::span<const Row> loaded = program.operations[load].destinations();
+  std::vector<Row> carriers(loaded.begin(), loaded.end());
+  const Pc end = std::min<Pc>(load + kLookAhead, program.operations.size());
+  for (Pc pc = load + 1; pc < end; ++pc) {
+    const Operation& op = program.operations[pc];
+    const bool is_fed = std::ranges::find_first_of(op.reads(), carriers) != op.reads().end();
+    if (is_fed && is_wanted(op)) return true;
+    for (const Row row : op.destinations()) {
+      std::erase(carriers, row);
+      if (is_fed) carriers.push_back(row);
+    }
+  }
+  return false;
+}
+
+Strength strength_of(const Program& program, Pc pc, Flow flow, const Mnemonic& mnemonic) {
+  if (flow == Flow::atomic || flow == Flow::mbarrier || mnemonic.has("relaxed") ||
+      mnemonic.has("acquire") || mnemonic.has("release")) {
+    return Strength::strong;
+  }
+  const bool is_volatile = mnemonic.has("volatile");
+  if (flow != Flow::load) return is_volatile ? Strength::strong : Strength::weak;
+  // The first guess of a compare-and-swap loop may be stale, and a flag is there to be polled.
+  const bool expects_change = feeds(program, pc, [&](const Operation& op) {
+    if (op.access == AccessKind::atomic) return Mnemonic(program.origin(op)).has("cas");
+    return is_volatile && op.control == Control::branch;
+  });
+  if (expects_change) return Strength::strong;
+  return is_volatile ? Strength::volatile_data : Strength::weak;
+}
+
+OperationFacts examine(const Program& program, Pc pc) {
+  const Operation& op = program.operations[pc];
+  const Mnemonic mnemonic(program.origin(op));
+  OperationFacts facts{.flow = flow_of(program, op, mnemonic)};
+  for (const std::string_view part : mnemonic.parts()) {
+    if (const auto type = find_type(part))
+      facts.bytes_per_row = std::clamp(bits(*type) / 8, 1U, 4U);
+  }
+  facts.only_moves = std::ranges::count(kMoves, mnemonic.opcode()) != 0;
+  facts.strength = strength_of(program, pc, facts.flow, mnemonic);
+  const bool stores = facts.flow == Flow::store || facts.flow == Flow::matrix_store ||
+                      facts.flow == Flow::async_copy;
+  const bool signals = facts.flow == Flow::mbarrier && op.access != AccessKind::load;
+  facts.writes = stores || signals || facts.flow == Flow::atomic;
+  facts.overwrites = stores || mnemonic.has("exch") || mnemonic.has("init");
+  // Locks and flags are often written without fences, and work on hardware.
+  facts.releases = facts.writes && facts.strength == Strength::strong &&
+                   (signals || facts.overwrites || mnemonic.has("cas") || mnemonic.has("release") ||
+                    mnemonic.has("acq_rel"));
+  return facts;
+}
+
+template <class Visit>
+void for_each_successor(const Program& program, Pc pc, const Visit& visit) {
+  const Operation& op = program.operations[pc];
+  if (op.control == Control::branch) visit(op.target);
+  if (op.control == Control::jump) {
+    for (uint32_t i = 0; i < op.mode; ++i) visit(program.jump_targets[op.offset + i]);
+  }
+  const bool leaves = op.control == Control::branch || op.control == Control::jump ||
+                      op.control == Control::ret || op.control == Control::exit;
+  if (op.guarded || !leaves) visit(pc + 1);
+}
+
+}  // namespace
+
+ProgramFacts::ProgramFacts(const Program& program)
+    : program_(program), collectives_(program.instructions.size(), kNoPc) {
+  for (const LinkedFunction& function : program.calls->functions) rows_read_[function.entry];
+  for (Pc pc = 0; pc < program.operations.size(); ++pc) {
+    const Operation& op = program.operations[pc];
+    operations_.push_back(examine(program, pc));
+    if (op.control == Control::collective) collectives_[op.instruction] = pc;
+    std::vector<Row>& rows = std::prev(rows_read_.upper_bound(pc))->second;
+    for (const Row row : op.reads()) {
+      if (std::ranges::find(rows, row) == rows.end()) rows.push_back(row);
+    }
+  }
+}
+
+const Operation& ProgramFacts::original(const Operation& operation) const {
+  if (operation.control != Control::collective) return operation;
+  return program_.operations[collectives_[operation.instruction]];
+}
+
+bool ProgramFacts::reaches(Pc from, Pc to) const {
+  const auto [known, is_new] = reachable_.try_emplace(from);
+  std::vector<bool>& reached = known->second;
+  if (is_new) {
+    reached.resize(program_.operations.size());
+    for (std::vector<Pc> pending{from}; !pending.empty();) {
+      const Pc pc = pending.back();
+      pending.pop_back();
+      for_each_successor(program_, pc, [&](Pc next) {
+        if (next >= reached.size() || reached[next]) return;
+        reached[next] = true;
+        pending.push_back(next);
+      });
+    }
+  }
+  return reached[to];
+}
+
+}  // namespace heddle::sanitizer

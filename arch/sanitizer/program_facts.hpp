@@ -1,0 +1,71 @@
+// What the checks need to know about a program before it runs.
+#pragma once
+
+#include <map>
+#include <vector>
+
+#include "arch/program/program.hpp"
+
+namespace heddle::sanitizer {
+
+/// How values get from an operation's sources to its destinations.
+enum class Flow : uint8_t {
+  pure,      ///< Computed from the same lane's sources, with no other effect.
+  exchange,  ///< Computed from the sources of a warp's lanes, such as a vote.
+  shuffle,
+  load,
+  store,
+  matrix_load,  ///< A lane's registers are not the bytes that it accesses.
+  matrix_store,
+  atomic,
+  mbarrier,
+  async_copy,
+  call,
+  ret,
+  builtin,  ///< A call of printf, malloc or the like.
+  control,  ///< The sources decide what happens, and any results are defined.
+  hint,     ///< Nothing depends on the sources.
+};
+
+/// Whether an access may meet another thread's without a barrier between them.
+enum class Strength : uint8_t {
+  weak,
+  volatile_data,  ///< A volatile load that tests no flag. It may meet an atomic, but not a store.
+  strong,
+};
+
+struct OperationFacts {
+  Flow flow = Flow::pure;
+  uint8_t bytes_per_row = sizeof(Word);  ///< Of the value that a load or a store moves.
+  Strength strength = Strength::weak;
+  bool only_moves = false;  ///< It shifts bits about, as compilers do with padding.
+  bool writes = false;      ///< To memory.
+  bool overwrites = false;  ///< What it writes does not depend on what was there.
+  bool releases = false;    ///< It signals that the thread's earlier accesses are done.
+};
+
+class ProgramFacts {
+ public:
+  explicit ProgramFacts(const Program& program);
+
+  /// `operation` must be the program's own, not a copy.
+  const OperationFacts& of(const Operation& operation) const {
+    return operations_[program_.pc_of(operation)];
+  }
+  /// The same for an operation that may be a copy, which keeps only its instruction.
+  const Operation& original(const Operation& operation) const;
+
+  /// The registers that the function which starts at `entry` reads.
+  const std::vector<Row>& rows_read(Pc entry) const { return rows_read_.at(entry); }
+  /// Whether a thread can get from one operation to another without leaving their function.
+  bool reaches(Pc from, Pc to) const;
+
+ private:
+  const Program& program_;
+  std::vector<OperationFacts> operations_;
+  std::vector<Pc> collectives_;  ///< By instruction.
+  std::map<Pc, std::vector<Row>> rows_read_;
+  mutable std::map<Pc, std::vector<bool>> reachable_;
+};
+
+}  // namespace heddle::sanitizer

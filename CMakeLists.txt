@@ -31,7 +31,7 @@ set_source_files_properties(runtime/bundled.cpp PROPERTIES
                             COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
 
 file(GLOB subprojects CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
-     workloads/CMakeLists.txt)
+     microbenchmarks/CMakeLists.txt workloads/CMakeLists.txt)
 if(HEDDLE_BUILD_TESTS)
   enable_testing()
   file(GLOB checks CONFIGURE_DEPENDS benchmarks/CMakeLists.txt tests/CMakeLists.txt)

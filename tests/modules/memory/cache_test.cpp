@@ -69,8 +69,8 @@ TEST(TagArray, AStreamingLineGoesFirst) {
 
 TEST(TagArray, APowerOfTwoStrideDoesNotCampOnOneSet) {
   TagArray tags = make_tags("lru", 1024, 8);
-  std::vector<Line> lines;
-  for (Line i = 0; i < 256; ++i) lines.push_back(i * 128);
+  std::vector<Line> lines(256);
+  for (Line i = 0; i < lines.size(); ++i) lines[i] = i * 128;
   pattern(tags, lines);
   EXPECT_EQ(pattern(tags, lines), std::string(256, 'h'));
 }

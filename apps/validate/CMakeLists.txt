@@ -1,0 +1,4 @@
+# `heddle validate`: the microbenchmarks on a simulated GPU, against figures from real ones.
+
+file(GLOB sources CONFIGURE_DEPENDS *.cpp)
+target_sources(heddle_cli PRIVATE ${sources} ${PROJECT_SOURCE_DIR}/microbenchmarks/suite.cpp)

@@ -1,0 +1,13 @@
+# Bundles what `heddle validate` reads. After a change to kernels.cu, in this folder:
+#
+#   nvcc -O2 -std=c++20 -ptx kernels.cu -o kernels.ptx
+
+file(GLOB references CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} references/*.yaml)
+heddle_bundle(bundled_microbenchmarks microbenchmarks kernels.ptx ${references})
+
+if(HEDDLE_BUILD_TESTS)
+  foreach(file IN LISTS references)
+    cmake_path(GET file STEM preset)
+    add_test(NAME Validation.${preset} COMMAND heddle_cli validate --quick ${preset})
+  endforeach()
+endif()

@@ -134,6 +134,13 @@ KERNEL(barrier) {
   time_trips(arguments, [] { asm volatile(TIMES_128("bar.sync 0;\n")); });
 }
 
+// One operation and a taken branch in each trip.
+KERNEL(loop) {
+  float x = threadIdx.x;
+  time_trips(arguments, [&] { asm volatile("fma.rn.f32 %0, %0, %0, %0;" : "+f"(x)); });
+  keep(arguments, x);
+}
+
 // The lanes of a warp take arguments.value different paths.
 KERNEL(diverge) {
   float x = threadIdx.x;
@@ -203,6 +210,28 @@ KERNEL(l1_read) {
     next += sum;
   });
   keep(arguments, next);
+}
+
+// As l1_read, with the lanes arguments.value words apart.
+KERNEL(l1_gather) {
+  const unsigned* next =
+      reinterpret_cast<const unsigned*>(arguments.input) + threadIdx.x % 32 * arguments.value;
+  time_trips(arguments, [&] {
+    unsigned sum = 0;
+#pragma unroll
+    for (unsigned i = 0; i < kShortTrip; ++i) sum |= __ldca(next + i * 1024);
+    next += sum;
+  });
+  keep(arguments, next);
+}
+
+// Each thread stores to a word of its own again and again, as a sum in memory does.
+KERNEL(repeated_store) {
+  unsigned* const mine = reinterpret_cast<unsigned*>(arguments.input) + threadIdx.x;
+  time_trips(arguments, [&] {
+#pragma unroll
+    for (unsigned i = 0; i < kShortTrip; ++i) __stwb(mine + i % 4 * 1024, i);
+  });
 }
 
 // The grid goes round an input of arguments.value doubles, a power of two, past the L1.

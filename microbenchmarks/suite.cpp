@@ -161,6 +161,9 @@ void add_cooperation(std::vector<Benchmark>& all) {
   for (const unsigned warps : {1, 2, 4, 8, 16, 32}) {
     all.push_back(step_time("barrier_warps_" + std::to_string(warps), {"barrier"}, warps));
   }
+  all.push_back({"loop_trip", "cycles", Benchmark::Kind::latency, true, [](Target& target) {
+                   return trip_cycles(target, "loop", kWarp, {.count = 1024});
+                 }});
   for (const unsigned paths : {2, 8, 32}) {
     all.push_back({"divergence_paths_" + std::to_string(paths), "times one path",
                    Benchmark::Kind::latency, true, [=](Target& target) {
@@ -202,13 +205,24 @@ void add_latencies(std::vector<Benchmark>& all) {
   });
 }
 
+/// Bytes a cycle when a whole block repeats an access of `bytes` in each lane.
+Benchmark sm_bandwidth(const std::string& name, const std::string& kernel, unsigned bytes,
+                       unsigned value = 0) {
+  return {name, "bytes/cycle/SM", Benchmark::Kind::rate, true, [=](Target& target) {
+            const KernelArguments arguments{
+                .input = target.allocate(128 * kKiB), .count = 16, .value = value};
+            return kMaxWarps * kWarp * kShortTrip * bytes /
+                   trip_cycles(target, kernel, kMaxWarps * kWarp, arguments);
+          }};
+}
+
 void add_bandwidths(std::vector<Benchmark>& all) {
-  all.push_back({"l1_bandwidth", "bytes/cycle/SM", Benchmark::Kind::rate, true, [](Target& target) {
-                   const KernelArguments arguments{.input = target.allocate(16 * kKiB),
-                                                   .count = 16};
-                   return kMaxWarps * kWarp * kShortTrip * sizeof(uint64_t) /
-                          trip_cycles(target, "l1_read", kMaxWarps * kWarp, arguments);
-                 }});
+  all.push_back(sm_bandwidth("l1_bandwidth", "l1_read", sizeof(uint64_t)));
+  for (const unsigned stride : {1, 2, 8, 32, 33, 40}) {
+    all.push_back(
+        sm_bandwidth("l1_stride_" + std::to_string(stride), "l1_gather", sizeof(uint32_t), stride));
+  }
+  all.push_back(sm_bandwidth("store_bandwidth", "repeated_store", sizeof(uint32_t)));
   const auto add = [&](const std::string& name, bool is_quick, std::function<double(Target&)> f) {
     all.push_back({name, "GB/s", Benchmark::Kind::rate, is_quick, std::move(f)});
   };

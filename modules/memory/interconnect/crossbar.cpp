@@ -1,6 +1,7 @@
 #include "modules/memory/interconnect/crossbar.hpp"
 
 #include <algorithm>
+#include <utility>
 
 namespace heddle {
 namespace {
@@ -54,61 +55,67 @@ Crossbar::Crossbar(const sc_core::sc_module_name& module_name, const Site& site,
 
 void Crossbar::end_of_elaboration() {
   input_states_.resize(inputs.count());
-  output_free_at_.resize(outputs.count());
+  output_states_.resize(outputs.count());
 }
 
 void Crossbar::tick(Cycle now) {
-  const unsigned first = first_input_;
-  wrapped_.clear();
+  std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
   inputs.for_each_ready(now, [&](unsigned input, const Link<LineRequest>& /*link*/) {
-    if (input < first) {
-      wrapped_.push_back(input);
-    } else {
-      forward(input, now);
-    }
+    if (input_states_[input].waiting_since == kNever) offer(input, now);
   });
-  for (const unsigned input : wrapped_) forward(input, now);
 }
 
-void Crossbar::forward(unsigned input, Cycle now) {
-  InputState& state = input_states_[input];
-  if (now < state.free_at) {
-    wake_at(state.free_at);
+bool Crossbar::serve_waiters(unsigned output, Cycle now) {
+  unsigned& first = output_states_[output].first_waiter;
+  while (first != kNone && has_room(output, now)) {
+    InputState& waiter = input_states_[first];
+    blocked_cycles_ += now - std::exchange(waiter.waiting_since, kNever);
+    forward(first, output, now);
+    first = std::exchange(waiter.next_waiter, kNone);
+  }
+  return first == kNone;
+}
+
+void Crossbar::offer(unsigned input, Cycle now) {
+  InputState& from = input_states_[input];
+  if (now < from.free_at) {
+    wake_at(from.free_at);
     return;
   }
-  Link<LineRequest>& link = inputs[input];
-  const bool was_blocked = state.blocked_on != kNoOutput;
-  unsigned output = state.blocked_on;
-  if (!was_blocked) {
-    output = direction_ == Direction::replies ? link.front().sm
-                                              : interleaving_.slice_of(link.front().line);
-    state.blocked_since = now;
-  }
-  if (!has_room(output, now)) {
-    state.blocked_on = output;
+  const LineRequest& message = inputs[input].front();
+  const unsigned output =
+      direction_ == Direction::replies ? message.sm : interleaving_.slice_of(message.line);
+  OutputState& to = output_states_[output];
+  if (to.first_waiter != kNone) {
+    input_states_[to.last_waiter].next_waiter = input;
+  } else if (has_room(output, now)) {
+    forward(input, output, now);
     return;
+  } else {
+    to.first_waiter = input;
+    contested_.push_back(output);
   }
-
-  const LineRequest message = link.pop(now);
-  const unsigned flits = flits_of(message);
-  Cycle& output_free_at = output_free_at_[output];
-  output_free_at = std::max(output_free_at, now) + flits;
-  outputs[output].push(now, message, output_free_at - 1 - now);
-  state.free_at = now + flits;
-  state.blocked_on = kNoOutput;
-  if (link.ready(now)) wake_at(state.free_at);
-
-  // Whoever has just won a contested output goes to the back of the line.
-  if (was_blocked) first_input_ = input + 1;
-  ++messages_;
-  flits_ += flits;
-  blocked_cycles_ += now - state.blocked_since;
+  to.last_waiter = input;
+  from.waiting_since = now;
 }
 
 bool Crossbar::has_room(unsigned output, Cycle now) {
-  if (output_free_at_[output] < now + queue_flits_) return outputs[output].can_push(now);
-  wake_at(output_free_at_[output] - queue_flits_ + 1);
+  const Cycle free_at = output_states_[output].free_at;
+  if (free_at < now + queue_flits_) return outputs[output].can_push(now);
+  wake_at(free_at - queue_flits_ + 1);
   return false;
+}
+
+void Crossbar::forward(unsigned input, unsigned output, Cycle now) {
+  const LineRequest message = inputs[input].pop(now);
+  const unsigned flits = flits_of(message);
+  Cycle& output_free_at = output_states_[output].free_at;
+  output_free_at = std::max(output_free_at, now) + flits;
+  outputs[output].push(now, message, output_free_at - 1 - now);
+  input_states_[input].free_at = now + flits;
+  if (inputs[input].ready(now)) wake_at(now + flits);
+  ++messages_;
+  flits_ += flits;
 }
 
 unsigned Crossbar::flits_of(const LineRequest& message) const {
@@ -120,9 +127,8 @@ unsigned Crossbar::flits_of(const LineRequest& message) const {
 
 void Crossbar::end_launch(Cycle now) {
   for (InputState& state : input_states_) {
-    if (state.blocked_on == kNoOutput) continue;
-    blocked_cycles_ += now - state.blocked_since;
-    state.blocked_since = now;
+    if (state.waiting_since == kNever) continue;
+    blocked_cycles_ += now - std::exchange(state.waiting_since, now);
   }
 }
 

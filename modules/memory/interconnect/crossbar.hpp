@@ -3,8 +3,9 @@
 //
 // Every port moves one flit a cycle. A message's data takes as many flits as it needs, and a
 // request has one more for its address; a reply without data has one. A message leaves its output
-// with its last flit. Inputs take turns, and one whose message finds its output's queue full holds
-// up those behind it. The wires' latency is in the links on the SMs' side.
+// with its last flit. A message that finds its output's queue full holds up those behind it, and
+// such inputs are served in the order in which they began to wait. The wires' latency is in the
+// links on the SMs' side.
 #pragma once
 
 #include <vector>
@@ -32,17 +33,26 @@ class Crossbar : public Unit {
   Outputs<LineRequest> outputs{"outputs"};
 
  private:
-  static constexpr unsigned kNoOutput = ~0U;
+  static constexpr unsigned kNone = ~0U;
 
   struct InputState {
     Cycle free_at = 0;
-    Cycle blocked_since = 0;
-    unsigned blocked_on = kNoOutput;  ///< The output that refused its oldest message.
+    Cycle waiting_since = kNever;
+    unsigned next_waiter = kNone;  ///< For the same output.
+  };
+
+  struct OutputState {
+    Cycle free_at = 0;
+    unsigned first_waiter = kNone;
+    unsigned last_waiter = kNone;
   };
 
   void end_of_elaboration() override;
-  void forward(unsigned input, Cycle now);
+  /// Returns whether none is left.
+  bool serve_waiters(unsigned output, Cycle now);
+  void offer(unsigned input, Cycle now);
   bool has_room(unsigned output, Cycle now);
+  void forward(unsigned input, unsigned output, Cycle now);
   unsigned flits_of(const LineRequest& message) const;
 
   const Direction direction_;
@@ -51,9 +61,8 @@ class Crossbar : public Unit {
   const Cycle queue_flits_;
 
   std::vector<InputState> input_states_;
-  std::vector<Cycle> output_free_at_;
-  std::vector<unsigned> wrapped_;  ///< Ready inputs whose turn comes after the highest one's.
-  unsigned first_input_ = 0;
+  std::vector<OutputState> output_states_;
+  std::vector<unsigned> contested_;  ///< The outputs that have waiters.
 
   Counter messages_;
   Counter flits_;

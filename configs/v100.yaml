@@ -1,2 +1,79 @@
-# NVIDIA Tesla V100 (Volta). Every parameter's default describes this GPU.
-gpu: {sm_count: 80}
+# NVIDIA Tesla V100 PCIe (Volta). Every parameter's default describes this GPU as well.
+#
+# Each value is measured, with its source; fitted, to the microbenchmark that is named; or assumed.
+# A parameter that is not listed is assumed. docs/validation.md says what no preset models.
+#
+#   [Jia]      Jia et al., Dissecting the NVidia Turing T4 GPU via Microbenchmarking, arXiv 1903.07486
+#   [Khairy]   Khairy et al., Accel-Sim, ISCA 2020, and the output of its tuner on a TITAN V
+#   [RRZE]     RRZE-HPC/gpu-benches
+#   [Zhang]    SECONDARY: Zhang et al., A Study of Single and Multi-device Synchronization Methods
+#   [H100]     Heddle's microbenchmarks on an H100, for what is not published of Volta
+gpu:
+  sm_count: 80                # measured [Jia]
+  launch_cycles: 1200         # fitted: with the dispatcher's latency, the 1081 ns of [Zhang]
+clock:
+  core_mhz: 1380              # measured [Jia]
+  memory_mhz: 877             # measured [Jia]
+sm:
+  schedulers: 4               # measured [Jia]
+  max_threads: 2048           # measured [Jia]
+  registers: 65536            # measured [Jia]
+  register_granularity: 8     # measured [Jia]
+  shared_memory: 96KiB        # measured [Jia]
+dispatch:
+  latency: 130                # fitted: write_occupancy_3
+fetch:
+  cache_size: 12KiB           # measured [Jia]
+register_file:
+  banks: 2                    # measured [Jia]
+latency:
+  int: 4                      # measured [Jia]
+  fp32: 4                     # measured [Jia]
+  fp16: 6                     # measured [Jia]
+  fp64: 8                     # measured [Jia]
+  sfu: 14                     # measured [Jia]
+  shuffle: 22                 # measured [Zhang]
+  barrier: 22                 # measured [Zhang]
+  branch: 12                  # assumed, between no wait for the predicate and loop_trip on [H100]
+  shared: 19                  # measured [Jia]
+  constant: 27                # measured [Jia]
+  l1: 28                      # measured [Jia] [RRZE]
+lanes:                        # measured [Khairy], and divided among four schedulers
+  int: 16
+  fp32: 16
+  fp16: 16
+  fp64: 8
+  sfu: 4
+  tensor: 128
+load_store:
+  lanes: 32                   # measured [Jia]
+shared_memory:
+  banks: 32                   # measured [Jia]
+  pass_latency: 2             # measured [Jia]
+  atomic_cycles: 2            # measured [Jia]
+constant_cache:
+  size: 2KiB                  # measured [Jia]
+uniform_cache:
+  size: 128KiB                # measured [Jia]
+  latency: 89                 # measured [Jia]
+l1:
+  size: 128KiB                # measured [Jia]
+  banks: 32                   # assumed from l1_stride_* on [H100]
+  tags_per_cycle: 4           # assumed from l1_stride_33 on [H100]
+interconnect:
+  latency: 80                 # fitted: l2_latency, with l2.latency; the split is assumed
+  request_flit_bytes: 32      # assumed from store_bandwidth on [H100]
+  reply_flit_bytes: 64        # assumed
+l2:
+  size: 6MiB                  # measured [Jia]
+  slices: 64                  # measured [Khairy]
+  latency: 24                 # fitted: l2_latency
+  fetch_bytes: 64             # measured [Jia]
+  bytes_per_cycle: 28         # fitted: l2_read_bandwidth
+  write_bytes_per_cycle: 16   # assumed: half a sector, as writes are far slower than reads on [H100]
+  atomic_cycles: 1.3          # measured [Jia], as the slope of Table 4.2
+  atomic_latency: 30          # fitted: atomic_latency
+dram:                         # HBM2; its t_* are assumed, at about 14 ns for each of tCL, tRCD and tRP
+  channels: 32                # measured [Khairy]: 4096 pins
+  bus_bits: 128
+  latency: 160                # fitted: dram_latency

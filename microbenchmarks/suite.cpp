@@ -133,7 +133,9 @@ double stream(Target& target, const std::string& kernel, unsigned arrays, unsign
   const uint64_t block_bytes = uint64_t{threads} * arrays * sizeof(double);
   run_blocks(kernel == "stream_read" ? machine.sm_count : machine.l2_bytes / block_bytes + 1);
 
-  const unsigned blocks = 6 * machine.scale * machine.sm_count * blocks_per_sm;
+  // On a real GPU the runs must dwarf what allocating their arrays has left in L2.
+  const auto blocks = static_cast<unsigned>(std::max<uint64_t>(
+      8 * machine.sm_count * blocks_per_sm, (machine.scale - 1) * 8 * kMiB / block_bytes));
   return marginal_rate(1.0 * blocks * block_bytes,
                        [&](unsigned length) { return run_blocks(length * blocks); });
 }

@@ -11,11 +11,16 @@ const IntegerParameter kLatency{"interconnect.latency",
                                 {1, 100000},
                                 "cycles",
                                 "The time from an SM to an L2 slice, and again on the way back"};
-const IntegerParameter kFlitBytes{"interconnect.flit_bytes",
-                                  32,
-                                  {4, 256, IntegerParameter::kPowerOfTwo},
-                                  "bytes",
-                                  "What each port moves in a cycle"};
+const IntegerParameter kRequestFlitBytes{"interconnect.request_flit_bytes",
+                                         32,
+                                         {4, 256, IntegerParameter::kPowerOfTwo},
+                                         "bytes",
+                                         "The data that each port moves towards L2 in a cycle"};
+const IntegerParameter kReplyFlitBytes{"interconnect.reply_flit_bytes",
+                                       64,
+                                       {4, 256, IntegerParameter::kPowerOfTwo},
+                                       "bytes",
+                                       "The data that each port moves towards the SMs in a cycle"};
 const IntegerParameter kQueue{"interconnect.queue",
                               32,
                               {1, 4096},
@@ -39,7 +44,8 @@ Crossbar::Crossbar(const sc_core::sc_module_name& module_name, const Site& site,
     : Unit(module_name, site, direction == Direction::requests ? Stage::execute : Stage::result),
       direction_(direction),
       interleaving_(config()),
-      flit_shift_(std::countr_zero(config()[kFlitBytes])),
+      flit_shift_(std::countr_zero(
+          config()[direction == Direction::requests ? kRequestFlitBytes : kReplyFlitBytes])),
       queue_flits_(config()[kQueue]),
       messages_(counters(),
                 direction == Direction::requests ? "interconnect.requests" : "interconnect.replies",
@@ -120,9 +126,9 @@ void Crossbar::forward(unsigned input, unsigned output, Cycle now) {
 
 unsigned Crossbar::flits_of(const LineRequest& message) const {
   const unsigned bytes = sector_count(message.sectors) * kSectorBytes;
-  const unsigned data_flits = (bytes + (1U << flit_shift_) - 1) >> flit_shift_;
-  if (direction_ == Direction::requests) return 1 + (message.writes() ? data_flits : 0);
-  return message.returns_data() ? std::max(data_flits, 1U) : 1;
+  const bool has_data =
+      direction_ == Direction::requests ? message.writes() : message.returns_data();
+  return has_data && bytes != 0 ? ((bytes - 1) >> flit_shift_) + 1 : 1;
 }
 
 void Crossbar::end_launch(Cycle now) {

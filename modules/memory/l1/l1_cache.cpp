@@ -12,10 +12,12 @@ const IntegerParameter kLatency{
     "latency.l1", 28, {1, 100000}, "cycles", "A load that hits in the L1 data cache"};
 const IntegerParameter kWays{"l1.ways", 8, {1, 1024}, "lines", "Lines in each set"};
 const IntegerParameter kBanks{"l1.banks",
-                              4,
-                              {1, 64, IntegerParameter::kPowerOfTwo},
+                              32,
+                              {1, 32, IntegerParameter::kPowerOfTwo},
                               "banks",
-                              "Banks, each of which moves one 32-byte sector in a cycle"};
+                              "Banks, over which each line is split evenly"};
+const IntegerParameter kTagsPerCycle{
+    "l1.tags_per_cycle", 4, {1, 64}, "lines", "Lines of one access that are looked up in a cycle"};
 const IntegerParameter kMissRegisters{
     "l1.miss_registers", 512, {1, 16384}, "lines", "Lines that can be on their way from L2"};
 const IntegerParameter kMergesPerMiss{
@@ -40,17 +42,27 @@ bool bypasses_l1(const LineRequest& request) {
   return request.cache == CacheOperator::cg || request.cache == CacheOperator::cv;
 }
 
+/// Widens `words` to all the words of their banks.
+uint32_t whole_banks(uint32_t words, unsigned bank_words) {
+  if (bank_words == 1) return words;
+  for (uint64_t bank = low_bits(bank_words); bank <= UINT32_MAX; bank <<= bank_words) {
+    if ((words & bank) != 0) words |= bank;
+  }
+  return words;
+}
+
 }  // namespace
 
 L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::cache),
       latency_(config()[kLatency]),
+      bank_words_(kLineBytes / sizeof(Word) / config()[kBanks]),
+      tags_per_cycle_(config()[kTagsPerCycle]),
       merges_per_miss_(config()[kMergesPerMiss]),
       write_allocates_(config()[kWriteAllocate]),
       tags_(config()[kL1Size], config()[kWays],
             Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
-      misses_(config()[kMissRegisters]),
-      bank_free_at_(config()[kBanks]) {}
+      misses_(config()[kMissRegisters]) {}
 
 void L1Cache::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
   tags_.resize(l1_capacity(config(), kernel.shared_bytes_per_sm));
@@ -146,17 +158,20 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
 }
 
 Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
-  if (request.access != current_) report_hits(now);
+  const bool is_new_access = request.access != current_;
+  if (is_new_access) report_hits(now);
   current_ = request.access;
 
-  Cycle start = std::max(now + 1, free_at_) - 1;
-  for (const unsigned sector : SetBits(request.sectors)) {
-    const size_t bank = (request.line * kSectorsPerLine + sector) & (bank_free_at_.size() - 1);
-    start = std::max(start, bank_free_at_[bank]);
-    bank_free_at_[bank] = start + 1;
+  const uint32_t words = whole_banks(request.words, bank_words_);
+  if (is_new_access || now >= free_at_ || (words & busy_words_) != 0 ||
+      busy_tags_ == tags_per_cycle_) {
+    free_at_ = std::max(now, free_at_) + 1;
+    busy_words_ = 0;
+    busy_tags_ = 0;
   }
-  free_at_ = start + 1;
-  return start;
+  busy_words_ |= words;
+  ++busy_tags_;
+  return free_at_ - 1;
 }
 
 void L1Cache::report_hits(Cycle now) {

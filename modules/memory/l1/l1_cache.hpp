@@ -1,14 +1,12 @@
 // An SM's L1 data cache: sectored, banked, write-through and not coherent with other SMs. It is
 // also the SM's port on the interconnect.
 //
-// It takes the lines of one access together and starts them in order. Each bank moves one sector a
-// cycle, and the next access waits until the last line has started. A hit completes latency.l1
-// after its start. A miss leaves at its start, for the absent sectors only, and completes
-// latency.l1 after they have come back. Stores, atomics and loads marked cg or cv always go on to
-// L2, and complete in the same way when it has answered.
+// It takes the lines of one access together and starts them in order. Up to l1.tags_per_cycle
+// of them start in one cycle, if no two need the same bank, and the next access waits until the
+// last has started. A hit completes latency.l1 after its start. A miss leaves at its start, for the
+// absent sectors only, and completes latency.l1 after they have come back. Stores, atomics and
+// loads marked cg or cv always go on to L2, and complete in the same way when it has answered.
 #pragma once
-
-#include <vector>
 
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
@@ -47,15 +45,18 @@ class L1Cache : public Unit {
   void report_hits(Cycle now);
 
   const Cycle latency_;
+  const unsigned bank_words_;
+  const unsigned tags_per_cycle_;
   const unsigned merges_per_miss_;
   const bool write_allocates_;
   TagArray tags_;
   MissTable<PendingAccess*> misses_;
 
-  std::vector<Cycle> bank_free_at_;
   Cycle free_at_ = 0;                 ///< The cycle after the last line's start.
   PendingAccess* current_ = nullptr;  ///< The access of that line.
-  uint16_t unreported_hits_ = 0;      ///< Its lines that hit are reported together.
+  uint32_t busy_words_ = 0;           ///< The words in the banks that are taken in its cycle.
+  unsigned busy_tags_ = 0;
+  uint16_t unreported_hits_ = 0;  ///< Its lines that hit are reported together.
   Cycle last_hit_start_ = 0;
   StallTimer stalls_;
 

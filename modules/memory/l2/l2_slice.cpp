@@ -24,7 +24,7 @@ const ChoiceParameter kReplacement{"l2.replacement", "lru", Registry<Replacement
 const RealParameter kReadRate{
     "l2.bytes_per_cycle", 28, {1, 1024}, "bytes/cycle", "The rate at which one slice is read"};
 const RealParameter kWriteRate{"l2.write_bytes_per_cycle",
-                               28,
+                               16,
                                {1, 1024},
                                "bytes/cycle",
                                "The rate at which one slice is written"};

@@ -4,6 +4,8 @@
 #include <array>
 #include <span>
 
+#include "modules/memory/common/spread.hpp"
+
 namespace heddle {
 namespace {
 
@@ -11,16 +13,26 @@ constexpr unsigned kLocalWordBytes = 4;
 
 unsigned sector_of(Address address) { return address % kLineBytes / kSectorBytes; }
 
+Sectors sectors_of(uint32_t words) {
+  constexpr unsigned kWords = kSectorBytes / sizeof(Word);
+  Sectors sectors = 0;
+  for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
+    sectors |= ((words >> sector * kWords & low_bits(kWords)) != 0 ? 1 : 0) << sector;
+  }
+  return sectors;
+}
+
 /// The lanes of one access, grouped by line.
 class LineGroups {
  public:
   struct Group {
     Line line;
     uint64_t lanes;
-    Sectors sectors;
+    uint32_t words;
   };
 
-  LineGroups(const Address* addresses, LaneMask lanes) {
+  LineGroups(const Address* addresses, LaneMask lanes, unsigned bytes) {
+    const uint32_t lane_words = low_bits(ceil_div(bytes, sizeof(Word)));
     // Neighbouring lanes mostly share a line, so a whole run of them is added at once.
     Group run{addresses[lanes.lowest()] / kLineBytes, 0, 0};
     for (const unsigned lane : lanes) {
@@ -30,7 +42,7 @@ class LineGroups {
         run = {address / kLineBytes, 0, 0};
       }
       run.lanes |= uint64_t{1} << lane;
-      run.sectors |= 1U << sector_of(address);
+      run.words |= lane_words << address % kLineBytes / sizeof(Word);
     }
     add(run);
   }
@@ -39,13 +51,13 @@ class LineGroups {
 
  private:
   void add(const Group& run) {
-    const uint64_t hash = run.line * 0x9E3779B97F4A7C15 >> 56;
+    const uint64_t hash = fibonacci_hash(run.line) >> 56;
     uint64_t& seen = seen_[hash / 64];
     const uint64_t bit = uint64_t{1} << hash % 64;
     for (size_t i = 0; (seen & bit) != 0 && i < count_; ++i) {
       if (groups_[i].line != run.line) continue;
       groups_[i].lanes |= run.lanes;
-      groups_[i].sectors |= run.sectors;
+      groups_[i].words |= run.words;
       return;
     }
     seen |= bit;
@@ -95,13 +107,14 @@ LineRequest& append(const LineGroups::Group& group, const LineRequest& model,
                     std::vector<LineRequest>& requests) {
   LineRequest& request = requests.emplace_back(model);
   request.line = group.line;
-  request.sectors = group.sectors;
+  request.words = group.words;
+  request.sectors = sectors_of(group.words);
   return request;
 }
 
 void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
                         const LineRequest& model, std::vector<LineRequest>& requests) {
-  const LineGroups groups(addresses, lanes);
+  const LineGroups groups(addresses, lanes, bytes);
   for (const LineGroups::Group& group : groups.all()) {
     LineRequest& request = append(group, model, requests);
     if (model.kind == RequestKind::store) {
@@ -135,7 +148,7 @@ void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRe
 
 void coalesce_constants(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
                         std::vector<LineRequest>& requests) {
-  const LineGroups groups(footprint.addresses.data(), lanes);
+  const LineGroups groups(footprint.addresses.data(), lanes, footprint.bytes);
   for (const LineGroups::Group& group : groups.all()) {
     append(group, model, requests).passes =
         distinct_addresses(footprint.addresses.data(), LaneMask(group.lanes));

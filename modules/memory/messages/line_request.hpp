@@ -38,6 +38,7 @@ struct PendingAccess;
 struct LineRequest {
   Line line = 0;
   PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
+  uint32_t words = 0;               ///< Bit i is set if a lane touches the line's i-th word.
   uint16_t sm = 0;
   Sectors sectors = 0;
   Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.

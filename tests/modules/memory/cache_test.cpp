@@ -89,7 +89,7 @@ TEST(L1Capacity, SharedMemoryIsCarvedOutInSteps) {
 // sectors takes n - 1 more.
 const Settings kRound{"latency.l1=10",
                       "interconnect.latency=20",
-                      "interconnect.flit_bytes=32",
+                      "interconnect.reply_flit_bytes=32",
                       "l2.latency=5",
                       "dram.model=ideal",
                       "dram.latency=100",
@@ -147,31 +147,34 @@ TEST(L1, ALoadThatCannotMergeHitsAfterTheFill) {
   EXPECT_EQ(rig.statistics["l1.stalls.merges"], 144U);
 }
 
-TEST(L1, SectorsInOneBankTakeACycleEach) {
+TEST(L1, LinesStartTogetherUnlessTheyShareABank) {
   const Access same_bank = load(Space::global, 8, 4, [](unsigned lane) { return lane * 128; });
   const Access all_banks =
-      load(Space::global, 8, 4, [](unsigned lane) { return lane * 128 + lane % 4 * 32; });
+      load(Space::global, 8, 4, [](unsigned lane) { return lane * 128 + lane * 4; });
   Rig rig(kRound);
   rig.latencies({same_bank, all_banks});
   EXPECT_THAT(rig.latencies({same_bank, all_banks}), ElementsAre(10 + 7, 10 + 1));
   // The second access comes in cycle 1, and the banks are busy until cycle 8.
   EXPECT_THAT(rig.latencies({same_bank, word(0)}, 2), ElementsAre(17, 17));
   EXPECT_EQ(rig.statistics["l1.stalls.banks"], 7U);
+
+  Rig sector_banks(kRound + Settings{"l1.banks=4"});
+  EXPECT_EQ(sector_banks.latencies({all_banks, all_banks}).at(1), 10U + 7);
 }
 
 TEST(L1, AStoreGoesThroughAndLeavesWholeSectors) {
-  // A full line is five flits, and its acknowledgement one.
+  // A full line is four flits, and its acknowledgement one.
   const std::vector<Access> script{full_line(0).as(AccessKind::store), word(64)};
-  EXPECT_THAT(Rig(kRound).latencies(script), ElementsAre(55 + 4, 10));
+  EXPECT_THAT(Rig(kRound).latencies(script), ElementsAre(55 + 3, 10));
   EXPECT_THAT(Rig(kRound + Settings{"l1.write_allocate=false"}).latencies(script),
-              ElementsAre(55 + 4, 55));
+              ElementsAre(55 + 3, 55));
 }
 
 TEST(L1, AtomicsAndDeviceFencesDropLines) {
   Rig rig(kRound + Settings{"l2.atomic_latency=7"});
   EXPECT_THAT(rig.latencies({word(0), word(0).as(AccessKind::atomic), word(0), word(0),
                              Access().as(AccessKind::fence).with(CacheOperator::cg), word(0)}),
-              ElementsAre(155, 55 + 1 + 7, 55, 10, 55, 55));
+              ElementsAre(155, 55 + 7, 55, 10, 55, 55));
 }
 
 TEST(L1, APrefetchBringsTheLineIn) {
@@ -207,7 +210,7 @@ TEST(UniformCache, AFetchBringsTheFollowingLines) {
 
 class CrossbarTest : public testing::Test {
  protected:
-  Bench bench{{"interconnect.queue=4", "interconnect.flit_bytes=32"}};
+  Bench bench{{"interconnect.queue=4", "interconnect.reply_flit_bytes=32"}};
   Crossbar& crossbar = bench.add<Crossbar>(Crossbar::Direction::replies);
   Source<LineRequest>& first = bench.drive(crossbar.inputs);
   Source<LineRequest>& second = bench.drive(crossbar.inputs);
@@ -261,7 +264,7 @@ TEST(L2, AMissFetchesItsWholeUnit) {
 
 TEST(L2, ASectorWrittenInPartIsFetchedWhenItIsRead) {
   Rig rig(kRound);
-  EXPECT_THAT(rig.latencies({word(0).as(AccessKind::store), word(0)}), ElementsAre(55 + 1, 155));
+  EXPECT_THAT(rig.latencies({word(0).as(AccessKind::store), word(0)}), ElementsAre(55, 155));
 }
 
 TEST(L2, DirtySectorsReachDramOnlyWhenEvicted) {
@@ -294,8 +297,8 @@ TEST(L2, AtomicsOnOneAddressTakeTurns) {
   Rig rig(kRound + Settings{"l2.atomic_latency=0", "l2.atomic_cycles=3"});
   rig.memory->host_wrote(0, 128);
   const Access all_on_one = strided(Space::global, 0, 0).as(AccessKind::atomic);
-  // Two flits out, then 31 more lanes. The second warp, issued in cycle 1, waits for all 32.
-  EXPECT_THAT(rig.latencies({all_on_one, all_on_one}, 2), ElementsAre(56 + 93, 56 + 93 + 96 - 1));
+  // There are 31 lanes after the first. The second warp, issued in cycle 1, waits for all 32.
+  EXPECT_THAT(rig.latencies({all_on_one, all_on_one}, 2), ElementsAre(55 + 93, 55 + 93 + 96 - 1));
 }
 
 TEST(L2, AHostCopyLeavesItsTail) {

@@ -1,0 +1,50 @@
+# NVIDIA A100 80GB (Ampere). What is not listed is assumed to be as in v100.yaml, which explains the
+# marks. Its L2 is really two halves that copy each other's lines; here all of it is near.
+#
+#   [Abdelkhalik]  Abdelkhalik et al., Demystifying the Nvidia Ampere Architecture, arXiv 2208.11174
+#   [Burtscher]    burtscher/SyncPerformance, on an A100 PCIe 40GB
+extends: v100
+host: {compute_capability: 80, device_memory: 80GiB, link_bandwidth: 24}  # the specification
+gpu:
+  sm_count: 108               # measured [Burtscher]
+  launch_cycles: 1700         # fitted to 1503 ns; SECONDARY: Zhang et al., SC23 doctoral showcase
+clock:
+  core_mhz: 1410              # measured [RRZE]
+  memory_mhz: 1593            # the specification
+sm:
+  shared_memory: 164KiB       # the specification
+  shared_memory_granularity: 128
+latency:
+  shuffle: 25                 # measured [Burtscher]
+  barrier: 23                 # measured [Burtscher]
+  shared: 23                  # measured [Abdelkhalik]
+  l1: 33                      # measured [Abdelkhalik] [RRZE]
+lanes:
+  fp16: 32                    # the specification
+  tensor: 256                 # the specification
+l1:
+  size: 192KiB                # stated in [RRZE]
+  min_size: 28KiB
+interconnect:
+  latency: 75                 # fitted: l2_latency
+l2:
+  size: 40MiB                 # the specification
+  slices: 80                  # the specification
+  latency: 23                 # fitted: l2_latency
+  bytes_per_cycle: 50         # fitted: l2_read_bandwidth
+  write_bytes_per_cycle: 24   # assumed, as in h100_sxm.yaml
+  atomic_cycles: 3.1          # measured [Burtscher], on floats
+dram:                         # HBM2e; the times are those of v100.yaml in nanoseconds
+  channels: 40                # the specification: 5120 pins
+  latency: 265                # fitted: dram_latency
+  t_cl: 22
+  t_rcd: 22
+  t_rp: 22
+  t_ras: 50
+  t_rrd: 3
+  t_faw: 16
+  t_wr: 25
+  t_wtr: 18
+  t_rtw: 18
+  t_refi: 6200
+  t_rfc: 255

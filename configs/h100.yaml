@@ -1,0 +1,40 @@
+# NVIDIA H100 PCIe (Hopper). What is not listed is assumed to be as in a100.yaml; v100.yaml explains
+# the marks. Clusters, the tensor memory accelerator and wgmma are not modelled, nor is the far half
+# of L2.
+#
+#   [Chips]  Chips and Cheese, Nvidia's H100: Funny L2, and Tons of Bandwidth, 2023
+extends: a100
+host: {compute_capability: 90, link_bandwidth: 48}  # the specification
+gpu:
+  sm_count: 114               # stated in [Chips]
+clock:
+  core_mhz: 1755              # measured [RRZE]
+  memory_mhz: 1593            # stated in [Chips]
+sm:
+  shared_memory: 228KiB       # the specification
+dispatch:
+  latency: 165                # fitted: write_occupancy_3 on [H100]
+latency:                      # measured [H100], but for the last
+  fp16: 8
+  sfu: 17
+  shuffle: 24
+  barrier: 14
+  shared: 23
+  l1: 34                      # measured [RRZE]
+lanes:                        # measured [H100], but for the last
+  int: 32                     # additions use the multipliers too; logic has only 16 lanes
+  fp32: 32
+  fp64: 16
+  tensor: 512                 # the specification
+l1:
+  size: 256KiB                # stated in [RRZE]
+interconnect:
+  latency: 100                # fitted: l2_latency
+l2:
+  size: 50MiB                 # stated in [Chips]
+  latency: 32                 # fitted: l2_latency
+  bytes_per_cycle: 51         # fitted: l2_read_bandwidth
+  atomic_cycles: 3.7          # fitted: atomic_same_address on [H100]
+  atomic_latency: 134         # fitted: atomic_latency on [H100]; half the addresses are far
+dram:
+  latency: 325                # fitted: dram_latency

@@ -1,0 +1,29 @@
+# NVIDIA H100 SXM5 80GB: the chip of h100.yaml with more SMs, faster clocks and HBM3. Everything
+# here is measured on one card, or fitted to microbenchmarks/references/h100_sxm.yaml.
+extends: h100
+gpu:
+  sm_count: 132               # measured
+  launch_cycles: 3500         # fitted: an empty kernel under Nsight Compute
+clock:
+  core_mhz: 1980              # measured
+  memory_mhz: 2619            # measured
+latency:
+  l1: 32                      # measured
+interconnect:
+  latency: 110                # fitted: l2_latency
+l2:
+  bytes_per_cycle: 68         # fitted: l2_read_bandwidth
+  write_bytes_per_cycle: 24   # fitted: l2_write_bandwidth
+dram:                         # the times are assumed, as those of v100.yaml in nanoseconds
+  latency: 335                # fitted: dram_latency
+  t_cl: 36
+  t_rcd: 36
+  t_rp: 36
+  t_ras: 84
+  t_rrd: 4
+  t_faw: 20
+  t_wr: 42
+  t_wtr: 30
+  t_rtw: 30
+  t_refi: 10200
+  t_rfc: 420

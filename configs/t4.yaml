@@ -1,0 +1,62 @@
+# NVIDIA Tesla T4 (Turing). What is not listed is assumed to be as in v100.yaml, which explains the
+# marks. The uniform datapath and power throttling are not modelled.
+#
+#   [Burtscher]  burtscher/SyncPerformance, on an RTX 2070 Super
+extends: v100
+host: {compute_capability: 75, device_memory: 16GiB}  # the specification
+gpu:
+  sm_count: 40                # measured [Jia]
+clock:
+  core_mhz: 1590              # measured [Jia]
+  memory_mhz: 5001            # measured [Jia]
+sm:
+  max_threads: 1024           # measured [Jia]
+  max_blocks: 16              # the specification
+  shared_memory: 64KiB        # measured [Jia]
+fetch:
+  cache_size: 16KiB           # measured [Jia]
+latency:
+  fp64: 54                    # measured [Jia]
+  sfu: 15                     # measured [Jia]
+  shuffle: 24                 # measured [Burtscher], less its second pass
+  barrier: 22                 # measured [Burtscher]
+  shared: 22                  # measured [Jia], Fig. 3.11; Table 3.1 has 19
+  constant: 26                # measured [Jia]
+  l1: 32                      # measured [Jia]
+lanes:
+  fp64: 1                     # the fewest possible; the real SM has two for four schedulers
+shuffle:
+  lanes: 16                   # measured [Burtscher]
+load_store:
+  lanes: 16                   # measured [Jia]
+shared_memory:
+  dedicated: 32KiB            # measured [Jia]: of 96 KiB, the L1 gets 64 or 32
+uniform_cache:
+  size: 46KiB                 # measured [Jia]
+  latency: 92                 # measured [Jia]
+l1:
+  size: 64KiB                 # measured [Jia]
+interconnect:
+  latency: 68                 # fitted: l2_latency
+l2:
+  size: 4MiB                  # measured [Jia]
+  slices: 32                  # assumed: two for each channel
+  latency: 20                 # fitted: l2_latency
+  bytes_per_cycle: 25.5       # fitted: l2_read_bandwidth
+  atomic_cycles: 3.1          # measured [Burtscher], on floats
+dram:                         # GDDR6; the times are assumed
+  channels: 16                # the specification: 256 pins
+  bus_bits: 16
+  banks: 16
+  latency: 48                 # fitted: dram_latency
+  t_cl: 70
+  t_rcd: 70
+  t_rp: 70
+  t_ras: 150
+  t_rrd: 20
+  t_faw: 80
+  t_wr: 80
+  t_wtr: 130                  # fitted: scale_occupancy_100, with t_rtw
+  t_rtw: 130
+  t_refi: 9500
+  t_rfc: 600

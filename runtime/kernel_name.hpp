@@ -1,17 +1,13 @@
-// C++ kernels have mangled names in PTX. People know them by the names in their source.
+// Finding a kernel by any of the names that people know it by.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "arch/program/program.hpp"
+#include "support/demangle.hpp"
 
 namespace heddle {
-
-/// "ns::scale<4>(float*)" for its mangled name. Any other name comes back as it is.
-std::string demangle(const std::string& name);
-/// "ns::scale<4>".
-std::string short_name(const std::string& name);
 
 /// The kernel that `name` means: by its PTX name, or else its demangled or short name, with or
 /// without template arguments. A lone kernel answers to "". Throws an InputError with no location.

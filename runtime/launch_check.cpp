@@ -5,12 +5,14 @@
 #include <algorithm>
 
 #include "modules/messages/machine.hpp"
+#include "support/demangle.hpp"
 
 namespace heddle {
 namespace {
 
 [[noreturn]] void refuse(const Launch& launch, const std::string& cause) {
-  throw InputError(fmt::format("cannot launch {}: {}", launch.program->signature.name, cause));
+  throw InputError(
+      fmt::format("cannot launch {}: {}", short_name(launch.program->signature.name), cause));
 }
 
 void check_shape(const Config& config, const Launch& launch) {

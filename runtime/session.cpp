@@ -85,9 +85,8 @@ void Session::report(const LaunchResult& result) {
                   fmt::format("{}: {} [{}]", where, finding.message, finding.kind));
   }
   if (result.fault) {
-    const std::string where = to_string(SourceLocation{program.file, result.fault->line()});
-    print_message("fault", fmt::format("{}: {} [{}]", where, result.fault->what(),
-                                       name(result.fault->kind())));
+    print_message("fault",
+                  fmt::format("{} [{}]", result.fault->what(), name(result.fault->kind())));
   }
   record_.interrupted |= result.interrupted;
 }

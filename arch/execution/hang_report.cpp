@@ -7,6 +7,7 @@
 
 #include "arch/execution/rendezvous.hpp"
 #include "arch/state/grid.hpp"
+#include "support/demangle.hpp"
 
 namespace heddle {
 namespace {
@@ -98,7 +99,7 @@ Fault report_hang(FaultKind kind, const std::string& headline,
   }
   return {kind, line,
           fmt::format("{}: {} in kernel {}{}", to_string({grid.program.file, line}), headline,
-                      grid.program.signature.name, details)};
+                      short_name(grid.program.signature.name), details)};
 }
 
 }  // namespace heddle

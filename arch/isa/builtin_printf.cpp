@@ -24,9 +24,9 @@ class Formatter {
       printed_.text += plain;
       rest_.remove_prefix(plain.size());
       if (rest_.empty()) break;
-      const char* start = rest_.data();
+      const std::string_view whole = rest_;
       rest_.remove_prefix(1);
-      if (!convert()) printed_.text.append(start, rest_.data());
+      if (!convert()) printed_.text += whole.substr(0, whole.size() - rest_.size());
     }
     return printed_;
   }

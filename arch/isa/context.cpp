@@ -4,6 +4,7 @@
 
 #include "arch/state/block.hpp"
 #include "arch/state/grid.hpp"
+#include "support/demangle.hpp"
 
 namespace heddle {
 
@@ -11,10 +12,10 @@ void Context::fault(FaultKind kind, unsigned lane, const std::string& cause) con
   const Grid& grid = *warp->grid;
   const Program& program = grid.program;
   const Instruction& instruction = program.origin(*operation);
-  std::string message =
-      fmt::format("{}:{}: {}\n  in kernel {}, block {}, thread {}\n  at {}", program.file,
-                  instruction.line, cause, program.signature.name, to_string(warp->block->index),
-                  to_string(grid.launch.block.point(first_thread + lane)), instruction.text);
+  std::string message = fmt::format(
+      "{}:{}: {}\n  in kernel {}, block {}, thread {}\n  at {}", program.file, instruction.line,
+      cause, short_name(program.signature.name), to_string(warp->block->index),
+      to_string(grid.launch.block.point(first_thread + lane)), instruction.text);
   if (instruction.source_line != 0 && instruction.source_file < program.source_files.size()) {
     message += fmt::format("\n  from {}:{}", program.source_files[instruction.source_file],
                            instruction.source_line);

@@ -5,12 +5,21 @@
 #include <array>
 
 #include "arch/isa/decoder.hpp"
+#include "support/config.hpp"
 
 namespace heddle::isa {
 namespace {
 
-/// PTX leaves the value undefined if the source lane takes no part. Here the reader keeps its own,
-/// so that runs repeat.
+const ChoiceParameter kDeadSource{
+    "shuffle.dead_source",
+    "own",
+    {{"own", "The reading lane keeps its own value"},
+     {"zero", "It gets zero, which some CUDA programs count on"}},
+    "What a shuffle reads from a lane that takes no part. PTX leaves it undefined"};
+
+/// Operation::mode holds the ShuffleMode in its low byte, and this bit.
+constexpr uint32_t kDeadGivesZero = 1 << 8;
+
 template <ShuffleMode kMode>
 void shuffle(Context& context) {
   const Word* a = context.source(0);
@@ -19,6 +28,7 @@ void shuffle(Context& context) {
   const LaneMask lanes = context.lanes;
   const LaneMask members = context.members;
   const unsigned width = context.width;
+  const Word kept_bits = (context.operation->mode & kDeadGivesZero) != 0 ? 0 : ~Word{0};
 
   // The destination is often a source, so everything is read before anything is written.
   std::array<Word, kMaxLanes> values;
@@ -28,7 +38,7 @@ void shuffle(Context& context) {
   for (const unsigned lane : lanes) {
     const ShuffleSource source = shuffle_source(kMode, lane, b[lane], c[lane], width);
     const bool is_live = members.has(source.lane);
-    values[lane] = a[is_live ? source.lane : lane];
+    values[lane] = is_live ? a[source.lane] : a[lane] & kept_bits;
     sources[lane] = source.lane;
     in_range |= uint64_t{source.in_range} << lane;
     received |= uint64_t{source.in_range && is_live} << lane;
@@ -59,7 +69,7 @@ void decode_shuffle(Decoder& d) {
 
   Operation& op = d.operation();
   op.handler = kHandlers.at(mode);
-  op.mode = mode;
+  op.mode = mode | (d.config()[kDeadSource] == "zero" ? kDeadGivesZero : 0);
   op.pipe = Pipe::shuffle;
   op.control = Control::lockstep;
   if (waits) d.member_mask(4);

@@ -72,8 +72,8 @@ TEST_F(Exec, ABadAddressIsAStickyErrorAndAReport) {
   EXPECT_EQ(
       ran.out,
       "sync: cudaErrorIllegalAddress\nlater: cudaErrorIllegalAddress\nafter reset: cudaSuccess\n");
-  EXPECT_THAT(ran.err, AllOf(ContainsRegex("scenarios\\.[0-9]+\\.ptx:[0-9]+"), HasSubstr("poke"),
-                             HasSubstr("thread (0,0,0)")));
+  EXPECT_THAT(ran.err, AllOf(ContainsRegex("fault: scenarios\\.[0-9]+\\.ptx:[0-9]+: 4-byte"),
+                             HasSubstr("kernel poke,"), HasSubstr("thread (0,0,0)")));
   EXPECT_EQ(record()["status"], "fault");
 }
 

@@ -37,6 +37,17 @@ Words random_words(size_t threads, uint32_t seed) {
   return words;
 }
 
+TEST(Shuffle, ADeadSourceGivesWhatTheConfigSaysAndOneOutOfRangeNeverZero) {
+  // Of two threads, lane 1 reads down from a lane that is not there, and lane 0 up from out of
+  // range.
+  const std::string body =
+      "shfl.sync.down.b32 %r1, %r1, 1, 31, -1; shfl.sync.up.b32 %r2, %r2, 1, 0, -1;";
+  const Words input = {1, 2, 0, 0, 3, 4, 0, 0};
+  EXPECT_EQ(transform(body, input, {}, {2}), Words({3, 2, 0, 0, 3, 2, 0, 0}));
+  EXPECT_EQ(transform(body, input, {"shuffle.dead_source=zero"}, {2}),
+            Words({3, 2, 0, 0, 0, 2, 0, 0}));
+}
+
 /// How a type travels, as a compiler would have it. `@` stands for the shuffle's last three
 /// operands.
 struct Carrier {

@@ -30,14 +30,21 @@ heddle_layer(runtime yaml-cpp nlohmann_json::nlohmann_json)
 set_source_files_properties(runtime/bundled.cpp PROPERTIES
                             COMPILE_DEFINITIONS HEDDLE_VERSION="${PROJECT_VERSION}")
 
-file(GLOB subprojects CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
+# `product` is everything but the tests and benchmarks.
+add_custom_target(product)
+file(GLOB parts CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
      microbenchmarks/CMakeLists.txt workloads/CMakeLists.txt)
-if(HEDDLE_BUILD_TESTS)
-  enable_testing()
-  file(GLOB checks CONFIGURE_DEPENDS benchmarks/CMakeLists.txt tests/CMakeLists.txt)
-  list(APPEND subprojects ${checks})
-endif()
-foreach(file IN LISTS subprojects)
+foreach(file IN LISTS parts)
   cmake_path(GET file PARENT_PATH folder)
   add_subdirectory(${folder})
+  get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
+  if(targets)
+    add_dependencies(product ${targets})
+  endif()
 endforeach()
+
+if(HEDDLE_BUILD_TESTS)
+  enable_testing()
+  add_subdirectory(benchmarks)
+  add_subdirectory(tests)
+endif()

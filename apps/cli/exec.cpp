@@ -132,7 +132,7 @@ something.)",
     .options = session_options({
         {"time-kernel", "PATTERN", "Time only the kernels whose names match; may be repeated",
          true},
-        {"time-launches", "RANGES", "Time only these launches, counted from 1, as in 1,4-6,10-"},
+        {"time-launches", "RANGES", "Time only these launches, counted from 0, as in 0,4-6,10-"},
         {"capture", "DIR",
          "Save launches as workloads: those chosen for timing, or else each kernel's first"},
         {"nvcc-flag", "FLAG", "For a .cu file: one more argument to nvcc, as in --nvcc-flag=-G",

@@ -106,7 +106,7 @@ StreamState Runtime::stream(Stream handle) const {
 
 void Runtime::launch(const Kernel& kernel, Launch request) {
   owner_ = getpid();
-  const uint64_t number = session_.record().launches.size() + 1;
+  const uint64_t number = session_.record().launches.size();
   const bool chosen = options_.timed.allows(kernel.name, number);
   has_timed_choice_ |= chosen;
   const bool captured = !options_.capture_directory.empty() && chosen &&

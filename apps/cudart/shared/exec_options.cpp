@@ -26,9 +26,9 @@ LaunchFilter::LaunchFilter(std::vector<std::string> patterns, std::string ranges
       const std::string_view end = trim(std::string_view(range).substr(dash + 1));
       last = end.empty() ? UINT64_MAX : parse_unsigned(end);
     }
-    if (!first || !last || *first == 0 || *last < *first) {
+    if (!first || !last || *last < *first) {
       throw InputError(fmt::format(
-          "'{}' is not a range of launches; they count from 1, as in 2 or 4-6 or 1,10-", range));
+          "'{}' is not a range of launches; they count from 0, as in 2 or 4-6 or 0,10-", range));
     }
     bounds_.emplace_back(*first, *last);
   }

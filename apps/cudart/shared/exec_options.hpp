@@ -22,8 +22,8 @@ class LaunchFilter {
   LaunchFilter(std::vector<std::string> patterns, std::string ranges);
 
   bool allows_all() const { return patterns_.empty() && bounds_.empty(); }
-  /// Launches count from 1. A pattern may match the PTX name, the demangled name, or the plain name
-  /// with or without its template arguments.
+  /// Launches count from 0, as in the record. A pattern may match the PTX name, the demangled name,
+  /// or the plain name with or without its template arguments.
   bool allows(const std::string& ptx_name, uint64_t number) const;
 
   const std::vector<std::string>& patterns() const { return patterns_; }

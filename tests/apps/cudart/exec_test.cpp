@@ -114,10 +114,10 @@ TEST_F(Exec, OnlyTheChosenLaunchesAreTimed) {
     return marks;
   };
   EXPECT_EQ(timed("--time-kernel 'wa*'"), "---T");
-  EXPECT_EQ(timed("--time-launches 1,3-"), "T-TT");
-  EXPECT_EQ(timed("--time-kernel demo::add --time-launches 2-4"), "-TT-");
+  EXPECT_EQ(timed("--time-launches 0,2-"), "T-TT");
+  EXPECT_EQ(timed("--time-kernel demo::add --time-launches 1-3"), "-TT-");
   EXPECT_THAT(play("launches", "--time-kernel nonesuch").err, HasSubstr("no launch matched"));
-  for (const std::string range : {"0", "3-2", "x", "1,,2"}) {
+  for (const std::string range : {"1-x", "3-2", "x", "1,,2"}) {
     EXPECT_EQ(play("launches", "--time-launches " + range).status, 2) << range;
   }
 }
@@ -125,9 +125,9 @@ TEST_F(Exec, OnlyTheChosenLaunchesAreTimed) {
 TEST_F(Exec, ACapturedLaunchReplaysWithItsPointersAndConstants) {
   ASSERT_EQ(play("launches", "--capture 'saved here'").status, 0);
   const json original = record();
-  EXPECT_EQ(shell("cd 'saved here' && ls *.yaml").out, "1-demo__add.yaml\n4-walk.yaml\n");
-  EXPECT_THAT(contents("saved here/4-walk.yaml"), HasSubstr("expect"));
-  for (const auto& [file, launch] : {std::pair("1-demo__add", 0), {"4-walk", 3}}) {
+  EXPECT_EQ(shell("cd 'saved here' && ls *.yaml").out, "0-demo__add.yaml\n3-walk.yaml\n");
+  EXPECT_THAT(contents("saved here/3-walk.yaml"), HasSubstr("expect"));
+  for (const auto& [file, launch] : {std::pair("0-demo__add", 0), {"3-walk", 3}}) {
     const Ran ran = shell(std::string("heddle run --json out.json saved*/") + file + ".yaml");
     EXPECT_EQ(ran.status, 0) << ran;
     EXPECT_EQ(record()["total"]["thread_instructions"],

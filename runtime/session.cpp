@@ -5,6 +5,7 @@
 #include <iostream>
 
 #include "arch/execution/observer.hpp"
+#include "arch/sanitizer/sanitizer.hpp"
 #include "arch/trace/mask_trace.hpp"
 #include "arch/trace/ocelot_trace.hpp"
 #include "runtime/kernel_name.hpp"
@@ -18,7 +19,9 @@ std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& opti
   std::vector<std::unique_ptr<Observer>> observers;
   if (options.trace == Trace::masks) observers.push_back(make_mask_trace(std::cout));
   if (options.trace == Trace::ocelot) observers.push_back(make_ocelot_trace(std::cout));
-  if (options.sanitize != Sanitize::off) throw InputError("this build has no sanitizer");
+  if (options.sanitize != Sanitize::off) {
+    observers.push_back(make_sanitizer(options.sanitize == Sanitize::portable));
+  }
   return observers;
 }
 

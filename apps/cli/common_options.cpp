@@ -44,6 +44,11 @@ SessionOptions read_session_options(const Arguments& arguments) {
     options.sanitize =
         static_cast<Sanitize>(arguments.choice("sanitize", {"off", "on", "portable"}));
   }
+  // An optimising pass could remove the very use that the sanitizer is looking for.
+  const Parameter& optimize = *Parameter::find("lowering.optimize");
+  if (options.sanitize != Sanitize::off && options.config.origin(optimize) == nullptr) {
+    options.config.set(optimize.key(), "false");
+  }
   options.max_cycles = arguments.number("max-cycles", 0, 1);
   options.check();
   return options;

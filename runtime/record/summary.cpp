@@ -179,7 +179,7 @@ std::string units(const Record& record, const Statistics& total) {
   };
   const auto percent = [&](std::string_view name) { return format_percent(metric(total, name)); };
   const auto add = [&](const char* unit, std::string_view needs, const std::string& text) {
-    if (total.contains(needs)) table.add({unit, total[needs] == 0 ? "not used" : text});
+    if (total.contains(needs)) table.add({unit, total[needs] == 0 ? "none" : text});
   };
   add("Divergence", "divergence.branches",
       fmt::format("{} of {} diverged{}", format_count(total["divergence.divergent_branches"]),

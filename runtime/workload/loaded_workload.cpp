@@ -87,7 +87,7 @@ void LoadedWorkload::allocate(const Buffer& buffer) {
     // A captured program's buffer may be one of its module's variables.
     if (memory.data(*buffer.address, bytes) != nullptr)
       return place(buffer, *buffer.address, bytes);
-    memory.place_next_at(*buffer.address);
+    return place(buffer, memory.allocate_at(*buffer.address, bytes, buffer.name), bytes);
   }
   place(buffer, memory.allocate(bytes, buffer.name), bytes);
 }

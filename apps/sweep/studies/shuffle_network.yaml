@@ -1,0 +1,7 @@
+description: The topology and the width of the shuffle network, against its crosspoints
+config: v100
+workloads: [scan]
+axes:
+  shuffle.topology: all
+  shuffle.lanes: [8, 32]
+cost: shuffle_crosspoints

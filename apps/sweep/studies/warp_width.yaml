@@ -1,0 +1,12 @@
+description: Narrow and wide warps on SMs with the same 64 lanes
+config: v100
+set: {reconvergence.policy: ipdom}
+workloads: [collatz, spmv, scan, matmul]
+axes:
+  warp.width: [4, 8, 16, 32, 64]
+  sm.schedulers: [16, 8, 4, 2, 1]
+  lanes.int: &lanes [4, 8, 16, 32, 64]
+  lanes.fp32: *lanes
+together: [warp.width, sm.schedulers, lanes.int, lanes.fp32]
+baseline: {warp.width: 32}
+cost: stack_bits

@@ -1,0 +1,101 @@
+#include <gmock/gmock.h>
+
+#include "support/csv.hpp"
+#include "support/file.hpp"
+#include "support/output_file.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
+#include "tests/harness/workspace.hpp"
+
+namespace heddle::test {
+namespace {
+
+using namespace std::string_literals;
+using testing::ElementsAre;
+using testing::HasSubstr;
+
+TEST(TextFile, EveryEncodingGivesTheSameText) {
+  for (const std::string& bytes :
+       {"a\né😀\n"s, "\xef\xbb\xbf"s + "a\r\né😀\r\n", "a\ré😀\r"s, "a\r\r\né😀\n\0"s,
+        "\xff\xfe"s + "a\0\r\0\n\0\xe9\0\x3d\xd8\x00\xde\n\0"s,
+        "\xfe\xff\0a\0\n\0\xe9\xd8\x3d\xde\x00\0\n"s, "a\0\n\0\xe9\0\x3d\xd8\x00\xde\n\0"s}) {
+    EXPECT_EQ(decode_text(bytes, "f"), "a\né😀\n") << testing::PrintToString(bytes);
+  }
+}
+
+TEST(TextFile, BinaryDataIsRefusedWithItsLine) {
+  EXPECT_THAT(input_error([] { decode_text("ab\ncd\0e"s, "f"); }),
+              HasSubstr("f:2: this is not UTF-8"));
+}
+
+TEST(TextFile, ReadingSaysWhyItFailed) {
+  const Workspace folder;
+  const auto error = [](const std::string& path) {
+    return input_error([&] { read_file(path, 1024, {"w.yaml", 3}); });
+  };
+  EXPECT_THAT(error(folder.path("none")), testing::MatchesRegex("w.yaml:3: .*No such file.*"));
+  EXPECT_THAT(error(folder.path()), HasSubstr("Is a directory"));
+  EXPECT_THAT(error(folder.write("big", std::string(1025, 'x'))), HasSubstr("limit of 1 KiB"));
+  EXPECT_THAT(error("/dev/zero"), HasSubstr("has not ended after 1 KiB"));
+}
+
+TEST(OutputFile, ReplacesTheFileWithoutWritingIntoIt) {
+  const Workspace folder;
+  folder.write("out", "old");
+  folder.shell("chmod 600 out; ln out reader; ln -s out link");
+  write_file(folder.path("link"), "new");
+  EXPECT_EQ(folder.read("out"), "new");
+  EXPECT_EQ(folder.read("reader"), "old");
+  EXPECT_EQ(folder.shell("stat -c %a out; readlink link; ls -A").out,
+            "600\nout\nlink\nout\nreader\n");
+}
+
+TEST(OutputFile, CheckingFindsProblemsAndLeavesNothing) {
+  const Workspace folder;
+  check_writable(folder.path("new"));
+  EXPECT_THAT(input_error([&] { check_writable(folder.path("no/such")); }),
+              HasSubstr("No such file"));
+  EXPECT_THAT(input_error([&] { check_writable(folder.path(".")); }), HasSubstr("Is a directory"));
+  EXPECT_EQ(folder.shell("ls -A").out, "");
+}
+
+TEST(OutputFile, AFullDiskIsAnError) {
+  EXPECT_THAT(input_error([] { write_file("/dev/full", "x"); }), HasSubstr("No space left"));
+}
+
+TEST(Csv, QuotesWhatNeedsItAndDisarmsFormulas) {
+  EXPECT_EQ(csv_row({"a,b", "say \"hi\"", "=1+1", "@x", "-3.5", "-x", ""}),
+            "\"a,b\",\"say \"\"hi\"\"\",'=1+1,'@x,-3.5,'-x,\n");
+}
+
+TEST(Csv, ReadsBackWhatItWrote) {
+  const std::vector<std::string> cells = {"",    "\"",   "\"\"a", "two\r\nlines",
+                                          "=A1", "'=A1", "'x",    ","};
+  EXPECT_THAT(parse_csv(csv_row(cells) + csv_row(cells)), ElementsAre(cells, cells));
+}
+
+TEST(Text, NumbersReadAsPeopleWriteThem) {
+  EXPECT_EQ(format_count(999), "999");
+  EXPECT_EQ(format_count(1234567), "1,234,567");
+  EXPECT_EQ(format_count(1, "launch", "launches"), "1 launch");
+  EXPECT_EQ(format_count(1000, "run"), "1,000 runs");
+  EXPECT_EQ(format_bytes(96 << 10), "96 KiB");
+  EXPECT_EQ(format_bytes(1025), "1,025 bytes");
+  EXPECT_EQ(format_duration(200), "3 min 20 s");
+}
+
+TEST(Text, BadBytesAndControlCharactersAreTamed) {
+  EXPECT_EQ(valid_utf8("é\xff\xc3(\xc0\x80\xed\xa0\x80"), "é��(��");
+  EXPECT_EQ(printable("a\x1b[0m\u00a0\n"), "a<U+001B>[0m<U+00A0>\n");
+  EXPECT_EQ(shorten("éééééé", 5), "éé...");
+}
+
+TEST(Table, AlignsByCharactersNotBytes) {
+  Table table("l");
+  table.add({"é", "1"});
+  table.add({"abc", "100"});
+  EXPECT_EQ(table.text(), "  é      1\n  abc  100\n");
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -67,6 +67,8 @@ struct Module::State {
     const auto unwritten =
         config[lowering::kOptimize] ? lowering::Unwritten::anything : lowering::Unwritten::zero;
     result.allocation = lowering::allocate_registers(result.routine, unwritten);
+    if (config[lowering::kOptimize])
+      result.allocation.counts[0] += config[lowering::kReservedRegisters];
     return result;
   }
 

@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <array>
 #include <charconv>
+#include <map>
 #include <utility>
 
 #include "arch/ptx/declaration.hpp"
@@ -120,19 +122,30 @@ class Parser {
     return true;
   }
 
+  /// A file, a line and a column.
+  using Spot = std::array<unsigned, 3>;
+  Spot parse_spot() {
+    return {parse_plain_number(lexer_), parse_plain_number(lexer_), parse_plain_number(lexer_)};
+  }
+
+  /// Code inlined from another file, such as a CUDA header, counts as the line that calls it.
   void parse_source_line() {
-    source_.file = parse_plain_number(lexer_);
-    source_.line = parse_plain_number(lexer_);
-    parse_plain_number(lexer_);
+    const Spot spot = parse_spot();
+    source_ = {spot[0], spot[1]};
     while (lexer_.accept(",")) {
       if (lexer_.accept("inlined_at")) {
-        for (int i = 0; i < 3; ++i) parse_plain_number(lexer_);
+        const Spot caller = parse_spot();
+        const auto known = inlined_into_.find(caller);
+        const SourceLine outer =
+            known != inlined_into_.end() ? known->second : SourceLine{caller[0], caller[1]};
+        if (outer.file != source_.file) source_ = outer;
       } else {
         lexer_.expect("function_name");
         lexer_.next();
         if (lexer_.accept("+")) parse_plain_number(lexer_);
       }
     }
+    inlined_into_[spot] = source_;
   }
 
   void parse_source_file() {
@@ -286,6 +299,7 @@ class Parser {
   Lexer lexer_;
   File file_;
   SourceLine source_;
+  std::map<Spot, SourceLine> inlined_into_;  ///< What each spot counted as when it was last named.
 };
 
 }  // namespace

@@ -4,14 +4,21 @@
 #include <cstring>
 
 #include "arch/isa/context.hpp"
+#include "arch/state/global_memory.hpp"
 #include "arch/state/widths.hpp"
 
 namespace heddle {
 namespace {
 
-Word value_of(const Constant& constant, const std::vector<std::byte>& parameters) {
+Word value_of(const Constant& constant, const Launch& launch, const GlobalMemory& memory) {
   if (constant.kind == Constant::Kind::literal) return constant.value;
   Word word = 0;
+  if (constant.kind == Constant::Kind::constant) {
+    const Address address = launch.program->constant_base + constant.value;
+    std::memcpy(&word, memory.data(address, sizeof word), sizeof word);
+    return word;
+  }
+  const std::vector<std::byte>& parameters = launch.parameters;
   if (constant.value < parameters.size()) {
     std::memcpy(&word, &parameters[constant.value],
                 std::min(sizeof word, parameters.size() - constant.value));
@@ -34,7 +41,7 @@ Grid::Grid(Launch request, Environment& device)
       shared_bytes(program.static_shared_bytes + launch.dynamic_shared_bytes),
       observers(device.observers) {
   for (const Constant& constant : program.constants) {
-    constants.insert(constants.end(), stride, value_of(constant, launch.parameters));
+    constants.insert(constants.end(), stride, value_of(constant, launch, memory));
   }
   profile.operations.resize(program.operations.size());
 }

@@ -9,6 +9,12 @@ namespace heddle::lowering {
 const FlagParameter kOptimize{
     "lowering.optimize", true,
     "Lower PTX as a compiler would. Off, each instruction is one operation and no pass runs"};
+const IntegerParameter kReservedRegisters{
+    "lowering.reserved_registers",
+    3,
+    {0, 64},
+    "registers",
+    "Added to the count of optimised code: the stack pointer, and the two that Volta keeps"};
 
 void optimize(Routine& routine, const Config& config) {
   if (!config[kOptimize]) return;
@@ -16,8 +22,8 @@ void optimize(Routine& routine, const Config& config) {
   keep_unread_results(routine);
   // The folding passes rely on registers with one writer, which coalescing destroys.
   for (const Pass* pass :
-       {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kMergeSharedLoads,
-        &kFuse, &kSplitWide, &kExpandDivision, &kCoalesceMoves, &kSchedule}) {
+       {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kFoldConstantLoads,
+        &kMergeSharedLoads, &kFuse, &kSplitWide, &kExpandDivision, &kCoalesceMoves, &kSchedule}) {
     if (config[pass->enabled]) pass->run(routine, config);
   }
 }

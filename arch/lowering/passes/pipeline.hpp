@@ -8,6 +8,7 @@
 namespace heddle::lowering {
 
 extern const FlagParameter kOptimize;
+extern const IntegerParameter kReservedRegisters;
 
 struct Pass {
   FlagParameter enabled;

@@ -5,9 +5,10 @@
 #include <numeric>
 #include <span>
 
-#include "arch/lowering/liveness.hpp"
+#include "arch/lowering/allocator.hpp"
 #include "arch/lowering/passes/dependences.hpp"
 #include "arch/lowering/passes/pipeline.hpp"
+#include "support/bits.hpp"
 #include "support/config.hpp"
 
 namespace heddle::lowering {
@@ -15,11 +16,14 @@ namespace {
 
 const IntegerParameter kRegisterBudget{
     "lowering.register_budget",
-    28,
+    32,
     {0, 1024},
     "registers",
-    "Live registers up to which the scheduler may hoist, in a function that needs fewer"};
+    "Registers that a thread may use to hoist loads; the most that still allow full occupancy"};
 
+/// Occupancy changes only at multiples of this many registers.
+constexpr unsigned kRegisterStep = 8;
+constexpr int kAttempts = 4;
 /// How far ahead the scheduler looks, in nodes.
 constexpr size_t kWindow = 128;
 
@@ -146,15 +150,34 @@ class Scheduler {
   uint64_t now_ = 0;
 };
 
-void schedule(Routine& routine, const Config& config) {
+void schedule_within(Routine& routine, int limit) {
   std::vector<Pressure> pressure = measure_pressure(routine);
-  auto limit = static_cast<int>(config[kRegisterBudget]);
-  if (const auto bound = routine.function().max_registers) limit = std::min<int>(limit, *bound);
-  for (const Pressure& node : pressure) limit = std::max(limit, node.after);
   std::span<Pressure> rest = pressure;
   for (BasicBlock& block : routine.blocks) {
     if (block.nodes.size() > 2) Scheduler(block, rest, limit).run();
     rest = rest.subspan(block.nodes.size());
+  }
+}
+
+/// Like ptxas, it gives up no occupancy for the sake of hoisting. Pairs and vectors leave gaps in
+/// the register file, so it may take a few attempts with ever fewer live values.
+void schedule(Routine& routine, const Config& config) {
+  const auto reserved = static_cast<int>(config[kReservedRegisters]);
+  const auto needed = [&] {
+    return static_cast<int>(allocate_registers(routine, Unwritten::anything).counts[0]) + reserved;
+  };
+  const uint64_t budget =
+      std::min<uint64_t>(config[kRegisterBudget], routine.function().max_registers.value_or(~0U));
+  const auto target = static_cast<int>(std::max(budget, round_up(needed(), kRegisterStep)));
+  const std::vector<BasicBlock> as_written = routine.blocks;
+  int limit = target - reserved;
+  for (int attempt = 1;; ++attempt) {
+    schedule_within(routine, limit);
+    const int excess = needed() - target;
+    if (excess <= 0) return;
+    routine.blocks = as_written;
+    if (attempt == kAttempts) return;
+    limit -= excess + attempt;
   }
 }
 

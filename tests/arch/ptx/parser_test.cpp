@@ -165,13 +165,21 @@ TEST_F(Parser, FollowsDebugInformation) {
       $L__tmp0: nop;
       .loc 2 9 1, function_name $L__info_string0 + 4, inlined_at 1 7 3
       .pragma "nounroll";
+      nop;
+      .loc 2 30 1, function_name $L__info_string0, inlined_at 2 9 1
+      nop;
+      .loc 1 2 5, function_name $L__info_string0, inlined_at 1 7 3
       ret;
     }
     .file 1 "C:\\src\\a.cu", 1700000000, 123
     .file 2 "/usr/include" "b.h"
     .section .debug_str { $L__info_string0: .b8 95,90,0 .b32 .debug_abbrev+4 })");
-  EXPECT_EQ(parsed.functions[0].statements.at(0).source.line, 7U);
-  EXPECT_EQ(parsed.functions[0].statements.at(1).source.file, 2U);
+  std::vector<unsigned> lines;
+  for (const Statement& statement : parsed.functions[0].statements) {
+    EXPECT_EQ(statement.source.file, 1U);
+    lines.push_back(statement.source.line);
+  }
+  EXPECT_THAT(lines, ElementsAre(7, 7, 7, 2)) << "code from a header counts as its call";
   EXPECT_EQ(parsed.source_files.at(1), "C:\\src\\a.cu");
   EXPECT_EQ(parsed.source_files.at(2), "/usr/include/b.h");
 }

@@ -1,0 +1,276 @@
+// What each pass does, and what it must leave alone. The random kernels check that results and
+// counts survive them.
+#include <fmt/core.h>
+
+#include <algorithm>
+
+#include "arch/program/listing.hpp"
+#include "tests/arch/lowering/fixture.hpp"
+
+namespace heddle::test {
+namespace {
+
+using ::testing::Each;
+using ::testing::ElementsAre;
+using ::testing::HasSubstr;
+
+/// Only the named passes.
+Settings only(std::initializer_list<std::string> passes) {
+  Settings settings = kOptimized;
+  for (const Parameter* parameter : Parameter::all()) {
+    const std::string& key = parameter->key();
+    if (!key.starts_with("lowering.") || key == "lowering.optimize") continue;
+    if (!std::holds_alternative<bool>(parameter->default_value())) continue;
+    const bool wanted =
+        std::count(passes.begin(), passes.end(), key.substr(key.find('.') + 1)) != 0;
+    settings.push_back(key + (wanted ? "=true" : "=false"));
+  }
+  return settings;
+}
+
+/// The opcodes that the operations came from, in order, without the final exit.
+std::string opcodes(const std::string& body, const Settings& settings,
+                    const std::string& declarations = "") {
+  const auto program = lower(kernel_with(body, declarations), settings);
+  std::string text;
+  for (size_t pc = 0; pc + 1 < program->operations.size(); ++pc) {
+    std::string written = program->origin(program->operations[pc]).text;
+    if (written.starts_with('@')) written.erase(0, written.find(' ') + 1);
+    text += (pc == 0 ? "" : " ") + written.substr(0, written.find_first_of(". "));
+  }
+  return text;
+}
+
+TEST(Folding, EachKindOfCopyHasItsOwnSwitch) {
+  const std::string body =
+      "ld.param.u64 %rd0, [a]; cvta.to.global.u64 %rd1, %rd0; mov.u32 %r1, 7;"
+      "st.global.u32 [%rd1], %r1;";
+  EXPECT_EQ(opcodes(body, only({})), "ld cvta mov st");
+  EXPECT_EQ(opcodes(body, only({"fold_moves"})), "ld mov st");
+  EXPECT_EQ(opcodes(body, only({"fold_immediates"})), "ld cvta st");
+  EXPECT_EQ(opcodes(body, only({"fold_moves", "fold_parameters", "fold_immediates"})), "st");
+}
+
+TEST(Folding, ACopyKeepsTheValueThatItsSourceHadThen) {
+  EXPECT_THAT(results_of("add.u32 %r2, %r0, 1; mov.u32 %r3, %r2; add.u32 %r2, %r2, 10;"
+                         "add.u32 %r1, %r3, %r2;"),
+              ElementsAre(12, 14, 16, 18));
+  // On each trip but the first, %r4 is read before it is written, and lags behind %r3.
+  EXPECT_THAT(results_of(R"(mov.u32 %r1, 0; mov.u32 %r2, 0;
+    L: add.u32 %r3, %r2, 100; setp.ne.u32 %p0, %r2, 0; @%p0 add.u32 %r1, %r1, %r4;
+    mov.u32 %r4, %r3; add.u32 %r2, %r2, 1; setp.lt.u32 %p1, %r2, 3; @%p1 bra L;)"),
+              Each(201));
+}
+
+TEST(Folding, ReadingsOfThreadNumbersAndClocksStayInstructions) {
+  EXPECT_EQ(opcodes("mov.u32 %r0, %tid.x; mov.u32 %r1, %ntid.x; mov.u32 %r2, %clock;"
+                    "mad.lo.u32 %r3, %r0, %r1, %r2;",
+                    kOptimized),
+            "mov mov mad");
+}
+
+TEST(Folding, CodeThatIsDeadAsWrittenStillRuns) {
+  EXPECT_EQ(opcodes("add.u32 %r1, %r1, 1; add.u32 %r1, %r1, 1; mul.f32 %f1, %f0, %f0;",
+                    only({"fold_moves", "fuse"})),
+            "add add mul");
+}
+
+TEST(Folding, ConstantsAtFixedAddressesBecomeOperandsAndAreReadAtEachLaunch) {
+  const std::string table = ".const .align 16 .u32 c[4] = {1, 2, 3, 4};";
+  const std::string body =
+      "ld.param.u64 %rd0, [a]; ld.const.v4.u32 {%r1, %r2, %r3, %r4}, [c];"
+      "st.global.u32 [%rd0], %r3;";
+  EXPECT_EQ(opcodes(body, kOptimized, table), "st");
+  EXPECT_EQ(opcodes("ld.const.u32 %r1, [c+16]; ld.const.u32 %r2, [c+2];", kOptimized, table),
+            "ld ld");
+  TestGpu gpu(kOptimized);
+  const Address out = gpu.zeros(4);
+  const Launch launch = gpu.prepare(kernel_with(body, table), {}, {out});
+  for (const uint32_t value : {30U, 31U}) {
+    gpu.device.write(launch.program->constant_base + 8, std::as_bytes(std::span(&value, 1)));
+    gpu.device.launch(launch, Timing::functional);
+    EXPECT_THAT(gpu.download<uint32_t>(out, 1), Each(value));
+  }
+}
+
+TEST(Folding, AnAdditionBecomesAnOffsetIfItFitsInTwentyFourBits) {
+  const auto body = [](int amount) {
+    return fmt::format("add.s64 %rd1, %rd0, {}; ld.global.u32 %r1, [%rd1+4];", amount);
+  };
+  EXPECT_EQ(opcodes(body(-16), only({"fold_addresses"})), "ld");
+  EXPECT_EQ(lower(kernel_with(body(-16)), kOptimized)->operations[0].offset, -12);
+  EXPECT_EQ(opcodes(body(1 << 23), only({"fold_addresses"})), "add ld");
+}
+
+TEST(Fusing, FollowsTheMachinesInstructions) {
+  const std::vector<std::pair<std::string, std::string>> cases = {
+      {"mul.wide.s32 %rd1, %r1, 4; add.s64 %rd2, %rd0, %rd1; add.s64 %rd4, %rd3, %rd1;", "add add"},
+      {"shl.b32 %r2, %r1, 2; add.s32 %r3, %r2, %r0;", "add"},
+      {"shl.b32 %r2, %r1, %r4; add.s32 %r3, %r2, %r0;", "shl add"},
+      {"add.s32 %r2, %r1, %r0; add.s32 %r4, %r2, %r3; add.s32 %r6, %r4, %r5;", "add add"},
+      {"mul.f32 %f2, %f0, %f1; neg.f32 %f4, %f3; add.f32 %f5, %f2, %f4;", "add"},
+      {"mul.rn.f32 %f2, %f0, %f1; add.f32 %f4, %f2, %f3;", "mul add"},
+      {"and.b32 %r3, %r0, %r1; xor.b32 %r4, %r3, %r2; or.b32 %r5, %r4, %r0;", "or"},
+      {"and.b32 %r3, %r0, %r1; xor.b32 %r4, %r3, %r2; or.b32 %r6, %r4, %r5;", "xor or"},
+      {"setp.lt.u32 %p0, %r0, 1; setp.lt.u32 %p1, %r1, 1; or.pred %p2, %p0, %p1;", "setp or"},
+      {"not.pred %p1, %p0; @%p1 st.global.u32 [%rd0], 0;", "st"},
+  };
+  for (const auto& [body, expected] : cases)
+    EXPECT_EQ(opcodes(body, only({"fuse"})), expected) << body;
+}
+
+TEST(Fusing, AContractedSumStillRoundsTwice) {
+  // (1 + 2^-12)^2 = 1 + 2^-11 + 2^-24, whose last term a separate product rounds away.
+  EXPECT_THAT(results_of("mov.f32 %f0, 0f3F800800; mul.f32 %f1, %f0, %f0;"
+                         "sub.f32 %f2, %f1, 0f3F801000; mov.b32 %r1, %f2;"),
+              Each(0));
+}
+
+TEST(Fusing, ChainsOfLogicAndComparisonsKeepTheirResults) {
+  EXPECT_THAT(results_of(R"(
+    not.b32 %r2, %r0; and.b32 %r3, %r2, 6; xor.b32 %r4, %r3, %r0; and.b32 %r5, %r4, 1;
+    setp.eq.u32 %p0, %r5, 0; setp.lt.u32 %p1, %r0, 2; not.pred %p2, %p1; or.pred %p3, %p0, %p2;
+    not.pred %p4, %p3; mov.u32 %r1, 5; @!%p4 mov.u32 %r1, 8;)"),
+              ElementsAre(8, 5, 8, 8));
+}
+
+TEST(Splitting, WideIntegersTakeTwoSlotsUnlessAHalfIsUnused) {
+  const Settings split = only({"fold_moves", "split_wide"});
+  const std::string use = "st.global.u64 [%rd9], %rd2;";
+  EXPECT_EQ(opcodes("add.s64 %rd2, %rd0, %rd1;" + use, split), "add add st");
+  EXPECT_EQ(opcodes("xor.b64 %rd2, %rd0, %rd1;" + use, split), "xor xor st");
+  EXPECT_EQ(opcodes("add.f64 %rd2, %rd0, %rd1;" + use, split), "add st");
+  EXPECT_EQ(opcodes("setp.lt.s64 %p0, %rd0, %rd1;", split), "setp setp");
+  EXPECT_EQ(
+      opcodes("add.s64 %rd2, %rd0, %rd1; cvt.u32.u64 %r1, %rd2; st.global.u32 [%rd9], %r1;", split),
+      "add st");
+  EXPECT_THAT(results_of("cvt.u64.u32 %rd0, %r0; sub.s64 %rd1, %rd0, 2; add.s64 %rd2, %rd1, 1;"
+                         "mov.b64 {_, %r1}, %rd2;"),
+              ElementsAre(~0U, 0, 0, 0));
+}
+
+TEST(Expanding, DivisionIsASequenceOnSeveralUnits) {
+  const auto units = [](const std::string& body) {
+    std::string text;
+    const auto program = lower(kernel_with(body), only({"expand_division"}));
+    for (const Operation& op : program->operations) text += std::string(name(op.pipe)) + " ";
+    return text;
+  };
+  EXPECT_EQ(units("div.approx.ftz.f32 %f2, %f0, %f1;"), "sfu fp32 control ");
+  EXPECT_EQ(units("ex2.approx.ftz.f32 %f2, %f0;"), "sfu control ");
+  EXPECT_EQ(units("div.u32 %r2, %r0, 7;"), "int control ");
+  EXPECT_THAT(units("div.rn.f64 %fd2, %fd0, %fd1;"), HasSubstr("sfu fp64 fp64"));
+  EXPECT_EQ(lower(kernel_with("div.u32 %r2, %r0, %r1;"), kOptimized)->operations.size(), 18U + 1);
+}
+
+TEST(Expanding, TheResultWaitsForTheWholeChain) {
+  // Each div.approx.ftz is an estimate and a product.
+  const auto cycles = [](unsigned sfu) {
+    TestGpu gpu(kOptimized + Settings{fmt::format("latency.sfu={}", sfu)});
+    const std::string divide = "div.approx.ftz.f32 %f0, %f1, %f0;";
+    gpu.run(kernel_with(divide + divide + divide + "add.f32 %f1, %f0, %f0;"), {}, {},
+            Timing::timed);
+    return gpu.device.cycles();
+  };
+  EXPECT_EQ(cycles(120) - cycles(20), 3 * 100U);
+}
+
+std::string shared_loads(const std::string& address, const std::vector<int>& offsets,
+                         const std::string& between = "") {
+  std::string body = "mov.u32 %r2, tile;" + address;
+  for (size_t i = 0; i < offsets.size(); ++i) {
+    body += fmt::format("ld.shared.u32 %r{}, [%r3+{}];{}", 10 + i, offsets[i], between);
+  }
+  const auto program = lower(kernel_with(body, ".shared .align 4 .b8 tile[1024];"), kOptimized);
+  std::string words;
+  for (const Operation& op : program->operations) {
+    if (op.access == AccessKind::load) words += std::to_string(op.destination_count);
+  }
+  return words;
+}
+
+TEST(Merging, NeedsNeighboursThatAreKnownToBeAligned) {
+  const std::string rows = "shl.b32 %r1, %tid.x, 6; add.s32 %r3, %r2, %r1;";
+  EXPECT_EQ(shared_loads(rows, {0, 4, 8, 12}), "4");
+  EXPECT_EQ(shared_loads(rows, {12, 0, 8, 4, 16, 20}), "42");
+  EXPECT_EQ(shared_loads(rows, {4, 8, 12, 16}), "121");
+  EXPECT_EQ(shared_loads("mad.lo.u32 %r3, %tid.x, 24, %r2;", {0, 4, 8, 12}), "22");
+  EXPECT_EQ(shared_loads("mad.lo.u32 %r3, %tid.x, 68, %r2;", {0, 4, 8, 12}), "1111");
+  EXPECT_EQ(shared_loads(rows, {0, 4}, "bar.sync 0;"), "11");
+  EXPECT_EQ(shared_loads(rows, {0, 4}, "st.u32 [%rd0], 0;"), "11");
+}
+
+TEST(Merging, EachRegisterGetsItsOwnWord) {
+  EXPECT_THAT(results_of(R"(
+    .shared .u32 tile[4]; st.shared.v4.u32 [tile], {1, 2, 3, 4};
+    ld.shared.u32 %r5, [tile+12]; ld.shared.v2.u32 {%r2, %r3}, [tile]; ld.shared.u32 %r4, [tile+8];
+    mad.lo.u32 %r6, %r2, 10, %r3; mad.lo.u32 %r7, %r6, 10, %r4; mad.lo.u32 %r1, %r7, 10, %r5;)"),
+              Each(1234));
+}
+
+TEST(Coalescing, RemovesALoopsCopyButNotASwap) {
+  EXPECT_EQ(
+      opcodes("L: add.u32 %r2, %r1, 1; setp.lt.u32 %p0, %r2, 9; mov.u32 %r1, %r2; @%p0 bra L;",
+              only({"coalesce_moves"})),
+      "add setp bra");
+  EXPECT_THAT(results_of(R"(mov.u32 %r1, 1; mov.u32 %r2, 2; mov.u32 %r4, 0;
+    L: mov.u32 %r3, %r1; mov.u32 %r1, %r2; mov.u32 %r2, %r3;
+    add.u32 %r4, %r4, 1; setp.le.u32 %p0, %r4, %r0; @%p0 bra L;)"),
+              ElementsAre(2, 1, 2, 1));
+}
+
+TEST(Scheduling, HoistsALoadUnlessSomethingMayChangeWhatItReads) {
+  const auto order = [](const std::string& between, const std::string& load) {
+    return opcodes("ld.global.u32 %r1, [%rd0]; not.b32 %r2, %r1;" + between + load +
+                       " %r3, [%rd1]; not.b32 %r4, %r3;",
+                   only({"schedule"}));
+  };
+  const std::string store = "st.global.u32 [%rd2], %r2;";
+  EXPECT_EQ(order("", "ld.global.u32"), "ld ld not not");
+  EXPECT_EQ(order(store, "ld.global.u32"), "ld not st ld not");
+  EXPECT_EQ(order(store, "ld.u32"), "ld not st ld not");
+  EXPECT_EQ(order(store, "ld.global.nc.u32"), "ld ld not not st");
+  EXPECT_EQ(order("st.shared.u32 [%r9], %r2;", "ld.global.u32"), "ld ld not not st");
+  EXPECT_EQ(order("mov.u32 %r9, %clock;", "ld.global.u32"), "ld not mov ld not");
+  EXPECT_EQ(order("bar.sync 0;", "ld.global.nc.u32"), "ld bar ld not not");
+}
+
+TEST(Scheduling, StaysWithinTheRegisterBudget) {
+  std::string body;
+  for (int i = 0; i < 60; ++i)
+    body += fmt::format("ld.global.u32 %r{0}, [%rd0+{1}]; add.u32 %r63, %r63, %r{0};", i, 4 * i);
+  for (const unsigned budget : {16U, 32U, 48U}) {
+    const Settings settings =
+        kOptimized + Settings{fmt::format("lowering.register_budget={}", budget)};
+    const unsigned registers = lower(kernel_with(body), settings)->registers;
+    EXPECT_LE(registers, budget);
+    EXPECT_GT(registers, budget - 4);
+  }
+}
+
+TEST(Counting, AnInstructionThatLeavesNoOperationIsCountedWithTheRightMask) {
+  const std::string body =
+      "mov.u32 %r0, %tid.x; setp.lt.u32 %p0, %r0, 5; mov.u32 %r2, 1; @%p0 bra J;"
+      "mov.u32 %r3, 2; J: mov.u32 %r4, 3; @%p0 exit; mov.u32 %r5, 4; ret;";
+  for (const Settings& settings : {kAsWritten, kOptimized}) {
+    const LaunchResult result = TestGpu(settings).run(kernel_with(body));
+    std::vector<uint64_t> lanes;
+    for (const Instruction& instruction : result.program->instructions) {
+      lanes.push_back(result.profile.operations.at(instruction.counted_at).lanes);
+    }
+    EXPECT_THAT(lanes, ElementsAre(32, 32, 32, 32, 27, 32, 32, 27, 27));
+  }
+}
+
+TEST(Listing, ShowsWordsAndOrigins) {
+  const std::string text = listing(
+      *lower(kernel_with("mov.u32 %r0, %tid.x; ld.param.u64 %rd0, [b];\nsetp.eq.u32 %p0, %r0, -2;\n"
+                         "@!%p0 st.global.u32 [%rd0+8], %r0; ret;"),
+             kOptimized));
+  EXPECT_THAT(text, HasSubstr("instructions 5, operations 4, registers 4"));
+  EXPECT_THAT(text, ::testing::ContainsRegex("int +P0 = R0 -2 +8  setp.eq.u32 %p0, %r0, -2\n"));
+  EXPECT_THAT(text, ::testing::ContainsRegex("memory +@!P0 param.8. param.12. R0 .8 +9  @!%p0 st"));
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -7,7 +7,7 @@ extends: v100
 host: {compute_capability: 80, device_memory: 80GiB, link_bandwidth: 24}  # the specification
 gpu:
   sm_count: 108               # measured [Burtscher]
-  launch_cycles: 1700         # fitted to 1503 ns; SECONDARY: Zhang et al., SC23 doctoral showcase
+  launch_cycles: 1470         # fitted to 1503 ns; SECONDARY: Zhang et al., SC23 doctoral showcase
 clock:
   core_mhz: 1410              # measured [RRZE]
   memory_mhz: 1593            # the specification

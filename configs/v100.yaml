@@ -1,4 +1,4 @@
-# NVIDIA Tesla V100 PCIe (Volta). Every parameter's default describes this GPU as well.
+# NVIDIA Tesla V100 PCIe (Volta).
 #
 # Each value is measured, with its source; fitted, to the microbenchmark that is named; or assumed.
 # A parameter that is not listed is assumed. docs/validation.md says what no preset models.
@@ -10,7 +10,7 @@
 #   [H100]     Heddle's microbenchmarks on an H100, for what is not published of Volta
 gpu:
   sm_count: 80                # measured [Jia]
-  launch_cycles: 1200         # fitted: with the dispatcher's latency, the 1081 ns of [Zhang]
+  launch_cycles: 850          # fitted: with the dispatcher's latency, the 1081 ns of [Zhang]
 clock:
   core_mhz: 1380              # measured [Jia]
   memory_mhz: 877             # measured [Jia]

@@ -9,7 +9,7 @@ namespace heddle {
 namespace {
 
 const IntegerParameter kLatency{"dispatch.latency",
-                                100,
+                                130,
                                 {1, 1 << 20},
                                 "cycles",
                                 "From the block dispatcher to an SM, and again back"};
@@ -44,8 +44,12 @@ void BlockDispatcher::tick(Cycle now) {
     while (link.ready(now)) {
       link.pop(now);
       vacancies_.push_back(sm);
-      if (++done_ == total_) domain().stop_at(now + latency_);
+      if (++done_ == total_) flush(now);
     }
+  });
+  flushed.for_each_ready(now, [&](unsigned /*sm*/, Link<Flush>& link) {
+    link.pop(now);
+    if (--unflushed_ == 0) domain().stop_at(now + latency_);
   });
   const auto has_work = [&] { return sent_ < total_ && !vacancies_.empty(); };
   for (unsigned i = 0; i < blocks_per_cycle_ && has_work(); ++i, vacancies_.pop_front()) {
@@ -53,6 +57,12 @@ void BlockDispatcher::tick(Cycle now) {
     ++blocks_;
   }
   if (has_work()) wake_at(now + 1);
+}
+
+void BlockDispatcher::flush(Cycle now) {
+  unflushed_ = flushes.count();
+  for (unsigned i = 0; i < unflushed_; ++i) flushes[i].push(now, {});
+  if (unflushed_ == 0) domain().stop_at(now + latency_);
 }
 
 }  // namespace heddle

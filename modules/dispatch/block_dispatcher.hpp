@@ -2,7 +2,8 @@
 //
 // The first wave goes round the SMs. After that a block goes to whichever SM has had room longest.
 // It sends dispatch.blocks_per_cycle blocks a cycle, and messages take dispatch.latency cycles each
-// way. The launch ends that long again after it has heard of the last block.
+// way. After the last block it flushes the SMs' stores, if the memory system holds any back. The
+// launch ends dispatch.latency after it has heard the last answer.
 #pragma once
 
 #include <deque>
@@ -27,13 +28,19 @@ class BlockDispatcher final : public Unit {
   /// A link for each SM, in the same order on both ports.
   Outputs<BlockAssignment> assignments{"assignments"};
   Inputs<BlockDone> completions{"completions"};
+  /// A link for each unit that must be flushed, which may be none.
+  Outputs<Flush> flushes{"flushes"};
+  Inputs<Flush> flushed{"flushed"};
 
  private:
+  void flush(Cycle now);
+
   const Cycle latency_;
   const unsigned blocks_per_cycle_;
   uint64_t total_ = 0;
   uint64_t sent_ = 0;
   uint64_t done_ = 0;
+  unsigned unflushed_ = 0;
   std::deque<unsigned> vacancies_;  ///< An SM's number, once for each block that it has room for.
 
   Counter blocks_{counters(), "dispatch.blocks", "blocks", "Sent to SMs"};

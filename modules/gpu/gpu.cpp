@@ -17,7 +17,7 @@ namespace {
 
 const IntegerParameter kLaunchOverhead{
     "gpu.launch_cycles",
-    1200,
+    850,
     {0, 1 << 30},
     "cycles",
     "The fixed overhead of a launch, before its first block is dispatched"};
@@ -47,6 +47,7 @@ struct Top final : sc_core::sc_module {
       connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
       connect(sm.blocks.completions, dispatcher.completions, dispatcher.link_timing());
     }
+    memory->connect_flushes(dispatcher.flushes, dispatcher.flushed, dispatcher.link_timing());
   }
 
   // SystemC looks for a dying port from the end of its list, so any other order is quadratic.

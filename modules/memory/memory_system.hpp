@@ -5,6 +5,7 @@
 #include <span>
 
 #include "modules/base/port.hpp"
+#include "modules/messages/blocks.hpp"
 #include "modules/messages/code_line.hpp"
 #include "modules/messages/in_flight.hpp"
 
@@ -32,6 +33,11 @@ class MemorySystem {
   /// and connects them. It is called once for each SM, in order. The SM keeps the result alive.
   virtual std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
                                                      std::span<const MemoryClient> clients) = 0;
+
+  /// Connects whatever can still hold stores when their warps have exited. It is called once, after
+  /// the last attach().
+  virtual void connect_flushes(Outputs<Flush>& /*flushes*/, Inputs<Flush>& /*flushed*/,
+                               LinkTiming /*timing*/) {}
 
   /// The host has copied to or filled this range, between launches.
   virtual void host_wrote(Address address, uint64_t bytes) = 0;

@@ -18,6 +18,9 @@ struct BlockAssignment {
 /// From an SM to the dispatcher.
 struct BlockDone {};
 
+/// From the dispatcher to an SM after the last block, and back once the SM's stores have arrived.
+struct Flush {};
+
 /// A block's warps take consecutive slots of the SM, and slots go round the schedulers.
 struct WarpPlace {
   unsigned scheduler;

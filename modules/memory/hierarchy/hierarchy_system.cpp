@@ -59,12 +59,21 @@ class Hierarchy final : public MemorySystem {
 
   std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
                                              std::span<const MemoryClient> clients) override {
-    const unsigned index = requests_.inputs.count();
+    const unsigned index = l1s_.size();
     const std::string name = "memory" + std::to_string(index);
     auto pipe = std::make_unique<CachedPipe>(name.c_str(), sm, index, clients);
     connect(pipe->l1.to_l2, requests_.inputs, Crossbar::sm_link(config_));
     connect(replies_.outputs, pipe->l1.from_l2, Crossbar::sm_link(config_));
+    l1s_.push_back(&pipe->l1);
     return pipe;
+  }
+
+  void connect_flushes(Outputs<Flush>& flushes, Inputs<Flush>& flushed,
+                       LinkTiming timing) override {
+    for (L1Cache* l1 : l1s_) {
+      connect(flushes, l1->flushes, timing);
+      connect(l1->flushed, flushed, timing);
+    }
   }
 
   void host_wrote(Address address, uint64_t bytes) override {
@@ -98,6 +107,7 @@ class Hierarchy final : public MemorySystem {
   Crossbar replies_;
   std::vector<std::unique_ptr<DramPort>> ports_;
   std::vector<std::unique_ptr<L2Slice>> slices_;
+  std::vector<L1Cache*> l1s_;  ///< The SMs own them.
 };
 
 }  // namespace

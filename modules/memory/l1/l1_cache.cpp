@@ -76,6 +76,9 @@ void L1Cache::tick(Cycle now) {
   }
   stalls_.charge(serve_requests(now), now);
   report_hits(now);
+  flushes.for_each_ready(now, [&](unsigned index, Link<Flush>& link) {
+    if (stores_.is_drained()) flushed[index].push(now, link.pop(now));
+  });
 }
 
 void L1Cache::receive(const LineRequest& reply, Cycle now) {
@@ -84,6 +87,12 @@ void L1Cache::receive(const LineRequest& reply, Cycle now) {
   };
   if (reply.kind == RequestKind::uniform) {
     uniform_fills->push(now, reply);
+  } else if (!reply.returns_data()) {
+    stores_.acknowledge(reply.epoch, [&](PendingAccess* fence) {
+      // Loads after the fence must see what other SMs have written.
+      tags_.clear();
+      complete(fence);
+    });
   } else if (reply.access != nullptr) {
     complete(reply.access);
   } else {
@@ -121,8 +130,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
   load_sectors_ += sector_count(request.sectors);
   hit_sectors_ += sector_count(request.sectors & ~awaited);
   if (awaited == 0) {
-    ++unreported_hits_;
-    last_hit_start_ = start;
+    note_hit(start);
     return nullptr;
   }
 
@@ -140,21 +148,28 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
 
 Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
   if (!to_l2->can_push(now)) return &interconnect_stalls_;
-  to_l2->push(now, request, reserve_banks(request, now) - now);
-  (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
-
+  const Cycle start = reserve_banks(request, now);
+  LineRequest sent = request;
   if (request.kind == RequestKind::fence) {
-    // Loads after the fence must see what other SMs have written.
-    tags_.clear();
-    return nullptr;
+    sent.epoch = stores_.add_fence(*request.access);
+  } else if (!request.returns_data()) {
+    sent.epoch = stores_.add_store();
+    sent.access = nullptr;
+    note_hit(start);
   }
+  to_l2->push(now, sent, start - now);
+  (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
+  update_tags(request);
+  return nullptr;
+}
+
+void L1Cache::update_tags(const LineRequest& request) {
   const TagArray::Probe probe = tags_.probe(request.line);
   if (request.kind != RequestKind::store || bypasses_l1(request)) {
     if (probe.tag != nullptr) probe.tag->valid &= ~request.sectors;
   } else if (write_allocates_ && request.overwritten != 0) {
     tags_.use(probe, request.is_streaming()).tag.valid |= request.overwritten;
   }
-  return nullptr;
 }
 
 Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
@@ -172,6 +187,11 @@ Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
   busy_words_ |= words;
   ++busy_tags_;
   return free_at_ - 1;
+}
+
+void L1Cache::note_hit(Cycle start) {
+  ++unreported_hits_;
+  last_hit_start_ = start;
 }
 
 void L1Cache::report_hits(Cycle now) {

@@ -12,7 +12,9 @@
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
 #include "modules/memory/common/stall_timer.hpp"
+#include "modules/memory/l1/store_tracker.hpp"
 #include "modules/memory/messages/pending_access.hpp"
+#include "modules/messages/blocks.hpp"
 
 namespace heddle {
 
@@ -32,6 +34,9 @@ class L1Cache : public Unit {
   /// The uniform cache's traffic passes through.
   Input<LineRequest> uniform_misses{"uniform_misses"};
   Output<LineRequest> uniform_fills{"uniform_fills"};
+  /// One link each to the block dispatcher, if there is one.
+  Inputs<Flush> flushes{"flushes"};
+  Outputs<Flush> flushed{"flushed"};
 
  private:
   void receive(const LineRequest& reply, Cycle now);
@@ -39,9 +44,11 @@ class L1Cache : public Unit {
   Counter* serve_requests(Cycle now);
   Counter* load(const LineRequest& request, Cycle now);
   Counter* pass_on(const LineRequest& request, Cycle now);
+  void update_tags(const LineRequest& request);
 
   /// Returns the cycle in which the request starts.
   Cycle reserve_banks(const LineRequest& request, Cycle now);
+  void note_hit(Cycle start);
   void report_hits(Cycle now);
 
   const Cycle latency_;
@@ -51,6 +58,7 @@ class L1Cache : public Unit {
   const bool write_allocates_;
   TagArray tags_;
   MissTable<PendingAccess*> misses_;
+  StoreTracker stores_;
 
   Cycle free_at_ = 0;                 ///< The cycle after the last line's start.
   PendingAccess* current_ = nullptr;  ///< The access of that line.

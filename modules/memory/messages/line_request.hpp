@@ -40,6 +40,7 @@ struct LineRequest {
   PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
   uint32_t words = 0;               ///< Bit i is set if a lane touches the line's i-th word.
   uint16_t sm = 0;
+  uint16_t epoch = 0;  ///< For the L1, to tell which fences wait for this store.
   Sectors sectors = 0;
   Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
   /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
@@ -51,7 +52,9 @@ struct LineRequest {
 
   bool is_atomic() const { return kind == RequestKind::atomic || kind == RequestKind::reduction; }
   bool writes() const { return kind == RequestKind::store || is_atomic(); }
-  bool returns_data() const { return kind != RequestKind::store && kind != RequestKind::reduction; }
+  bool returns_data() const {
+    return kind == RequestKind::load || kind == RequestKind::atomic || kind == RequestKind::uniform;
+  }
   /// Whether the program has said that it will not use the line again.
   bool is_streaming() const { return cache == CacheOperator::cs || cache == CacheOperator::lu; }
 };

@@ -163,11 +163,21 @@ TEST(L1, LinesStartTogetherUnlessTheyShareABank) {
 }
 
 TEST(L1, AStoreGoesThroughAndLeavesWholeSectors) {
-  // A full line is four flits, and its acknowledgement one.
   const std::vector<Access> script{full_line(0).as(AccessKind::store), word(64)};
-  EXPECT_THAT(Rig(kRound).latencies(script), ElementsAre(55 + 3, 10));
+  EXPECT_THAT(Rig(kRound).latencies(script), ElementsAre(10, 10));
   EXPECT_THAT(Rig(kRound + Settings{"l1.write_allocate=false"}).latencies(script),
-              ElementsAre(55 + 3, 55));
+              ElementsAre(10, 55));
+}
+
+TEST(L1, ADeviceFenceWaitsForTheStoresBeforeItAndNoneAfter) {
+  // A reduction to a sector that is in DRAM is acknowledged in cycle 145. The fence goes to L2 and
+  // back sooner than that.
+  const Access fence = Access().as(AccessKind::fence).with(CacheOperator::cg);
+  const Access slow = word(0).as(AccessKind::reduction);
+  const Settings settings = kRound + Settings{"l2.atomic_latency=0"};
+  EXPECT_THAT(Rig(settings).latencies({slow, fence, fence}), ElementsAre(10, 145, 55));
+  EXPECT_THAT(Rig(settings).latencies({slow, fence, fence}, 3), ElementsAre(10, 154, 153));
+  EXPECT_THAT(Rig(settings).latencies({fence, slow}, 2), ElementsAre(55, 10));
 }
 
 TEST(L1, AtomicsAndDeviceFencesDropLines) {
@@ -264,7 +274,7 @@ TEST(L2, AMissFetchesItsWholeUnit) {
 
 TEST(L2, ASectorWrittenInPartIsFetchedWhenItIsRead) {
   Rig rig(kRound);
-  EXPECT_THAT(rig.latencies({word(0).as(AccessKind::store), word(0)}), ElementsAre(55, 155));
+  EXPECT_THAT(rig.latencies({word(0).as(AccessKind::store), word(0)}), ElementsAre(10, 155));
 }
 
 TEST(L2, DirtySectorsReachDramOnlyWhenEvicted) {

@@ -5,6 +5,7 @@
 #include <map>
 #include <random>
 
+#include "tests/harness/gpu.hpp"
 #include "tests/modules/memory/rig.hpp"
 
 namespace heddle::test {
@@ -104,6 +105,15 @@ TEST(Hierarchy, HashingSpreadsAStrideThatWouldCampOnOneSlice) {
     return rig.scheduler(3).last_retired;
   };
   EXPECT_GT(finish("l2.hash_slices=false"), 2 * finish("l2.hash_slices=true"));
+}
+
+TEST(Hierarchy, ALaunchEndsOnlyWhenItsStoresHaveArrived) {
+  const auto cycles = [](const std::string& latency) {
+    TestGpu gpu({"memory.model=hierarchy", "dispatch.latency=1", "l2.latency=" + latency});
+    const std::string ptx = kernel_with("ld.param.u64 %rd0, [a]; st.global.u32 [%rd0], 1; ret;");
+    return gpu.run(ptx, {}, {gpu.zeros(4)}, Timing::timed).statistics["cycles"];
+  };
+  EXPECT_EQ(cycles("1100") - cycles("100"), 1000U);
 }
 
 TEST(Hierarchy, ASenselessGeometryIsRefusedWithItsCause) {

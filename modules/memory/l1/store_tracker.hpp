@@ -1,0 +1,51 @@
+// Counts the stores that L2 has not yet acknowledged, so that a fence can wait for those before it
+// and for none after it. Each fence ends an epoch, and requests carry their epoch's number.
+#pragma once
+
+#include <cstdint>
+#include <deque>
+
+#include "modules/memory/messages/pending_access.hpp"
+
+namespace heddle {
+
+class StoreTracker {
+ public:
+  bool is_drained() const { return open_.outstanding == 0 && closed_.empty(); }
+
+  /// These return the epoch of the request that is about to be sent.
+  uint16_t add_store() {
+    ++open_.outstanding;
+    return first_epoch_ + closed_.size();
+  }
+
+  uint16_t add_fence(PendingAccess& fence) {
+    const uint16_t epoch = add_store();
+    closed_.push_back({open_.outstanding, &fence});
+    open_ = {};
+    return epoch;
+  }
+
+  /// Calls release(fence) for each fence that has nothing left to wait for.
+  template <class Release>
+  void acknowledge(uint16_t epoch, const Release& release) {
+    const uint16_t age = epoch - first_epoch_;
+    --(age < closed_.size() ? closed_[age] : open_).outstanding;
+    for (; !closed_.empty() && closed_.front().outstanding == 0; ++first_epoch_) {
+      release(closed_.front().fence);
+      closed_.pop_front();
+    }
+  }
+
+ private:
+  struct Epoch {
+    uint32_t outstanding = 0;
+    PendingAccess* fence = nullptr;
+  };
+
+  std::deque<Epoch> closed_;
+  Epoch open_;
+  uint16_t first_epoch_ = 0;
+};
+
+}  // namespace heddle

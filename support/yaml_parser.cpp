@@ -173,8 +173,17 @@ class YamlBuilder final : public YAML::EventHandler {
 
 namespace {
 
-/// Finds two things that yaml-cpp takes badly: a tab in an indent, which it may silently read as
-/// no indent, and brackets nested so deep that it fills memory before its first event.
+/// What is wrong with a line that was pasted from a web page or a chat, or null.
+const char* pasting_mistake(std::string_view line) {
+  if (line.starts_with("```")) return "this line is a Markdown code fence; remove it";
+  if (line.starts_with("\u00a0") || line.find(":\u00a0") < line.find('#')) {
+    return "this line has a no-break space (U+00A0) where YAML needs a plain one";
+  }
+  return nullptr;
+}
+
+/// Finds those, and two things that yaml-cpp takes badly: a tab in an indent, which it may silently
+/// read as no indent, and brackets nested so deep that it fills memory before its first event.
 void check_layout(const std::string& text, const std::string& file) {
   constexpr long kHopelessDepth = 10'000;
   long depth = 0;
@@ -188,6 +197,8 @@ void check_layout(const std::string& text, const std::string& file) {
     if (depth == 0 && line.find('\t') < indent) {
       throw InputError({file, number}, "this line is indented with a tab; YAML needs spaces");
     }
+    if (const char* mistake = pasting_mistake(line.substr(indent)))
+      throw InputError({file, number}, mistake);
     for (const char c : line) {
       if (c == '[' || c == '{') ++depth;
       if ((c == ']' || c == '}') && depth > 0) --depth;

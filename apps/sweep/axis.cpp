@@ -11,6 +11,8 @@
 namespace heddle::sweep {
 namespace {
 
+constexpr uint64_t kMaxRangeLength = 100'000;
+
 double read_amount(const YamlNode& node) {
   const std::optional<uint64_t> size = parse_size(node.text());
   return size ? static_cast<double>(*size) : node.magnitude();
@@ -52,9 +54,9 @@ std::vector<std::string> range(const YamlNode& node) {
 
   const double steps =
       times != nullptr ? std::log(last / first) / std::log(stride) : (last - first) / stride;
-  if (steps >= kMaxRuns) {
-    node.fail(
-        fmt::format("this range is longer than the limit of {} values", format_count(kMaxRuns)));
+  if (steps >= kMaxRangeLength) {
+    node.fail(fmt::format("this range is longer than the limit of {} values",
+                          format_count(kMaxRangeLength)));
   }
   std::vector<std::string> values;
   for (int i = 0; i <= steps + 1e-9; ++i) {

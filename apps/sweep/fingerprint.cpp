@@ -3,9 +3,12 @@
 #include <fmt/core.h>
 #include <xxhash.h>
 
+#include <algorithm>
 #include <cstdio>
+#include <filesystem>
 #include <memory>
 
+#include "apps/cli/cuda_program.hpp"
 #include "apps/sweep/process.hpp"
 #include "runtime/bundled.hpp"
 
@@ -27,6 +30,18 @@ std::string hash_file(const std::string& path) {
   return hashes;
 }
 
+std::vector<std::string> find_build_files() {
+  std::vector<std::string> files;
+  std::error_code ignored;
+  for (const auto& entry : std::filesystem::directory_iterator(cli::cudart_folder(), ignored)) {
+    if (entry.path().filename().string().find(".so") != std::string::npos)
+      files.push_back(entry.path());
+  }
+  std::sort(files.begin(), files.end());
+  files.insert(files.end(), {own_program(), library_path()});
+  return files;
+}
+
 }  // namespace
 
 std::string hash_texts(const std::vector<std::string>& texts) {
@@ -43,7 +58,7 @@ std::string hash_files(const std::vector<std::string>& paths) {
 }
 
 const std::vector<std::string>& build_files() {
-  static const std::vector<std::string> files = {own_program(), library_path()};
+  static const std::vector<std::string> files = find_build_files();
   return files;
 }
 

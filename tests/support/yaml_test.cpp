@@ -63,6 +63,9 @@ TEST(Yaml, AnUnknownKeyGetsASuggestion) {
 TEST(Yaml, WhatWouldBeMisreadIsRefused) {
   EXPECT_THAT(error_in("a:\n\tb: 1\n"), StartsWith("f.yaml:2: this line is indented with a tab"));
   EXPECT_THAT(error_in("a: 1\n---\na: 2\n"), StartsWith("f.yaml:3:1: a second YAML document"));
+  EXPECT_THAT(error_in("a:\n\u00a0\u00a0b: 1"), HasSubstr("no-break space"));
+  EXPECT_THAT(error_in("a:\u00a01"), HasSubstr("no-break space"));
+  EXPECT_THAT(error_in("```yaml\na: 1\n```"), HasSubstr("code fence"));
   EXPECT_THAT(error_in("a: !include b.yaml"), HasSubstr("unknown tag '!include'"));
   EXPECT_THAT(error_in("a: &a [*a]"), HasSubstr("inside its anchor"));
   EXPECT_THAT(error_in("[1]: 2"), HasSubstr("a key must be a name"));

@@ -97,7 +97,7 @@ TEST_F(SweepSpace, ABadSweepIsRefusedBeforeAnythingRuns) {
            {"axes: {warp.width: []}", "no values"},
            {"axes: {warp.width: [8, 0x8]}", "twice"},
            {"axes: {latency.int: {from: 4, to: 9, step: 0}}", "above 0"},
-           {"axes: {latency.int: {from: 4, to: 1e15}}", "limit of 1,000,000"},
+           {"axes: {latency.int: {from: 4, to: 1e15}}", "limit of 100,000"},
            {"axes: {latency: {int: &w {from: 11, to: 1010}, fp32: *w, sfu: *w}}",
             "1,000,000,000 runs"},
            {"axes: {gpu.max_threads_per_block: [1024, 16]}",

@@ -6,9 +6,10 @@
 
 #include "arch/execution/observer.hpp"
 #include "arch/sanitizer/sanitizer.hpp"
-#include "arch/trace/mask_trace.hpp"
 #include "arch/trace/ocelot_trace.hpp"
+#include "runtime/exit_status.hpp"
 #include "runtime/kernel_name.hpp"
+#include "runtime/report/page.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -17,7 +18,6 @@ namespace {
 
 std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& options) {
   std::vector<std::unique_ptr<Observer>> observers;
-  if (options.trace == Trace::masks) observers.push_back(make_mask_trace(std::cout));
   if (options.trace == Trace::ocelot) observers.push_back(make_ocelot_trace(std::cout));
   if (options.sanitize != Sanitize::off) {
     observers.push_back(make_sanitizer(options.sanitize == Sanitize::portable));
@@ -46,9 +46,10 @@ DeviceOptions Session::device_options() {
   device.address_bits = host_.address_bits;
   device.max_cycles = options_.max_cycles;
   device.interrupt = host_.interrupt;
-  if (!options_.quiet && options_.trace == Trace::none) {
-    device.on_progress = [this](const Progress& progress) { show_progress(progress); };
-  }
+  device.on_progress = [this](const Progress& progress) {
+    tracing_.flush();
+    if (!options_.quiet && options_.trace == Trace::none) show_progress(progress);
+  };
   // A record on standard output must parse, so the kernels' own output moves aside.
   const bool aside = options_.record_on_standard_output() && !host_.program_owns_output;
   device.print = [this, stream = aside ? stderr : stdout](std::string_view text) {
@@ -72,6 +73,7 @@ void Session::show_progress(const Progress& progress) {
 
 const LaunchResult& Session::launch(Launch launch, Timing timing) {
   if (options_.functional) timing = Timing::functional;
+  tracing_.set_timing(timing);
   record_.launches.push_back(device_.launch(std::move(launch), timing));
   status_line_.clear();
   report(record_.launches.back());
@@ -106,7 +108,8 @@ int Session::finish() {
   }
   if (!options_.json.empty()) write_file(options_.json, to_json(record_));
   if (!options_.csv.empty()) write_file(options_.csv, to_csv(record_));
-  return record_.exit_status();
+  if (!options_.html.empty()) write_file(options_.html, run_page_of_text(to_json(record_)));
+  return tracing_.finish() ? record_.exit_status() : kExitBadInput;
 }
 
 }  // namespace heddle

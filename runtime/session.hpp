@@ -11,6 +11,7 @@
 #include "runtime/device.hpp"
 #include "runtime/record/record.hpp"
 #include "runtime/session_options.hpp"
+#include "runtime/trace/tracing.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle {
@@ -52,6 +53,7 @@ class Session {
   std::vector<std::unique_ptr<Observer>> observers_;
   Device device_;
   Record record_;
+  Tracing tracing_{options_, device_, record_.warp_steps};
   std::set<std::string> reported_;  ///< The place and kind of each finding so far.
 };
 

@@ -2,6 +2,8 @@
 
 #include <fmt/core.h>
 
+#include "runtime/report/page.hpp"
+#include "runtime/trace/tracing.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
 #include "support/yaml.hpp"
@@ -15,12 +17,25 @@ std::string portable_path(const std::string& path) {
 
 }  // namespace
 
+std::vector<std::pair<std::string, std::string>> SessionOptions::outputs() const {
+  std::vector<std::pair<std::string, std::string>> all = {
+      {"json", json}, {"csv", csv}, {"html", html}};
+  for (const auto& file : TraceOptions::files()) all.emplace_back(file.option, traces.*file.member);
+  std::erase_if(all, [](const auto& output) { return output.second.empty(); });
+  return all;
+}
+
 void SessionOptions::check() const {
-  if (!json.empty() && json == csv) {
-    throw InputError(fmt::format("--json and --csv cannot both write to '{}'", json));
+  check_trace_options(*this);
+  if (!html.empty()) check_page_is_built();
+  std::map<std::string, std::string> writers;
+  for (const auto& [option, path] : outputs()) {
+    if (const auto [first, is_new] = writers.emplace(portable_path(path), option); !is_new) {
+      throw InputError(
+          fmt::format("--{} and --{} cannot both write to '{}'", first->second, option, path));
+    }
+    check_writable(path);
   }
-  if (!json.empty()) check_writable(json);
-  if (!csv.empty()) check_writable(csv);
   const Parameter* policy = Parameter::find("reconvergence.policy");
   if (trace == Trace::ocelot && to_string(config.value(*policy)) != "ipdom") {
     throw InputError(
@@ -36,11 +51,17 @@ std::string SessionOptions::serialize() const {
     values +=
         fmt::format("{}: {}, ", parameter->key(), yaml_quoted(to_string(config.value(*parameter))));
   }
+  std::string views = fmt::format("html: {}, record_warp: {}", portable_path(html), record_warp);
+  for (const auto& file : TraceOptions::files())
+    views += fmt::format(", {}: {}", file.option, portable_path(traces.*file.member));
+  for (const auto& limit : TraceOptions::limits())
+    views += fmt::format(", {}: {}", limit.option, yaml_quoted(traces.*limit.member));
   return fmt::format(
-      "{{config: {{{}}}, config_name: {}, json: {}, csv: {}, functional: {}, quiet: {}, trace: {}, "
+      "{{config: {{{}}}, {}, config_name: {}, json: {}, csv: {}, functional: {}, quiet: {}, trace: "
+      "{}, "
       "sanitize: {}, max_cycles: {}}}",
-      values, yaml_quoted(config_name), portable_path(json), portable_path(csv), functional, quiet,
-      static_cast<int>(trace), static_cast<int>(sanitize), max_cycles);
+      values, views, yaml_quoted(config_name), portable_path(json), portable_path(csv), functional,
+      quiet, static_cast<int>(trace), static_cast<int>(sanitize), max_cycles);
 }
 
 SessionOptions SessionOptions::deserialize(const std::string& text) {
@@ -52,6 +73,11 @@ SessionOptions SessionOptions::deserialize(const std::string& text) {
   options.config_name = root.at("config_name").text();
   options.json = root.at("json").text();
   options.csv = root.at("csv").text();
+  options.html = root.at("html").text();
+  options.record_warp = root.at("record_warp").flag();
+  for (const auto fields : {TraceOptions::files(), TraceOptions::limits()}) {
+    for (const auto& field : fields) options.traces.*field.member = root.at(field.option).text();
+  }
   options.functional = root.at("functional").flag();
   options.quiet = root.at("quiet").flag();
   options.trace = static_cast<Trace>(root.at("trace").whole_number(0, 2));

@@ -4,8 +4,10 @@
 #include <cstdint>
 #include <string>
 #include <string_view>
+#include <utility>
 #include <vector>
 
+#include "runtime/trace/trace_options.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
@@ -18,15 +20,20 @@ struct SessionOptions {
   std::string config_name;  ///< For the summary, such as "v100 with warp.width=8".
   std::string json;         ///< Where the record goes: a path, "-" or nowhere.
   std::string csv;
+  std::string html;
   bool functional = false;
   bool quiet = false;  ///< No summary and no progress.
   Trace trace = Trace::none;
+  TraceOptions traces;
+  bool record_warp = false;  ///< A report records one even without this.
   Sanitize sanitize = Sanitize::off;
   uint64_t max_cycles = 0;  ///< 0 for no limit.
 
   /// Throws an InputError if the options contradict each other or an output cannot be written.
   void check() const;
-  bool record_on_standard_output() const { return json == "-" || csv == "-"; }
+  bool record_on_standard_output() const { return json == "-" || csv == "-" || html == "-"; }
+  /// The option and the path of each output that was asked for.
+  std::vector<std::pair<std::string, std::string>> outputs() const;
 
   /// The options as text for a child process's environment. It holds the config's values and
   /// absolute paths, so the child may run in any directory.

@@ -15,13 +15,18 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
       kSetOption,
       {"json", "FILE", "Write the result record; - is standard output, in place of the summary"},
       {"csv", "FILE", "Write the counters as a table, with a row for each launch"},
+      {"html", "FILE", "Write a report: one page that opens offline"},
       {"functional", nullptr, "Compute results and instruction counts only, with no timing"},
       {"trace", "masks|ocelot", "Print each instruction with its active mask"},
       {"sanitize", "portable", "Report uses of undefined values and broken synchronisation", false,
        "on"},
       {"max-cycles", "N", "Stop with a fault after N cycles"},
       {"quiet,q", nullptr, "Print no summary and no progress"},
+      {"record-warp", nullptr, "Put one warp's steps in the record, as --html does"},
   };
+  for (const auto fields : {TraceOptions::files(), TraceOptions::limits()}) {
+    for (const auto& field : fields) options.push_back({field.option, field.value, field.help});
+  }
   options.insert(options.end(), own.begin(), own.end());
   return options;
 }
@@ -34,6 +39,11 @@ SessionOptions read_session_options(const Arguments& arguments) {
     options.config_name += " with " + shorten(join(arguments.values("set"), " "), 50);
   options.json = arguments.value("json");
   options.csv = arguments.value("csv");
+  options.html = arguments.value("html");
+  options.record_warp = arguments.has("record-warp");
+  for (const auto fields : {TraceOptions::files(), TraceOptions::limits()}) {
+    for (const auto& field : fields) options.traces.*field.member = arguments.value(field.option);
+  }
   options.functional = arguments.has("functional");
   options.quiet = arguments.has("quiet");
   if (arguments.has("trace")) {

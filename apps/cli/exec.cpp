@@ -92,9 +92,9 @@ int exec(const Arguments& arguments) {
   options.target = path_stem(arguments.operands[0]);
   options.timed = {arguments.values("time-kernel"), arguments.value("time-launches")};
   options.status_file = scratch / ".status";
-  for (const char* option : {"json", "csv"}) {
+  for (const auto& [option, output] : options.session.outputs()) {
     for (const std::string& input : {arguments.operands[0], arguments.value("config")}) {
-      if (!same_file(arguments.value(option), input)) continue;
+      if (!same_file(output, input)) continue;
       throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
     }
   }

@@ -29,12 +29,13 @@ Workload read_target(const Arguments& arguments) {
 }
 
 /// Results must not replace the files that they came from.
-void protect_inputs(const Workload& workload, const Arguments& arguments) {
+void protect_inputs(const Workload& workload, const Arguments& arguments,
+                    const SessionOptions& options) {
   std::vector<std::string> inputs = workload.inputs;
   inputs.push_back(arguments.value("config"));
-  for (const char* option : {"json", "csv"}) {
+  for (const auto& [option, output] : options.outputs()) {
     for (const std::string& input : inputs) {
-      if (!same_file(arguments.value(option), input)) continue;
+      if (!same_file(output, input)) continue;
       throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
     }
   }
@@ -43,7 +44,7 @@ void protect_inputs(const Workload& workload, const Arguments& arguments) {
 int run(const Arguments& arguments) {
   SessionOptions options = read_session_options(arguments);
   const Workload workload = read_target(arguments);
-  protect_inputs(workload, arguments);
+  protect_inputs(workload, arguments, options);
   Session session(std::move(options), {.target = workload.name,
                                        .address_bits = address_bits_for(workload.ptx),
                                        .interrupt = &catch_interrupts()});

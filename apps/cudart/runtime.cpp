@@ -10,6 +10,7 @@
 #include "apps/cudart/lifetime.hpp"
 #include "apps/cudart/properties.hpp"
 #include "runtime/exit_status.hpp"
+#include "runtime/report/page.hpp"
 #include "support/output_file.hpp"
 #include "support/terminal.hpp"
 
@@ -58,6 +59,8 @@ bool is_file(const std::string& output) { return !output.empty() && output != "-
 SessionOptions without_files(SessionOptions options) {
   if (is_file(options.json)) options.json.clear();
   if (is_file(options.csv)) options.csv.clear();
+  options.record_warp |= !options.html.empty();
+  if (is_file(options.html)) options.html.clear();
   return options;
 }
 
@@ -162,11 +165,13 @@ void Runtime::finish(bool interrupted) {
   }
   const off_t ordinal = append_status(options_.status_file, exit_status());
   try {
-    session_.finish();
+    if (session_.finish() == kExitBadInput) append_status(options_.status_file, kExitBadInput);
     const std::string& json = options_.session.json;
     const std::string& csv = options_.session.csv;
     if (is_file(json)) write_file(numbered(json, ordinal), to_json(session_.record()));
     if (is_file(csv)) write_file(numbered(csv, ordinal), to_csv(session_.record()));
+    if (const std::string& html = options_.session.html; is_file(html))
+      write_file(numbered(html, ordinal), run_page_of_text(to_json(session_.record())));
   } catch (const std::exception& error) {
     print_message("error", error.what());
     append_status(options_.status_file, kExitBadInput);

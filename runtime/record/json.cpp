@@ -4,6 +4,7 @@
 #include "runtime/kernel_name.hpp"
 #include "runtime/record/branches.hpp"
 #include "runtime/record/figures.hpp"
+#include "runtime/record/profile_json.hpp"
 #include "runtime/record/record.hpp"
 
 namespace heddle {
@@ -123,6 +124,7 @@ std::string to_json(const Record& record) {
   root["kernels"] = describe_each(record.launches, total);
   root["findings"] = describe_each(record.findings);
   root["mismatches"] = describe_each(record.mismatches);
+  add_profiles(root, record);
   root["host"] = {{"seconds", record.host_seconds}, {"version", version()}};
   return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
 }

@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "runtime/launch_result.hpp"
+#include "runtime/record/warp_steps.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
@@ -46,6 +47,7 @@ struct Record {
   std::vector<LocatedFinding> findings;  ///< One for each kind and line, over all launches.
   unsigned buffers_checked = 0;
   std::vector<Mismatch> mismatches;
+  WarpSteps warp_steps;
   bool interrupted = false;
   double host_seconds = 0;
 

@@ -6,6 +6,7 @@
 
 #include "runtime/kernel_name.hpp"
 #include "runtime/record/branches.hpp"
+#include "runtime/record/line_profile.hpp"
 #include "runtime/record/record.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
@@ -226,9 +227,13 @@ std::string summary(const Record& record) {
   const Statistics total = record.total();
   const bool timed = std::any_of(record.launches.begin(), record.launches.end(),
                                  [](const LaunchResult& launch) { return launch.timed; });
-  std::vector<std::string> parts = {verdict(record),        headline(total, timed),
-                                    kernels(record, timed), timed ? issue_slots(total) : "",
-                                    units(record, total),   footer(record, total, timed)};
+  std::vector<std::string> parts = {verdict(record),
+                                    headline(total, timed),
+                                    kernels(record, timed),
+                                    timed ? issue_slots(total) : "",
+                                    hottest_lines(record.launches),
+                                    units(record, total),
+                                    footer(record, total, timed)};
   std::erase(parts, "");
   return join(parts, "\n");
 }

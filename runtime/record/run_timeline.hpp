@@ -1,0 +1,30 @@
+// The timed launches of a run laid end to end, in a bounded number of intervals.
+#pragma once
+
+#include <vector>
+
+#include "runtime/launch_result.hpp"
+
+namespace heddle {
+
+class RunTimeline {
+ public:
+  /// Its `end` counts from the start of the run, launch overhead included.
+  struct Interval : Timeline::Sample {
+    uint64_t launch_slots = 0;  ///< Lost to launch overhead.
+  };
+
+  explicit RunTimeline(const std::vector<LaunchResult>& launches);
+
+  const std::vector<Interval>& intervals() const { return intervals_; }
+
+ private:
+  void add(const LaunchResult& launch);
+  void append(const Interval& interval);
+  void merge_or_add(const Interval& interval);
+
+  std::vector<Interval> intervals_;
+  Cycle shortest_ = 1;  ///< An interval grows until it is this long.
+};
+
+}  // namespace heddle

@@ -1,0 +1,21 @@
+// The report: one HTML page that carries its data, its scripts and its chart library. The build
+// makes the page without data from apps/report/page, and its scripts draw the data in the browser.
+#pragma once
+
+#include <nlohmann/json_fwd.hpp>
+#include <string>
+
+namespace heddle {
+
+/// Throws an InputError if this build has no page to fill.
+void check_page_is_built();
+
+/// The page around `data`, whose member "kind" is "run" or "sweep".
+std::string fill_page(const nlohmann::ordered_json& data);
+
+/// The page for a result record. Throws an InputError if the file is not a whole one.
+std::string run_page_of_file(const std::string& path);
+/// The same, for the text of a record that this process has just made.
+std::string run_page_of_text(const std::string& record);
+
+}  // namespace heddle

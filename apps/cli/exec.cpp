@@ -58,9 +58,8 @@ std::string prepend(const std::string& item, const char* variable) {
 std::map<std::string, std::string> variables_for(const CudaProgram& program,
                                                  const ExecOptions& options) {
   const std::string folder = cudart_folder();
-  std::vector<std::string> runtimes;
-  for (const std::string& name : program.runtimes)
-    runtimes.push_back(fmt::format("{}/{}", folder, name));
+  std::vector<std::string> runtimes = program.runtimes;
+  for (std::string& name : runtimes) name = fmt::format("{}/{}", folder, name);
   if (!file_exists(runtimes[0]))
     throw InputError(fmt::format("Heddle's {} is missing", runtimes[0]));
   std::map<std::string, std::string> variables = {

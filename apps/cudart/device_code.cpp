@@ -20,26 +20,27 @@ struct Wrapper {
   uint32_t magic;
   uint32_t version;
   const void* fat_binary;
-  const void* const* parts;  ///< Of a linked program: its objects' fat binaries, then null.
+  const void* parts;  ///< Of a linked program: pointers to its objects' fat binaries, then null.
 };
 
 /// The bytes from `start` to the end of the loaded segment that holds it: the most that a damaged
 /// size may make us read.
 std::string_view loaded_bytes(const void* start) {
-  std::string_view bytes(static_cast<const char*>(start), 0);
-  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* result) {
-    auto& found = *static_cast<std::string_view*>(result);
+  struct Search {
+    uintptr_t start;
+    size_t bytes;
+  } search{std::bit_cast<uintptr_t>(start), 0};
+  const auto visit = [](dl_phdr_info* object, size_t /*size*/, void* data) {
+    auto& wanted = *static_cast<Search*>(data);
     for (const auto& segment : std::span(object->dlpi_phdr, object->dlpi_phnum)) {
-      const auto offset =
-          std::bit_cast<uintptr_t>(found.data()) - object->dlpi_addr - segment.p_vaddr;
-      if (segment.p_type != PT_LOAD || offset >= segment.p_memsz) continue;
-      found = {found.data(), segment.p_memsz - offset};
-      return 1;
+      const uintptr_t offset = wanted.start - object->dlpi_addr - segment.p_vaddr;
+      if (segment.p_type == PT_LOAD && offset < segment.p_memsz)
+        wanted.bytes = segment.p_memsz - offset;
     }
-    return 0;
+    return wanted.bytes > 0 ? 1 : 0;
   };
-  dl_iterate_phdr(visit, &bytes);
-  return bytes;
+  dl_iterate_phdr(visit, &search);
+  return {static_cast<const char*>(start), search.bytes};
 }
 
 std::vector<FatBinary> fat_binaries_of(const void* address) {

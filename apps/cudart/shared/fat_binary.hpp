@@ -21,7 +21,7 @@ T read_at(std::string_view bytes, uint64_t offset) {
   if (offset > bytes.size() || bytes.size() - offset < sizeof(T))
     throw InputError("it is cut short");
   T value;
-  std::memcpy(&value, bytes.data() + offset, sizeof value);
+  std::memcpy(static_cast<void*>(&value), bytes.data() + offset, sizeof value);
   return value;
 }
 

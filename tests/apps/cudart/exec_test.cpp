@@ -15,16 +15,16 @@ using testing::HasSubstr;
 
 class Exec : public CudaTest {
  protected:
-  Ran play(const std::string& scenario, const std::string& options = "") {
+  ShellResult play(const std::string& scenario, const std::string& options = "") {
     return exec(options, scenarios() + " " + scenario);
   }
 
-  json record(const std::string& file = "out.json") const { return json::parse(contents(file)); }
+  json record(const std::string& file = "out.json") const { return json::parse(folder.read(file)); }
 
   /// The scenarios' file, and where its fat binary with PTX starts.
   std::pair<std::string, size_t> program_bytes() {
     shell("cp " + scenarios() + " app");
-    const std::string bytes = contents("app");
+    const std::string bytes = folder.read("app");
     size_t at = 0;
     do {
       at = bytes.find("\x50\xed\x55\xba", at + 1);
@@ -34,7 +34,7 @@ class Exec : public CudaTest {
 };
 
 TEST_F(Exec, TheRecordHasEachLaunchByItsSourceNameAndRepeats) {
-  const Ran ran = play("launches");
+  const ShellResult ran = play("launches");
   EXPECT_EQ(ran.status, 0);
   EXPECT_EQ(ran.out, "6 203\n");
   EXPECT_THAT(ran.err, HasSubstr("Cycles"));
@@ -59,15 +59,15 @@ TEST_F(Exec, TheRecordIsWrittenHoweverTheProgramEnds) {
 }
 
 TEST_F(Exec, EachProgramOfAScriptGetsARecord) {
-  write("both.sh",
-        "mkdir elsewhere; cd elsewhere; " + scenarios() + " launches; " + scenarios() + " far");
+  folder.write("both.sh", "mkdir elsewhere; cd elsewhere; " + scenarios() + " launches; " +
+                              scenarios() + " far");
   EXPECT_EQ(exec("", "sh both.sh").status, 3);
   EXPECT_EQ(record()["kernels"].size(), 4);
   EXPECT_EQ(record("out.2.json")["status"], "fault");
 }
 
 TEST_F(Exec, ABadAddressIsAStickyErrorAndAReport) {
-  const Ran ran = play("far");
+  const ShellResult ran = play("far");
   EXPECT_EQ(ran.status, 3);
   EXPECT_EQ(
       ran.out,
@@ -78,17 +78,17 @@ TEST_F(Exec, ABadAddressIsAStickyErrorAndAReport) {
 }
 
 TEST_F(Exec, AHangExitsWith3AndAnAssertionWithTheProgramsOwnStatus) {
-  const Ran hang = play("hang", "--max-cycles 50000");
+  const ShellResult hang = play("hang", "--max-cycles 50000");
   EXPECT_EQ(hang.status, 3);
   EXPECT_THAT(hang.out, HasSubstr("sync: cudaErrorLaunchTimeout"));
-  const Ran assertion = play("assert");
+  const ShellResult assertion = play("assert");
   EXPECT_EQ(assertion.status, 0);
   EXPECT_THAT(assertion.out, HasSubstr("sync: cudaErrorAssert"));
   EXPECT_THAT(assertion.err, HasSubstr("Assertion `value == 1` failed"));
 }
 
 TEST_F(Exec, ANearMissWarnsOnceAndFailsOnlyTheSanitizer) {
-  const Ran ran = play("near");
+  const ShellResult ran = play("near");
   EXPECT_EQ(ran.status, 0);
   EXPECT_THAT(ran.out, HasSubstr("neighbour intact\nsync: cudaSuccess"));
   EXPECT_THAT(ran.err, HasSubstr("warning"));
@@ -98,7 +98,7 @@ TEST_F(Exec, ANearMissWarnsOnceAndFailsOnlyTheSanitizer) {
 }
 
 TEST_F(Exec, KernelsAreChargedTheRegistersThatPtxasGaveThem) {
-  const Ran ran =
+  const ShellResult ran =
       shell(R"sh("$NVCC" -arch=sm_75 -cubin -Xptxas -v "$SOURCE/tests/programs/scenarios.cu" 2>&1 |
       sed -n '/entry function.*walk/,$s/.*Used \([0-9]*\) registers.*/\1/p' | head -1)sh");
   play("launches");
@@ -126,9 +126,10 @@ TEST_F(Exec, ACapturedLaunchReplaysWithItsPointersAndConstants) {
   ASSERT_EQ(play("launches", "--capture 'saved here'").status, 0);
   const json original = record();
   EXPECT_EQ(shell("cd 'saved here' && ls *.yaml").out, "0-demo__add.yaml\n3-walk.yaml\n");
-  EXPECT_THAT(contents("saved here/3-walk.yaml"), HasSubstr("expect"));
+  EXPECT_THAT(folder.read("saved here/3-walk.yaml"), HasSubstr("expect"));
   for (const auto& [file, launch] : {std::pair("0-demo__add", 0), {"3-walk", 3}}) {
-    const Ran ran = shell(std::string("heddle run --json out.json saved*/") + file + ".yaml");
+    const ShellResult ran =
+        shell(std::string("heddle run --json out.json saved*/") + file + ".yaml");
     EXPECT_EQ(ran.status, 0) << ran;
     EXPECT_EQ(record()["total"]["thread_instructions"],
               original["kernels"][launch]["thread_instructions"]);
@@ -137,7 +138,7 @@ TEST_F(Exec, ACapturedLaunchReplaysWithItsPointersAndConstants) {
 
 TEST_F(Exec, AProgramThatCannotBeSimulatedIsRefusedWithTheFlagToUse) {
   const std::string linked_statically = compiled({"workloads/chase/chase.cu"}, "");
-  write("hidden.sh", linked_statically);
+  folder.write("hidden.sh", linked_statically);
   const std::string without_ptx =
       compiled({"workloads/chase/chase.cu"}, "-cudart shared -arch=compute_80 -code=sm_80");
   for (const auto& [program, advice] :
@@ -145,7 +146,7 @@ TEST_F(Exec, AProgramThatCannotBeSimulatedIsRefusedWithTheFlagToUse) {
         {"sh hidden.sh", "-cudart shared"},
         {without_ptx, "-gencode arch=compute_80,code=compute_80"},
         {"./missing", "no program"}}) {
-    const Ran ran = exec("", program);
+    const ShellResult ran = exec("", program);
     EXPECT_EQ(ran.status, 2) << program;
     EXPECT_EQ(ran.out, "");
     EXPECT_THAT(ran.err, HasSubstr(advice));
@@ -155,10 +156,10 @@ TEST_F(Exec, AProgramThatCannotBeSimulatedIsRefusedWithTheFlagToUse) {
 TEST_F(Exec, ADamagedFatBinaryIsAnErrorBeforeTheStartOrAtFirstUse) {
   auto [bytes, start] = program_bytes();
   bytes[start + 13] = '\x7f';  // The size of the entries.
-  write("app", bytes);
+  folder.write("app", bytes);
   for (const char* command : {"./app launches", "sh -c './app launches'"}) {
     shell("chmod +x app");
-    const Ran ran = exec("", command);
+    const ShellResult ran = exec("", command);
     EXPECT_EQ(ran.status, 2) << ran;
     EXPECT_THAT(ran.err, HasSubstr("damaged"));
   }

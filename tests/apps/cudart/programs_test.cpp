@@ -25,7 +25,7 @@ TEST_P(EitherToolkit, TheBenchmarksPass) {
 }
 
 TEST_P(EitherToolkit, TheRuntimeBehavesAsCudaDocuments) {
-  const Ran ran = exec(
+  const ShellResult ran = exec(
       "",
       compiled({"tests/programs/runtime_api.cu"},
                GetParam() == 12 ? "-cudart shared" : "-cudart shared -default-stream per-thread"));
@@ -42,7 +42,7 @@ TEST_P(EitherToolkit, DeviceCodeIsLinkedAcrossFiles) {
 }
 
 TEST_P(EitherToolkit, EverySymbolOfNvidiasLibraryLinks) {
-  const Ran ran = shell("name=libcudart.so." + std::to_string(GetParam()) + R"sh(
+  const ShellResult ran = shell("name=libcudart.so." + std::to_string(GetParam()) + R"sh(
       names() { nm -D --defined-only "$1" | awk '$2 != "A" { print $3 }' | sort; }
       top=$(dirname "$(command -v "$NVCC")")/..
       names "$(find -L "$top" -maxdepth 4 -name $name | head -1)" > theirs
@@ -54,7 +54,7 @@ TEST_P(EitherToolkit, EverySymbolOfNvidiasLibraryLinks) {
 
 TEST_F(CudaTest, GroupsPrintfLibmAndObjectsWorkOptimisedAndWithDebugging) {
   for (const char* flags : {"-cudart shared", "-cudart shared -G"}) {
-    const Ran ran = exec("", compiled({"tests/programs/device_features.cu"}, flags));
+    const ShellResult ran = exec("", compiled({"tests/programs/device_features.cu"}, flags));
     EXPECT_EQ(ran.out,
               "before\nthread 0 says hello 0.00 1099511627776\nthread 1 says hello 0.50 "
               "1099511627776\nPASS\n")
@@ -63,7 +63,10 @@ TEST_F(CudaTest, GroupsPrintfLibmAndObjectsWorkOptimisedAndWithDebugging) {
 }
 
 TEST_F(CudaTest, ThrustAndCubWork) {
-  EXPECT_THAT(exec("", compiled({"tests/programs/libraries.cu"})), Passes());
+  for (const char* options :
+       {"", "--functional --set warp.width=8", "--functional --set warp.width=64"}) {
+    EXPECT_THAT(exec(options, compiled({"tests/programs/libraries.cu"})), Passes()) << options;
+  }
 }
 
 TEST_F(CudaTest, EveryCompressionAndSeveralTargetsAreRead) {
@@ -83,13 +86,14 @@ TEST_F(CudaTest, TheStaticArchiveWorksUnderExecAndAlone) {
           .status,
       0);
   EXPECT_EQ(exec("", "./app launches").out, "6 203\n");
-  const Ran alone = shell("./app launches");
+  const ShellResult alone = shell("./app launches");
   EXPECT_EQ(alone.out, "6 203\n");
   EXPECT_THAT(alone.err, HasSubstr("v100"));
 }
 
 TEST_F(CudaTest, HeddleNvccMendsAMakefilesFlags) {
-  const Ran ran = shell(R"(heddle nvcc -cudart static -gencode arch=compute_35,code=sm_35 -lcuda \
+  const ShellResult ran =
+      shell(R"(heddle nvcc -cudart static -gencode arch=compute_35,code=sm_35 -lcuda \
       "$SOURCE/workloads/chase/chase.cu" -o app && heddle exec --functional ./app && ls)");
   EXPECT_THAT(ran, Passes());
   EXPECT_THAT(ran.out, EndsWith("\napp\n"));
@@ -97,13 +101,13 @@ TEST_F(CudaTest, HeddleNvccMendsAMakefilesFlags) {
 }
 
 TEST_F(CudaTest, ASourceFileIsCompiledAndRunAndLeavesNothingBehind) {
-  write("my app.cu",
-        "#include <cstdio>\n__global__ void k(char c) { printf(\"%c%d\\n\", c, N); }\n"
-        "int main(int, char** words) { k<<<1, 1>>>(words[1][0]); }\n");
-  const Ran ran = shell("heddle exec --nvcc-flag=-DN=4 'my app.cu' --x && ls -A");
+  folder.write("my app.cu",
+               "#include <cstdio>\n__global__ void k(char c) { printf(\"%c%d\\n\", c, N); }\n"
+               "int main(int, char** words) { k<<<1, 1>>>(words[1][0]); }\n");
+  const ShellResult ran = shell("heddle exec --nvcc-flag=-DN=4 'my app.cu' --x && ls -A");
   EXPECT_EQ(ran.out, "-4\nmy app.cu\n") << ran;
-  write("bad.cu", "int main( {");
-  const Ran bad = shell("heddle exec bad.cu");
+  folder.write("bad.cu", "int main( {");
+  const ShellResult bad = shell("heddle exec bad.cu");
   EXPECT_EQ(bad.status, 2);
   EXPECT_THAT(bad.err, StartsWith("bad.cu"));
 }

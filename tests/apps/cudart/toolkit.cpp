@@ -1,13 +1,10 @@
 #include "tests/apps/cudart/toolkit.hpp"
 
 #include <fmt/core.h>
-#include <sys/wait.h>
 
 #include <cstdlib>
-#include <filesystem>
 
 #include "support/file.hpp"
-#include "support/output_file.hpp"
 #include "tests/harness/paths.hpp"
 
 namespace heddle::test {
@@ -30,9 +27,6 @@ std::string shell_word(const std::string& text) {
 }
 
 void CudaTest::SetUp() {
-  folder_ = testing::TempDir() + "heddle-cuda-XXXXXX";
-  ASSERT_NE(mkdtemp(folder_.data()), nullptr);
-  std::filesystem::create_directory(folder_ + "/work");
   const std::string installed = fmt::format("{}/nvcc{}/bin/nvcc", cache_folder(), major_version());
   for (const char* nvcc : {"nvcc", "/usr/local/cuda/bin/nvcc", installed.c_str()}) {
     nvcc_ = nvcc;
@@ -43,8 +37,6 @@ void CudaTest::SetUp() {
   GTEST_SKIP() << "there is no nvcc " << major_version();
 }
 
-void CudaTest::TearDown() { std::filesystem::remove_all(folder_); }
-
 std::string CudaTest::compiled(const std::vector<std::string>& sources, const std::string& flags) {
   const auto source = [](const std::string& path) { return source_directory() + "/" + path; };
   std::string key = version_ + flags + read_file(source("tests/programs/check.cuh"), kMaxBytes);
@@ -53,39 +45,27 @@ std::string CudaTest::compiled(const std::vector<std::string>& sources, const st
     key += read_file(source(path), kMaxBytes);
     words += " " + shell_word(source(path));
   }
-  const std::string folder =
+  const std::string place =
       fmt::format("{}/programs/{:016x}", cache_folder(), std::hash<std::string>()(key));
-  const std::string program = folder + "/" + path_stem(sources[0]);
+  const std::string program = place + "/" + path_stem(sources[0]);
   if (!file_exists(program)) {
-    const Ran ran = shell(fmt::format(
+    const ShellResult ran = shell(fmt::format(
         R"(mkdir -p {0} && "$NVCC" -std=c++17 -arch=sm_75 {1}{2} -o {3}.$$ && mv {3}.$$ {3})",
-        shell_word(folder), flags, words, shell_word(program)));
+        shell_word(place), flags, words, shell_word(program)));
     EXPECT_EQ(ran.status, 0) << ran.err;
   }
   return shell_word(program);
 }
 
-Ran CudaTest::shell(const std::string& command) const {
-  const std::string script = fmt::format(
-      R"(cd {}/work; export NVCC={} SOURCE={} BUILD={}; export HEDDLE_NVCC="$NVCC" PATH="$BUILD/bin:$PATH"
-         ulimit -c 0; ({}) >../out 2>../err)",
-      shell_word(folder_), shell_word(nvcc_), shell_word(source_directory()),
-      shell_word(build_directory()), command);
-  const int status = std::system(script.c_str());
-  return {WEXITSTATUS(status), contents("../out"), contents("../err")};
+ShellResult CudaTest::shell(const std::string& command) const {
+  return folder.shell(fmt::format(
+      "export NVCC={0} HEDDLE_NVCC={0} SOURCE={1} BUILD={2}; ulimit -c 0\n{3}", shell_word(nvcc_),
+      shell_word(source_directory()), shell_word(build_directory()), command));
 }
 
-Ran CudaTest::exec(const std::string& options, const std::string& program) const {
+ShellResult CudaTest::exec(const std::string& options, const std::string& program) const {
   return shell(
       fmt::format("heddle exec --set gpu.sm_count=3 --json out.json {} -- {}", options, program));
-}
-
-std::string CudaTest::contents(const std::string& file) const {
-  return read_file(folder_ + "/work/" + file, kMaxBytes);
-}
-
-void CudaTest::write(const std::string& file, const std::string& bytes) const {
-  write_file(folder_ + "/work/" + file, bytes);
 }
 
 }  // namespace heddle::test

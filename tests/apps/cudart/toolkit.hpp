@@ -6,23 +6,15 @@
 #include <string>
 #include <vector>
 
+#include "tests/harness/workspace.hpp"
+
 namespace heddle::test {
-
-struct Ran {
-  int status = 0;
-  std::string out;
-  std::string err;
-
-  friend std::ostream& operator<<(std::ostream& stream, const Ran& ran) {
-    return stream << "status " << ran.status << "\n" << ran.out << ran.err;
-  }
-};
 
 /// A test with an empty working directory and an nvcc. It skips if there is no such nvcc.
 class CudaTest : public testing::Test {
  protected:
   void SetUp() override;
-  void TearDown() override;
+
   virtual int major_version() const { return 13; }
 
   /// The result of nvcc on files of the checkout. It is kept in the user's cache, by content.
@@ -31,14 +23,13 @@ class CudaTest : public testing::Test {
   std::string scenarios() { return compiled({"tests/programs/scenarios.cu"}); }
 
   /// Runs a shell command in the working directory. It can use `heddle`, $NVCC, $SOURCE and $BUILD.
-  Ran shell(const std::string& command) const;
+  ShellResult shell(const std::string& command) const;
   /// `heddle exec` on a small GPU, with the record in out.json.
-  Ran exec(const std::string& options, const std::string& program) const;
-  std::string contents(const std::string& file) const;
-  void write(const std::string& file, const std::string& bytes) const;
+  ShellResult exec(const std::string& options, const std::string& program) const;
+
+  const Workspace folder;
 
  private:
-  std::string folder_;
   std::string nvcc_;
   std::string version_;
 };

@@ -40,8 +40,10 @@ void take_rounding_of(Decoder& d, Conversion& c) {
     const std::optional<unsigned> index = d.take_one_of({"rni", "rzi", "rmi", "rpi"});
     c.to_integral = index.has_value();
     set(index.value_or(0));
-  } else if (is_float(c.from) && (bits(c.from) == bits(c.to) || c.from == Type::bf16)) {
+  } else if (is_float(c.from) && bits(c.from) == bits(c.to)) {
     c.rounding = take_rounding(d).value_or(Rounding::nearest_even);
+  } else if (c.from == Type::bf16) {
+    take_rounding(d);  // Widening is exact, but ptxas lets a rounding pass here.
   } else if (is_float(c.to) && (!is_float(c.from) || bits(c.from) > bits(c.to))) {
     c.rounding = require_rounding(d);
   }
@@ -63,6 +65,7 @@ void take_limits(Decoder& d, Conversion& c) {
   // Up to PTX 1.4, even sm_1x kept subnormals when the other type had 64 bits.
   const bool keeps_subnormals = d.ptx_version() <= 14 && (bits(c.to) == 64 || bits(c.from) == 64);
   c.ftz = keeps_subnormals ? d.take("ftz") : take_ftz(d, Type::f32);
+  if (c.to == Type::f16) c.ftz = false;  // Despite the manual, an H100 keeps the subnormal source.
 }
 
 /// Volta converts on its special function unit, except where an ordinary instruction will do.

@@ -8,6 +8,8 @@
 namespace heddle::isa {
 namespace {
 
+constexpr unsigned kTf32Shift = 13;
+
 /// The low bits of `value`, read as `type`.
 Int128 as_integer(Type type, uint64_t value) {
   if (bits(type) < 64) return field(value, 0, bits(type), is_signed(type));
@@ -48,6 +50,8 @@ uint64_t float_to_integer(Conversion c, double value) {
 uint64_t convert_nan(Conversion c, double nan) {
   const FloatFormat format = FloatFormat::of(c.to);
   if (c.from != Type::f64 && c.to != Type::f64) return format.canonical_nan();
+  // Flushing is a single-precision operation of its own, which comes first.
+  if (c.ftz && c.from == Type::f32) nan = canonical(static_cast<float>(nan));
   const uint64_t payload =
       (std::bit_cast<uint64_t>(quiet(nan)) & low_bits(52)) >> (52 - format.fraction_bits);
   return (std::signbit(nan) ? format.sign_bit() : 0) | format.overflow() | payload;
@@ -61,8 +65,10 @@ uint64_t float_to_float(Conversion c, double value) {
   const uint64_t result = format.encode(value, c.rounding);
   const uint64_t magnitude = result & ~format.sign_bit();
   if (c.satfinite && magnitude == format.overflow()) return result - 1;
-  const bool flushes = c.ftz && c.to == Type::f32 && magnitude >> format.fraction_bits == 0;
-  return flushes ? result & format.sign_bit() : result;
+  if (!c.ftz || c.to != Type::f32) return result;
+  // As in FloatMode::output, doubling shows whether full precision would round to a subnormal.
+  const uint64_t doubled = format.encode(2 * value, c.rounding) & ~format.sign_bit();
+  return doubled >> format.fraction_bits < 2 ? result & format.sign_bit() : result;
 }
 
 uint64_t convert_element(Conversion c, uint64_t source) {
@@ -71,9 +77,13 @@ uint64_t convert_element(Conversion c, uint64_t source) {
   if (c.ftz && c.from == Type::f32 && std::abs(value) < std::numeric_limits<float>::min()) {
     value = std::copysign(0.0, value);
   }
+  if (c.rounding == Rounding::nearest_away && std::isnan(value)) {
+    // .rna is integer arithmetic, which cuts a NaN short and takes it for an overflow.
+    return ((source >> kTf32Shift) - c.satfinite) << kTf32Shift;
+  }
   if (c.to_integral) value = round_to_integral(value, c.rounding);
   if (!is_float(c.to)) return float_to_integer(c, value);
-  return float_to_float(c, value) << (c.to == Type::tf32 ? 13 : 0);
+  return float_to_float(c, value) << (c.to == Type::tf32 ? kTf32Shift : 0);
 }
 
 template <class To, class From>

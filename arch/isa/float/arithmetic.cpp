@@ -1,5 +1,4 @@
 // Floating-point add, sub, mul, fma and mad, in every precision.
-#include "arch/isa/float/format.hpp"
 #include "arch/isa/float/modifiers.hpp"
 #include "arch/isa/overloaded.hpp"
 
@@ -19,29 +18,34 @@ float fused_to_odd(float a, float b, float c) {
   return std::bit_cast<float>(truncated | Word{excess > 0} | Word{excess < 0});
 }
 
-// Each operation in single and double precision, and as a float that is fit to round to 16 bits.
-// A float has over twice the digits of either, so that only a fused sum needs care.
+// Each operation in single precision, doubled for .ftz, in double precision, and as a float that is
+// fit to round to 16 bits. A float has over twice the digits of either, so that only a fused sum
+// needs care.
 
 struct Add {
   static float of(float a, float b) { return a + b; }
+  static float doubled(float a, float b) { return 2 * (a + b); }
   static double of(double a, double b) { return propagate_nan(a + b, a, b); }
   static float for_half(float a, float b) { return a + b; }
 };
 
 struct Sub {
   static float of(float a, float b) { return a - b; }
+  static float doubled(float a, float b) { return 2 * (a - b); }
   static double of(double a, double b) { return propagate_nan(a - b, a, b); }
   static float for_half(float a, float b) { return a - b; }
 };
 
 struct Mul {
   static float of(float a, float b) { return a * b; }
+  static float doubled(float a, float b) { return 2 * a * b; }
   static double of(double a, double b) { return propagate_nan(a * b, a, b); }
   static float for_half(float a, float b) { return a * b; }
 };
 
 struct Fma {
   static float of(float a, float b, float c) { return std::fma(a, b, c); }
+  static float doubled(float a, float b, float c) { return std::fma(2 * a, b, 2 * c); }
   static double of(double a, double b, double c) {
     return propagate_nan(std::fma(a, b, c), a, c, b);
   }
@@ -62,7 +66,7 @@ struct Forms {
   static float plain(Each<float, kInput>... x) { return canonical(Op::of(x...)); }
 
   static float single(FloatMode mode, Each<float, kInput>... x) {
-    return mode.output(Op::of(mode.input(x)...));
+    return mode.output(Op::of(mode.input(x)...), Op::doubled(mode.input(x)...));
   }
 
   static FloatPair single_pair(FloatMode mode, Each<FloatPair, kInput>... x) {
@@ -81,15 +85,6 @@ struct Forms {
     return half<T>(mode, T::low(x)...).bits | half<T>(mode, T::high(x)...).bits << 16;
   }
 
-  /// Rounding twice in one direction is the same as rounding once.
-  static Word directed_bfloat_pair(FloatMode mode, Each<Word, kInput>... x) {
-    const auto narrow = [&](float value) {
-      return FloatFormat::of(Type::bf16).encode(mode.clamp(value), mode.rounding);
-    };
-    return narrow(Op::of(BFloat::low(x).value()...)) | narrow(Op::of(BFloat::high(x).value()...))
-                                                           << 16;
-  }
-
   /// The last input and the result are single precision, and the other inputs are halves.
   template <class T>
   static float mixed(FloatMode mode, Each<Word, kInput>... x) {
@@ -105,8 +100,6 @@ struct Forms {
       case Type::f64:
         return rounded_lanewise<wide>(d, mode);
       default:  // A lone half is computed as a pair whose high half nobody reads.
-        if (mode.rounding != Rounding::nearest_even)
-          return directed<each_lane<directed_bfloat_pair>>;
         return is_bfloat(type) ? lanewise<half_pair<BFloat>>(d) : lanewise<half_pair<Half>>(d);
     }
   }
@@ -123,7 +116,9 @@ constexpr TypeSet kArithmeticTypes = kFloatTypes | kHalfTypes | TypeSet{Type::f3
 
 FloatMode take_mode(Decoder& d, Type type, Rounding rounding, bool is_fused) {
   const bool is_half = kHalfTypes.has(type);
-  if (is_half && rounding != Rounding::nearest_even && !(is_fused && is_bfloat(type))) {
+  if (is_half && rounding != Rounding::nearest_even) {
+    if (is_fused && is_bfloat(type))
+      d.unsupported("a directed fma on .bf16, which the manual does not define");
     d.fail("this type rounds only with .rn");
   }
   const bool ftz = take_ftz(d, type);

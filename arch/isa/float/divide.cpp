@@ -15,7 +15,7 @@ constexpr Cost kDoubleRoot{Pipe::fp64, 13};
 constexpr Cost kEstimate{Pipe::sfu};
 
 float div_single(FloatMode mode, float a, float b) {
-  return mode.output(mode.input(a) / mode.input(b));
+  return mode.output(mode.input(a) / mode.input(b), 2 * mode.input(a) / mode.input(b));
 }
 float rcp_single(FloatMode mode, float a) { return div_single(mode, 1, a); }
 float sqrt_single(FloatMode mode, float a) { return mode.output(std::sqrt(mode.input(a))); }

@@ -14,6 +14,8 @@ inline constexpr Word kInfinityBits = 0x7f800000;
 /// IEEE binary16, PTX's .f16.
 struct Half {
   static constexpr Word kExponentMask = 0x7c00;
+  /// The least number that full precision rounds to a normal one.
+  static constexpr float kRoundsToNormal = 0x1.ffep-15F;
 
   static Half low(Word pair) { return {pair & 0xffff}; }
   static Half high(Word pair) { return {pair >> 16}; }
@@ -49,6 +51,7 @@ struct Half {
 /// The top half of a float, PTX's .bf16.
 struct BFloat {
   static constexpr Word kExponentMask = 0x7f80;
+  static constexpr float kRoundsToNormal = 0x1.ffp-127F;
 
   static BFloat low(Word pair) { return {pair & 0xffff}; }
   static BFloat high(Word pair) { return {pair >> 16}; }

@@ -58,9 +58,18 @@ struct FloatMode {
 
   float output(float value) const { return canonical(clamp(input(value))); }
 
+  /// The hardware flushes a result that would be subnormal if it were rounded to full precision,
+  /// even where rounding it as a subnormal reaches the least normal number. `doubled` tells: it is
+  /// twice the exact result, rounded.
+  float output(float value, float doubled) const {
+    const Word flushed = mask_if(ftz) & mask_if(std::abs(doubled) < 0x1p-125F) & ~kSignBit;
+    return output(std::bit_cast<float>(std::bit_cast<Word>(value) & ~flushed));
+  }
+
   template <HalfFormat T>
   T output(float value) const {
-    return input(T::nearest(clamp(value)));
+    const Word flushed = mask_if(ftz) & mask_if(std::abs(value) < T::kRoundsToNormal) & 0x7fff;
+    return {T::nearest(clamp(value)).bits & ~flushed};
   }
 
  private:

@@ -84,8 +84,8 @@ TEST(FloatConversion, FtzAndSatApplyToSourceAndResult) {
                      [&](Inputs x) { return kF32.encoding(kF32.flush(single(x))); });
   expect_instruction("cvt.ftz.sat.f64.f32 %d64, %a32", kF32.cases(),
                      [&](Inputs x) { return kF64.encoding(saturate(kF32.flush(single(x)))); });
-  expect_instruction("cvt.rp.ftz.f16.f32 %d16, %a32", kF32.cases(), [&](Inputs x) {
-    return kF16.encoding(kF16.round(kF32.flush(single(x)), MPFR_RNDU));
+  expect_instruction("cvt.rp.ftz.bf16.f32 %d16, %a32", kF32.cases(), [&](Inputs x) {
+    return kBf16.encoding(kBf16.round(kF32.flush(single(x)), MPFR_RNDU));
   });
   expect_instruction(
       "cvt.rm.ftz.f32.f64 %d32, %a64" + and_canonical_nan(kF32), boundary_cases(kF64, kF32),
@@ -186,7 +186,7 @@ TEST(FloatConversion, ReluAndSatfiniteLimitSinglesAndPairs) {
     }
   }
   expect_instruction("cvt.rna.tf32.f32 %d32, %a32", boundary_cases(kF32, tf32), [](Inputs x) {
-    return std::isnan(kF32.value(x.a)) ? 0x7fffe000 : (x.a + 0x1000) & 0xffffe000;
+    return std::isnan(kF32.value(x.a)) ? x.a & 0xffffe000 : (x.a + 0x1000) & 0xffffe000;
   });
 }
 

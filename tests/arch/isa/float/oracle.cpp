@@ -95,7 +95,7 @@ double Format::flush(double value) const {
 }
 
 double Format::round(const Computation& computation, mpfr_rnd_t rounding, double a, double b,
-                     double c) const {
+                     double c, bool flushes) const {
   MPFR_DECL_INIT(x, 53);
   MPFR_DECL_INIT(y, 53);
   MPFR_DECL_INIT(z, 53);
@@ -104,7 +104,10 @@ double Format::round(const Computation& computation, mpfr_rnd_t rounding, double
   mpfr_set_d(y, b, MPFR_RNDN);
   mpfr_set_d(z, c, MPFR_RNDN);
   mpfr_init2(result, fraction_bits + 1);
-  const int inexact = computation(result, x, y, z, rounding);
+  int inexact = computation(result, x, y, z, rounding);
+  if (flushes && mpfr_regular_p(result) && mpfr_get_exp(result) < 2 - bias()) {
+    inexact = mpfr_mul_ui(result, result, 0, rounding);
+  }
 
   // MPFR's significands lie below 1, so its exponents are one above IEEE's.
   const mpfr_exp_t emin = mpfr_get_emin();

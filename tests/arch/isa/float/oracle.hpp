@@ -27,9 +27,10 @@ struct Format {
   uint64_t encoding(double value) const;
   double flush(double value) const;
 
-  /// The exact result, rounded once to this format with its subnormals and its overflow.
+  /// The exact result, rounded once to this format with its subnormals and its overflow. If it
+  /// `flushes`, it is rounded to full precision and then what is below the normal range is zero.
   double round(const Computation& computation, mpfr_rnd_t rounding, double a, double b = 0,
-               double c = 0) const;
+               double c = 0, bool flushes = false) const;
   double round(double value, mpfr_rnd_t rounding) const;
 
   /// Every pair of edge values, and then seeded values that favour ties and cancellation.

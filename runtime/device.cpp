@@ -11,6 +11,7 @@
 #include "arch/execution/functional_run.hpp"
 #include "arch/execution/hang_report.hpp"
 #include "arch/execution/observer.hpp"
+#include "arch/execution/watchdog.hpp"
 #include "arch/isa/float/rounding.hpp"
 #include "modules/gpu/gpu.hpp"
 #include "modules/messages/machine.hpp"
@@ -54,7 +55,9 @@ struct Device::State {
   }
 
   /// Advances the run until it ends, and notes in `result` why it did.
-  void drive(KernelRun& run, const Launch& launch, Cycle slice, LaunchResult& result) {
+  void drive(KernelRun& run, Grid& grid, Cycle slice, LaunchResult& result) {
+    Watchdog watchdog(grid, run, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count,
+                      result.timed);
     const Cycle budget = options.max_cycles == 0
                              ? ~Cycle{0}
                              : options.max_cycles - std::min(clock, options.max_cycles);
@@ -70,10 +73,11 @@ struct Device::State {
                             fmt::format("reached the limit of {} cycles", options.max_cycles),
                             run.resident_blocks());
         }
+        watchdog.check();
         result.interrupted = options.interrupt != nullptr && *options.interrupt;
         if (result.interrupted) break;
         if (options.on_progress) {
-          options.on_progress({launch, result.timed ? run.elapsed() : 0, run.blocks_done()});
+          options.on_progress({grid.launch, result.timed ? run.elapsed() : 0, run.blocks_done()});
         }
       }
     } catch (const Fault& fault) {
@@ -84,7 +88,7 @@ struct Device::State {
 
   void run_functional(Grid& grid, LaunchResult& result) {
     FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count, clock);
-    drive(run, grid.launch, kFunctionalSlice, result);
+    drive(run, grid, kFunctionalSlice, result);
   }
 
   void run_timed(Grid& grid, LaunchResult& result) {
@@ -93,7 +97,7 @@ struct Device::State {
     for (const auto& [address, bytes] : std::exchange(host_writes, {}))
       machine->host_wrote(address, bytes);
     machine->begin_launch(grid, result.occupancy, clock);
-    drive(*machine, grid.launch, kTimedSlice, result);
+    drive(*machine, grid, kTimedSlice, result);
     result.statistics = machine->end_launch();
     result.timeline = machine->take_timeline();
     cycles += machine->elapsed();

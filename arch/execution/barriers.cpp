@@ -6,6 +6,7 @@
 
 #include "arch/execution/rows.hpp"
 #include "arch/execution/segment.hpp"
+#include "arch/program/citation.hpp"
 
 namespace heddle {
 namespace {
@@ -126,8 +127,8 @@ void Barriers::explain(const Explain& visit) const {
     for (const Waiter& waiter : barrier.gathering) {
       const unsigned own = segment_of(waiter).logical_warp();
       visit(waiter,
-            fmt::format("lanes {} of warp {} to reach barrier {}",
-                        (roster_.lanes[own] - barrier.gathered[own]).to_ranges(), own, number));
+            fmt::format("{} of warp {} to reach barrier {}",
+                        name_lanes(roster_.lanes[own] - barrier.gathered[own]), own, number));
     }
     for (const Waiter& waiter : barrier.waiting) {
       visit(waiter, fmt::format("barrier {}, where {} of {} warps have arrived", number,

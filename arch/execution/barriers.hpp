@@ -17,6 +17,8 @@ namespace heddle {
 class Barriers {
  public:
   explicit Barriers(const Roster& roster) : roster_(roster) {}
+  Barriers(const Barriers& other, const Roster& roster)
+      : roster_(roster), barriers_(other.barriers_), used_(other.used_) {}
 
   void reset();
   void arrive(const Waiter& waiter, ReleaseListener& listener);

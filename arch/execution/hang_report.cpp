@@ -3,103 +3,204 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <cstring>
+#include <tuple>
 #include <vector>
 
 #include "arch/execution/rendezvous.hpp"
+#include "arch/program/citation.hpp"
+#include "arch/state/global_memory.hpp"
 #include "arch/state/grid.hpp"
 #include "support/demangle.hpp"
+#include "support/text.hpp"
 
 namespace heddle {
 namespace {
 
-constexpr size_t kBlocksShown = 2;
-constexpr size_t kLinesPerBlock = 64;
+/// Blocks that stand alike count as one.
+constexpr size_t kBlocksShown = 3;
+constexpr size_t kGroupsPerBlock = 16;
 
-/// Lanes of one warp that stand at one place for one reason.
+/// Lanes that stand at one place for one reason.
 struct Standing {
   unsigned warp;
   LaneMask lanes;
   const Instruction* at;
   std::string why;
-  bool is_under_stack = false;
+  unsigned warps = 1;  ///< Neighbours that stand alike.
+
+  auto key() const { return std::tie(lanes, at, why); }
 };
 
-/// The lanes that are at no barrier or collective: those that run, and those behind them.
-void add_paths(const Warp& warp, std::vector<Standing>& standings) {
+std::string describe_spin(const Block& block, const Spin& spin) {
+  if (!spin.polled) return "looping for ever";
+  const GlobalMemory& memory = block.grid.memory;
+  const Address address = *spin.polled;
+  const bool is_shared = address < block.shared.size();
+  const std::byte* data = is_shared ? &block.shared[address] : memory.data(address, 1);
+  const std::string place = is_shared ? fmt::format("shared address {:#x}", address)
+                                      : "the word " + memory.describe(address);
+  const bool is_whole = is_shared ? address + sizeof(Word) <= block.shared.size()
+                                  : memory.data(address, sizeof(Word)) != nullptr;
+  if (!is_whole) return "spinning on " + place;
+  Word value = 0;
+  std::memcpy(&value, data, sizeof value);
+  return fmt::format("spinning on {}, which stays {}", place, value);
+}
+
+/// The lanes that are at no barrier or collective and do not spin. Returns whether any are held.
+bool add_paths(const Warp& warp, LaneMask spinning, std::vector<Standing>& standings) {
   const Program& program = warp.grid->program;
   const auto origin = [&](Position at) { return &program.origin(program.operations[at.pc]); };
-  const bool is_stack = !warp.reconvergence->runs_paths_independently();
-  if (warp.path.lanes.any()) {
-    standings.push_back({warp.index, warp.path.lanes, origin(warp.path.at), "running"});
+  if (const LaneMask running = warp.path.lanes - spinning; running.any()) {
+    standings.push_back({warp.index, running, origin(warp.path.at), "running"});
   }
-  LaneMask placed = warp.path.lanes | warp.waiting;
+  const LaneMask ahead = warp.path.lanes | warp.waiting | spinning;
+  LaneMask placed = ahead;
   for (const StackEntry& entry : warp.reconvergence->entries()) {
     const LaneMask lanes = (entry.path.lanes & warp.live) - placed;
     if (lanes.none()) continue;
     const bool is_parked = entry.continues != kNoPc || entry.path.at == entry.join;
     standings.push_back(
         {warp.index, lanes, origin(entry.path.at),
-         fmt::format("waiting {} lanes {}", is_parked ? "to reconverge with" : "for a turn after",
-                     placed.to_ranges()),
-         is_stack || warp.path.lanes.any()});
+         fmt::format("waiting {} {}", is_parked ? "to reconverge with" : "for a turn after",
+                     name_lanes(ahead))});
     placed |= lanes;
   }
+  return placed != ahead;
 }
 
-std::vector<Standing> survey(const RunningBlock& running) {
-  const Program& program = running.block.grid.program;
-  std::vector<Standing> standings;
-  running.rendezvous.explain([&](const Waiter& waiter, const std::string& what) {
-    standings.push_back({waiter.warp->index, waiter.lanes, &program.origin(*waiter.operation),
-                         "waiting for " + what});
-  });
-  for (const Warp& warp : running.block.warps) add_paths(warp, standings);
-  std::stable_sort(standings.begin(), standings.end(),
-                   [](const Standing& a, const Standing& b) { return a.warp < b.warp; });
-  return standings;
-}
-
-std::string describe(const Block& block, const std::vector<Standing>& standings) {
-  std::string text = fmt::format("\n  block {}", to_string(block.index));
-  for (size_t i = 0; i < std::min(standings.size(), kLinesPerBlock); ++i) {
-    const Standing& s = standings[i];
-    text += fmt::format("\n    warp {}, lanes {}: at line {} ({}), {}", s.warp, s.lanes.to_ranges(),
-                        s.at->line, s.at->text, s.why);
+/// Joins the lanes of a warp that stand alike, and then the warps that follow one another.
+std::vector<Standing> condense(std::vector<Standing> standings) {
+  std::ranges::stable_sort(standings, {}, &Standing::warp);
+  std::vector<Standing> by_warp;
+  for (Standing& next : standings) {
+    const auto same = std::ranges::find_if(by_warp, [&](const Standing& s) {
+      return s.warp == next.warp && s.at == next.at && s.why == next.why;
+    });
+    if (same == by_warp.end()) {
+      by_warp.push_back(std::move(next));
+    } else {
+      same->lanes |= next.lanes;
+    }
   }
-  if (standings.size() > kLinesPerBlock) {
-    text += fmt::format("\n    and {} more groups of lanes", standings.size() - kLinesPerBlock);
+  std::vector<Standing> groups;
+  for (Standing& next : by_warp) {
+    const auto before = std::ranges::find_if(groups, [&](const Standing& s) {
+      return s.warp + s.warps == next.warp && s.key() == next.key();
+    });
+    if (before == groups.end()) {
+      groups.push_back(std::move(next));
+    } else {
+      ++before->warps;
+    }
+  }
+  return groups;
+}
+
+std::string describe(const Program& program, const std::vector<Standing>& groups) {
+  std::string text;
+  for (size_t i = 0; i < std::min(groups.size(), kGroupsPerBlock); ++i) {
+    const Standing& s = groups[i];
+    const std::string warps = s.warps == 1
+                                  ? fmt::format("warp {}", s.warp)
+                                  : fmt::format("warps {}-{}", s.warp, s.warp + s.warps - 1);
+    text += fmt::format("\n    {}, {}: {}\n      at {}", warps, name_lanes(s.lanes), s.why,
+                        cite(program, *s.at));
+  }
+  if (groups.size() > kGroupsPerBlock) {
+    text +=
+        "\n    and " + format_count(groups.size() - kGroupsPerBlock, "more group") + " of lanes";
   }
   return text;
 }
 
+std::string describe(const Grid& grid, std::span<const BlockSurvey> blocks) {
+  std::string text;
+  std::vector<std::string_view> shown;
+  size_t left = blocks.size();
+  for (const BlockSurvey& block : blocks) {
+    if (shown.size() == kBlocksShown || std::ranges::count(shown, block.text) != 0) continue;
+    shown.emplace_back(block.text);
+    const auto alike =
+        static_cast<size_t>(std::ranges::count(blocks, block.text, &BlockSurvey::text));
+    left -= alike;
+    text += fmt::format("\n  block {}{}{}", to_string(grid.launch.grid.point(block.number)),
+                        alike == 1 ? "" : fmt::format(" and {} like it", format_count(alike - 1)),
+                        block.text);
+  }
+  if (left != 0) text += "\n  and " + format_count(left, "more resident block");
+  return text;
+}
+
+Fault report(FaultKind kind, const std::string& headline, const Grid& grid,
+             std::span<const BlockSurvey> blocks, const std::string& note) {
+  std::string text =
+      fmt::format("{} in kernel {}{}{}", headline, short_name(grid.program.signature.name),
+                  describe(grid, blocks), note);
+  const std::string policy = grid.environment.config[kReconvergencePolicy];
+  if (kind != FaultKind::cycle_limit && policy != "its" &&
+      std::ranges::any_of(blocks, &BlockSurvey::has_held_lanes)) {
+    text += fmt::format(
+        "\n  Under {}, lanes get no turn while others of their warp wait or spin.\n  If those are "
+        "waiting for them, try --set reconvergence.policy=its",
+        policy);
+  }
+  auto blamed = std::ranges::find_if(blocks, &BlockSurvey::spins);
+  if (blamed == blocks.end()) blamed = blocks.begin();
+  return {kind, blamed->line, to_string({grid.program.file, blamed->line}) + ": " + text};
+}
+
 }  // namespace
+
+BlockSurvey survey_block(const Block& block, const Rendezvous& rendezvous,
+                         std::span<const Spin> spins) {
+  const Program& program = block.grid.program;
+  std::vector<Standing> standings;
+  std::vector<LaneMask> spinning(block.warps.size());
+  for (const Spin& spin : spins) {
+    standings.push_back(
+        {spin.warp, spin.lanes, &program.origin(*spin.operation), describe_spin(block, spin)});
+    spinning[spin.warp] |= spin.lanes;
+  }
+  rendezvous.explain([&](const Waiter& waiter, const std::string& what) {
+    const LaneMask lanes = waiter.lanes - spinning[waiter.warp->index];
+    if (lanes.none()) return;
+    standings.push_back(
+        {waiter.warp->index, lanes, &program.origin(*waiter.operation), "waiting for " + what});
+  });
+  BlockSurvey survey{.number = block.number, .spins = !spins.empty(), .text = {}};
+  for (const Warp& warp : block.warps) {
+    survey.has_held_lanes |= add_paths(warp, spinning[warp.index], standings);
+  }
+  if (!standings.empty()) survey.line = standings.front().at->line;
+  survey.text = describe(program, condense(std::move(standings)));
+  return survey;
+}
 
 Fault report_hang(FaultKind kind, const std::string& headline,
                   std::span<const RunningBlock* const> blocks) {
   if (blocks.empty()) return {kind, 0, headline};
-  const Grid& grid = blocks[0]->block.grid;
-  std::string details;
-  unsigned line = 0;
-  bool policy_is_to_blame = false;
-  for (size_t i = 0; i < blocks.size(); ++i) {
-    const std::vector<Standing> standings = survey(*blocks[i]);
-    if (line == 0 && !standings.empty()) line = standings[0].at->line;
-    for (const Standing& s : standings) policy_is_to_blame |= s.is_under_stack;
-    if (i < kBlocksShown) details += describe(blocks[i]->block, standings);
+  std::vector<BlockSurvey> surveys;
+  surveys.reserve(blocks.size());
+  for (const RunningBlock* running : blocks) {
+    surveys.push_back(survey_block(running->block, running->rendezvous));
   }
-  if (blocks.size() > kBlocksShown) {
-    details += fmt::format("\n  and {} more resident blocks", blocks.size() - kBlocksShown);
+  return report(kind, headline, blocks[0]->block.grid, surveys, "");
+}
+
+Fault report_livelock(const Grid& grid, std::span<const BlockSurvey> blocks, uint64_t unstarted) {
+  std::string note = "\n  No thread that can run will ever change what these loops depend on.";
+  if (unstarted != 0) {
+    note +=
+        fmt::format("\n  {} cannot start until one of these ends: the machine holds {} at once.",
+                    format_count(unstarted, "more block"), format_count(blocks.size()));
   }
-  const std::string policy = grid.environment.config[kReconvergencePolicy];
-  if (policy_is_to_blame && policy != "its" && kind != FaultKind::cycle_limit) {
-    details += fmt::format(
-        "\n  Under {}, lanes cannot run while others of their warp wait or spin. If those wait for "
-        "them, try --set reconvergence.policy=its",
-        policy);
+  // With no loop at all, the timed machine would soon have fallen idle.
+  if (std::ranges::none_of(blocks, &BlockSurvey::spins)) {
+    return report(FaultKind::deadlock, "deadlock", grid, blocks, "");
   }
-  return {kind, line,
-          fmt::format("{}: {} in kernel {}{}", to_string({grid.program.file, line}), headline,
-                      short_name(grid.program.signature.name), details)};
+  return report(FaultKind::livelock, "livelock", grid, blocks, note);
 }
 
 }  // namespace heddle

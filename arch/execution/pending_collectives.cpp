@@ -7,6 +7,7 @@
 #include "arch/execution/collective.hpp"
 #include "arch/execution/observer.hpp"
 #include "arch/execution/rows.hpp"
+#include "arch/program/citation.hpp"
 
 namespace heddle {
 namespace {
@@ -128,9 +129,9 @@ void PendingCollectives::explain(const Explain& visit) const {
   for (unsigned logical_warp = 0; logical_warp < meetings_.size(); ++logical_warp) {
     for (const Meeting& meeting : meetings_[logical_warp]) {
       for (const Waiter& waiter : meeting.waiters) {
-        visit(waiter, fmt::format("lanes {} of warp {} to reach the same operation with the member "
+        visit(waiter, fmt::format("{} of warp {} to reach the same operation with the member "
                                   "mask {:#x}",
-                                  missing(meeting, logical_warp).to_ranges(), logical_warp,
+                                  name_lanes(missing(meeting, logical_warp)), logical_warp,
                                   meeting.mask.bits()));
       }
     }

@@ -14,6 +14,8 @@ namespace heddle {
 class PendingCollectives {
  public:
   explicit PendingCollectives(const Roster& roster) : roster_(roster) {}
+  PendingCollectives(const PendingCollectives& other, const Roster& roster)
+      : roster_(roster), meetings_(other.meetings_) {}
 
   void reset();
   void arrive(const Waiter& waiter, ReleaseListener& listener);

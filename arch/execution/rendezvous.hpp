@@ -11,7 +11,11 @@ namespace heddle {
 class Rendezvous {
  public:
   Rendezvous() = default;
-  Rendezvous(const Rendezvous&) = delete;
+  /// The copy speaks of the same warps.
+  Rendezvous(const Rendezvous& other)
+      : roster_(other.roster_),
+        barriers_(other.barriers_, roster_),
+        collectives_(other.collectives_, roster_) {}
   Rendezvous& operator=(const Rendezvous&) = delete;
 
   void reset(const Grid& grid);
@@ -19,6 +23,7 @@ class Rendezvous {
   /// Lanes have reached a barrier or a collective, or have exited.
   void arrive(const Waiter& waiter, ReleaseListener& listener);
 
+  const Roster& roster() const { return roster_; }
   bool all_exited() const { return roster_.warps == 0; }
   void explain(const Explain& visit) const;
 

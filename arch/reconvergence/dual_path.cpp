@@ -2,12 +2,13 @@
 // one hides the other's latency. Lanes meet where they do under `ipdom`.
 #include <utility>
 
+#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_stack.hpp"
 
 namespace heddle {
 namespace {
 
-class DualPath final : public PathStack {
+class DualPath final : public PathStack, public Copyable<DualPath> {
  public:
   using PathStack::PathStack;
 

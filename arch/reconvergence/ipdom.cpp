@@ -1,10 +1,16 @@
 // The stack of GPUs before Volta: only the top entry runs.
+#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_stack.hpp"
 
 namespace heddle {
 namespace {
 
-const Registry<Reconvergence>::Add<PathStack> kIpdom{
+class Ipdom final : public PathStack, public Copyable<Ipdom> {
+ public:
+  using PathStack::PathStack;
+};
+
+const Registry<Reconvergence>::Add<Ipdom> kIpdom{
     "ipdom", "A stack; lanes meet at the branch's immediate post-dominator"};
 
 }  // namespace

@@ -4,12 +4,13 @@
 // eventually runs.
 #include <algorithm>
 
+#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
 
 namespace heddle {
 namespace {
 
-class IndependentThreads final : public PathTable {
+class IndependentThreads final : public PathTable, public Copyable<IndependentThreads> {
  public:
   void diverge(const Split& split) override {
     const LaneMask lanes = paths_.back().lanes;

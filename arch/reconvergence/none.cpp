@@ -1,11 +1,12 @@
 // The baseline without reconvergence. Each path runs on until it waits or exits, and paths become
 // one again only when a barrier or a collective releases them together.
+#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
 
 namespace heddle {
 namespace {
 
-class NoReconvergence final : public PathTable {
+class NoReconvergence final : public PathTable, public Copyable<NoReconvergence> {
  public:
   void yield() override { requeue(); }
   Path select() override { return run_latest(); }

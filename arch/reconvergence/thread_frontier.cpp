@@ -1,6 +1,7 @@
 // Thread frontiers (Diamos et al., MICRO 2011), with the program's order as the priority: the path
 // that is furthest behind runs, so it catches up with the others and merges with them. That meets
 // earlier than the post-dominator in unstructured code.
+#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
 
 namespace heddle {
@@ -11,7 +12,7 @@ bool is_behind(Position a, Position b) {
   return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
 }
 
-class ThreadFrontier final : public PathTable {
+class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
  public:
   Path select() override {
     merge_paths();

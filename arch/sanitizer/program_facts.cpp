@@ -2,10 +2,7 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 
-#include "arch/isa/memory/warp_access.hpp"
-#include "arch/isa/warp/shuffle.hpp"
 #include "arch/program/call_table.hpp"
 #include "arch/program/mnemonic.hpp"
 
@@ -16,56 +13,6 @@ namespace {
 constexpr Pc kLookAhead = 24;
 constexpr std::array<std::string_view, 10> kMoves = {"mov", "selp", "prmt", "bfi", "bfe",
                                                      "and", "or",   "shl",  "shr", "cvt"};
-
-Flow flow_of_access(const Operation& op, const Mnemonic& mnemonic) {
-  if (mnemonic.has("mbarrier")) return Flow::mbarrier;
-  const bool is_matrix = op.control == Control::collective;
-  switch (op.access) {
-    case AccessKind::load:
-      return is_matrix ? Flow::matrix_load : Flow::load;
-    case AccessKind::store:
-      return is_matrix ? Flow::matrix_store : Flow::store;
-    case AccessKind::atomic:
-    case AccessKind::reduction:
-      return Flow::atomic;
-    case AccessKind::async_copy:
-      return Flow::async_copy;
-    default:
-      return Flow::hint;
-  }
-}
-
-/// For an operation that neither counts as a memory access nor involves other lanes.
-Flow flow_of_plain(const Program& program, const Operation& op, const Mnemonic& mnemonic) {
-  const std::string_view opcode = mnemonic.opcode();
-  // A function's parameters lie in its frame, although they cost no access.
-  const bool is_in_frame = std::bit_cast<isa::AccessMode>(op.mode).space == Space::local;
-  if (opcode == "ld" && is_in_frame) return Flow::load;
-  if (opcode == "st" && is_in_frame) return Flow::store;
-  if (opcode == "call" && program.origin(op).counted_at == program.pc_of(op) &&
-      op.mode < program.calls->sites.size() && program.calls->sites[op.mode].builtin != nullptr) {
-    return Flow::builtin;
-  }
-  const bool moves_stack = opcode == "alloca" || opcode.starts_with("stack");
-  return moves_stack || op.destination_count == 0 ? Flow::control : Flow::pure;
-}
-
-Flow flow_of(const Program& program, const Operation& op, const Mnemonic& mnemonic) {
-  if (op.access != AccessKind::none) return flow_of_access(op, mnemonic);
-  switch (op.control) {
-    case Control::none:
-      return flow_of_plain(program, op, mnemonic);
-    case Control::lockstep:
-    case Control::collective:
-      return isa::is_shuffle(op) ? Flow::shuffle : Flow::exchange;
-    case Control::call:
-      return Flow::call;
-    case Control::ret:
-      return Flow::ret;
-    default:
-      return Flow::control;
-  }
-}
 
 /// Whether a load's value flows into an operation that is wanted, soon and in a straight line.
 template <class Predicate>
@@ -104,7 +51,7 @@ Strength strength_of(const Program& program, Pc pc, Flow flow, const Mnemonic& m
 OperationFacts examine(const Program& program, Pc pc) {
   const Operation& op = program.operations[pc];
   const Mnemonic mnemonic(program.origin(op));
-  OperationFacts facts{.flow = flow_of(program, op, mnemonic)};
+  OperationFacts facts{.flow = isa::flow_of(program, op)};
   for (const std::string_view part : mnemonic.parts()) {
     if (const auto type = find_type(part))
       facts.bytes_per_row = std::clamp(bits(*type) / 8, 1U, 4U);

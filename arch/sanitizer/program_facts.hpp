@@ -4,28 +4,12 @@
 #include <map>
 #include <vector>
 
+#include "arch/isa/flow.hpp"
 #include "arch/program/program.hpp"
 
 namespace heddle::sanitizer {
 
-/// How values get from an operation's sources to its destinations.
-enum class Flow : uint8_t {
-  pure,      ///< Computed from the same lane's sources, with no other effect.
-  exchange,  ///< Computed from the sources of a warp's lanes, such as a vote.
-  shuffle,
-  load,
-  store,
-  matrix_load,  ///< A lane's registers are not the bytes that it accesses.
-  matrix_store,
-  atomic,
-  mbarrier,
-  async_copy,
-  call,
-  ret,
-  builtin,  ///< A call of printf, malloc or the like.
-  control,  ///< The sources decide what happens, and any results are defined.
-  hint,     ///< Nothing depends on the sources.
-};
+using isa::Flow;
 
 /// Whether an access may meet another thread's without a barrier between them.
 enum class Strength : uint8_t {

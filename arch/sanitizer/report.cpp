@@ -2,11 +2,9 @@
 
 #include <fmt/core.h>
 
-namespace heddle::sanitizer {
+#include "support/demangle.hpp"
 
-std::string name_lanes(LaneMask lanes) {
-  return (lanes.count() == 1 ? "lane " : "lanes ") + lanes.to_ranges();
-}
+namespace heddle::sanitizer {
 
 std::string name_threads(const Grid& grid, unsigned first_thread, LaneMask lanes) {
   const unsigned warp = (first_thread + lanes.lowest()) / grid.logical_width;
@@ -18,16 +16,6 @@ std::string name_threads(const Grid& grid, unsigned first_thread, LaneMask lanes
   return fmt::format("{} of warp {}", name_lanes(logical), warp);
 }
 
-std::string cite(const Program& program, const Operation& operation) {
-  const Instruction& instruction = program.origin(operation);
-  std::string source;
-  if (instruction.source_line != 0) {
-    source = fmt::format(" ({}:{})", program.source_files.at(instruction.source_file),
-                         instruction.source_line);
-  }
-  return fmt::format("line {}{}: {}", instruction.line, source, instruction.text);
-}
-
 bool is_new(const Grid& grid, const char* kind, const Operation& operation) {
   return !grid.has_reported(kind, grid.program.origin(operation).line);
 }
@@ -35,10 +23,10 @@ bool is_new(const Grid& grid, const char* kind, const Operation& operation) {
 void report(const Block& block, const char* kind, const Operation& operation,
             const std::string& headline, const std::string& details, Finding::Severity severity) {
   const Program& program = block.grid.program;
-  block.grid.report(
-      {severity, kind, program.origin(operation).line,
-       fmt::format("{}\n  in kernel {}, block {}\n  at {}\n  {}", headline, program.signature.name,
-                   to_string(block.index), cite(program, operation), details)});
+  block.grid.report({severity, kind, program.origin(operation).line,
+                     fmt::format("{}\n  in kernel {}, block {}\n  at {}\n  {}", headline,
+                                 short_name(program.signature.name), to_string(block.index),
+                                 cite(program, operation), details)});
 }
 
 }  // namespace heddle::sanitizer

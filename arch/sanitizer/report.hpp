@@ -4,18 +4,15 @@
 #include <string>
 
 #include "arch/isa/context.hpp"
+#include "arch/program/citation.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/grid.hpp"
 
 namespace heddle::sanitizer {
 
-/// "lane 3" or "lanes 0-3, 8".
-std::string name_lanes(LaneMask lanes);
 /// "lanes 0-3 of warp 2", for lanes that count from `first_thread`. It names only those that share
 /// a logical warp with the lowest.
 std::string name_threads(const Grid& grid, unsigned first_thread, LaneMask lanes);
-/// "line 12 (scan.cu:9): add.s32 %r1, %r2, 1".
-std::string cite(const Program& program, const Operation& operation);
 
 /// Whether a finding of this kind is still wanted here. Each line gets one, so that a kernel which
 /// repeats a mistake spends no time on wording it.

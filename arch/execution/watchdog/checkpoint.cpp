@@ -1,0 +1,57 @@
+#include "arch/execution/watchdog/checkpoint.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "arch/reconvergence/copyable.hpp"
+
+namespace heddle::watchdog {
+
+WarpState::WarpState(const Warp& warp)
+    : path(warp.path),
+      live(warp.live),
+      waiting(warp.waiting),
+      registers(warp.registers, warp.registers + warp.grid->program.warp_rows * warp.grid->stride),
+      calls(warp.calls) {}
+
+bool Checkpoint::is_possible(const Block& block) {
+  return dynamic_cast<const CopyablePolicy*>(block.warps.front().reconvergence.get()) != nullptr;
+}
+
+Checkpoint::Checkpoint(Block& block)
+    : block_(block),
+      local_(block.local),
+      profile_(std::exchange(block.grid.profile, {})),
+      observers_(std::exchange(block.grid.observers, {})),
+      findings_(block.grid.findings) {
+  block.grid.profile.operations.resize(profile_.operations.size());
+  for (Warp& warp : block.warps) {
+    auto copy = dynamic_cast<const CopyablePolicy&>(*warp.reconvergence).copy();
+    copy->listen(nullptr);
+    warps_.push_back({WarpState(warp), std::exchange(warp.reconvergence, std::move(copy)), warp.now,
+                      warp.operations, warp.spin, warp.idle});
+  }
+}
+
+Checkpoint::~Checkpoint() {
+  for (const auto& [place, old] : memory_) *place = old;
+  for (Warp& warp : block_.warps) {
+    SavedWarp& saved = warps_[warp.index];
+    warp.path = saved.state.path;
+    warp.live = saved.state.live;
+    warp.waiting = saved.state.waiting;
+    std::ranges::copy(saved.state.registers, warp.registers);
+    warp.calls = std::move(saved.state.calls);
+    warp.reconvergence = std::move(saved.reconvergence);
+    warp.now = saved.now;
+    warp.operations = saved.operations;
+    warp.spin = saved.spin;
+    warp.idle = std::move(saved.idle);
+  }
+  block_.local = std::move(local_);
+  block_.grid.profile = std::move(profile_);
+  block_.grid.observers = std::move(observers_);
+  block_.grid.findings = std::move(findings_);
+}
+
+}  // namespace heddle::watchdog

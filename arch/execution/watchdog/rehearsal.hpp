@@ -1,0 +1,59 @@
+// Runs blocks ahead, one at a time, to prove that they go round in circles.
+//
+// A block runs in rounds, in which each warp makes one trip of a loop. Brent's method finds the
+// cycle: the block is compared with a snapshot, which is renewed at ever longer intervals. The real
+// run may take turns in another order, but that cannot matter while memory gives the same answers.
+#pragma once
+
+#include <optional>
+#include <unordered_map>
+
+#include "arch/execution/executor.hpp"
+#include "arch/execution/hang_report.hpp"
+#include "arch/execution/rendezvous.hpp"
+#include "arch/execution/watchdog/recorder.hpp"
+
+namespace heddle::watchdog {
+
+class Rehearsal final : private ReleaseListener {
+ public:
+  /// `unreleased` are the lanes that have lately reached a barrier or a collective and not met the
+  /// others. Only in a timed run does a policy's second path issue.
+  Rehearsal(Grid& grid, const std::unordered_map<const Warp*, LaneMask>& unreleased, bool is_timed);
+
+  /// Where the block's lanes are stuck, if `budget` operations prove that they are, and neither it
+  /// nor any block proved before changes global memory on which one of them depends.
+  std::optional<BlockSurvey> prove_stuck(RunningBlock& running, uint64_t budget);
+
+ private:
+  void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
+
+  bool deliver_messages();
+  std::optional<BlockSurvey> find_cycle();
+  bool run_round();
+  bool run_trip(Warp& warp);
+  bool may_fill_a_barrier() const;
+  bool depends_only_on_still_memory(const Slice& slice);
+  std::vector<Spin> spins(const Slice& cycle) const;
+
+  Grid& grid_;
+  const std::unordered_map<const Warp*, LaneMask>& unreleased_;
+  const bool is_timed_;
+  Executor executor_;
+  Recorder recorder_;
+  // Of global memory, over all blocks.
+  Words changed_;
+  Words consulted_;
+
+  // Of the block in hand.
+  Block* block_ = nullptr;
+  std::optional<Checkpoint> checkpoint_;
+  std::optional<Rendezvous> rendezvous_;
+  uint64_t budget_ = 0;
+  // Since the latest snapshot.
+  std::vector<Spin> loops_;      ///< The lanes of each warp that took each backward branch.
+  std::vector<LaneMask> moved_;  ///< By warp.
+  bool has_arrived_ = false;     ///< A bar.arrive has run.
+};
+
+}  // namespace heddle::watchdog

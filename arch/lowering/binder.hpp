@@ -60,7 +60,8 @@ class Binder final : public isa::Decoder {
   void read(const ptx::Operand& operand, Type type, unsigned count, isa::Fit fit);
   void write(const ptx::Operand& operand, Type type, unsigned count, isa::Fit fit);
   void mention(std::string_view name, Outline::Mention::Role role, bool is_predicate, uint32_t id);
-  /// The bytes that `name+offset` or `name[index]` adds to a variable's address.
+  /// The bytes that the constant in `name+4`, `name[1]` or `name[i+1]` adds to a variable's
+  /// address.
   int64_t displacement(const ptx::Operand& operand, const Entity& entity);
 
   [[noreturn]] void fail_at(const ptx::Operand& operand, const std::string& cause);
@@ -91,6 +92,7 @@ class Binder final : public isa::Decoder {
   void read_address(const ptx::Operand& operand, const Entity& entity, Type type);
   void read_literal(uint64_t value, Type type);
   void add_to_sources(size_t first, int64_t addend);
+  void add_index(size_t first, const ptx::Operand& array, const Entity& entity);
   Space address_in_register(const ptx::Operand& base, const Entity& entity, Space space);
   Space address_of_variable(const ptx::Operand& base, const Entity& entity, Space space);
   void note_tuple(const std::vector<Value>& values, size_t first);

@@ -29,6 +29,12 @@ bool fits(Type declared, Type wanted, Fit fit) {
          !(kReals.has(declared) && kReals.has(wanted));
 }
 
+/// Within braces only the size of a register matters.
+Type element_type(const ptx::Operand& scalar, Type type) {
+  if (scalar.kind != Kind::name || !(kIntegers.has(type) || kReals.has(type))) return type;
+  return *find_type("b" + std::to_string(bits(type)));
+}
+
 /// The d of `d|p`.
 const ptx::Operand& unpaired(const ptx::Operand& operand) {
   return operand.kind == Kind::pair ? operand.elements[0] : operand;
@@ -165,7 +171,9 @@ Register Binder::resolve_register(const ptx::Operand& operand, const Entity& ent
 void Binder::read(const ptx::Operand& operand, Type type, unsigned count, Fit fit) {
   if (count == 1 && operand.kind != Kind::vector) return read_scalar(operand, type, fit);
   const size_t first = node_.sources.size();
-  for (const ptx::Operand& scalar : spread(operand, count)) read_scalar(scalar, type, fit);
+  for (const ptx::Operand& scalar : spread(operand, count)) {
+    read_scalar(scalar, element_type(scalar, type), fit);
+  }
   note_tuple(node_.sources, first);
 }
 
@@ -214,9 +222,8 @@ void Binder::read_special(const ptx::Operand& operand, Type type) {
 
 int64_t Binder::displacement(const ptx::Operand& operand, const Entity& entity) {
   if (!operand.indexed || entity.variable == nullptr) return operand.offset;
-  if (!operand.elements.empty()) unsupported("an array indexed by a register");
-  return static_cast<int64_t>(static_cast<uint64_t>(operand.offset) *
-                              entity.variable->element_bytes());
+  const int64_t index = operand.elements.empty() ? operand.offset : operand.elements[0].offset;
+  return static_cast<int64_t>(static_cast<uint64_t>(index) * entity.variable->element_bytes());
 }
 
 void Binder::read_address(const ptx::Operand& operand, const Entity& entity, Type type) {
@@ -234,11 +241,32 @@ void Binder::read_address(const ptx::Operand& operand, const Entity& entity, Typ
     const Value frame{Value::Kind::frame_pointer};
     helpers_.push_back(make_add({sum}, {frame, node_.sources[first]}, config_));
     node_.sources[first] = sum;
-  } else {
-    return;
   }
   // These spaces are smaller than 4 GiB, even if the displacement is negative.
-  if (words(type) > 1) node_.sources[first + 1] = Value::literal(0);
+  if (words(type) > 1 && entity.kind != Entity::Kind::global)
+    node_.sources[first + 1] = Value::literal(0);
+  add_index(first, operand, entity);
+}
+
+/// For `array[i]`, adds the register's part to the address in the sources from `first` on.
+void Binder::add_index(size_t first, const ptx::Operand& array, const Entity& entity) {
+  if (array.elements.empty()) return;
+  const ptx::Operand& index = array.elements[0];
+  const std::optional<Entity> found = find(index);
+  if (!found) fail_undeclared(index);
+  if (found->kind != Entity::Kind::reg || array.elements.size() > 1 || entity.variable == nullptr) {
+    fail_at(index, "expected an array and one register, as in a[i]");
+  }
+  std::vector<Value> terms(2, Value::literal(0));
+  std::vector<Value> address(2);
+  for (size_t word = 0; word < 2 && first + word < node_.sources.size(); ++word) {
+    address[word] = Value::reg(routine_.new_register());
+    terms[word] = std::exchange(node_.sources[first + word], address[word]);
+  }
+  terms.push_back(
+      Value::reg(resolve_register(index, *found, Type::s32, Fit::or_wider, Role::source)));
+  terms.push_back(Value::literal(entity.variable->element_bytes()));
+  helpers_.push_back(make_element_address(address, terms, config_));
 }
 
 /// Replaces the sources from `first` on by their sum with `addend`.
@@ -268,7 +296,8 @@ void Binder::write(const ptx::Operand& operand, Type type, unsigned count, Fit f
     if (!entity || entity->kind != Entity::Kind::reg || scalar.offset != 0) {
       fail_at(scalar, "a destination must be a register");
     }
-    const Register low = resolve_register(scalar, *entity, type, fit, Role::destination);
+    const Register low = resolve_register(
+        scalar, *entity, count == 1 ? type : element_type(scalar, type), fit, Role::destination);
     if (words(entity->variable->type) > words(type)) {
       extensions_.resize(node_.destinations.size());
       extensions_.push_back(Value::reg(low + 1));
@@ -300,11 +329,13 @@ Space Binder::address(unsigned operand, Space space) {
 }
 
 Space Binder::address_in_register(const ptx::Operand& base, const Entity& entity, Space space) {
-  const bool is_wide = bits(entity.variable->type) == 64;
-  const Register low =
-      resolve_register(base, entity, is_wide ? Type::u64 : Type::u32, Fit::exact, Role::source);
-  node_.sources.push_back(Value::reg(low));
-  node_.sources.push_back(is_wide ? Value::reg(low + 1) : Value::literal(0));
+  const unsigned size = bits(entity.variable->type);
+  const Type type = size == 64 ? Type::u64 : size == 16 ? Type::u16 : Type::u32;
+  const Register low = resolve_register(base, entity, type, Fit::exact, Role::source);
+  node_.sources.push_back(Value::reg(size == 16 ? routine_.new_register() : low));
+  if (size == 16)
+    helpers_.push_back(make_zero_extension(node_.sources.back(), Value::reg(low), config_));
+  node_.sources.push_back(size == 64 ? Value::reg(low + 1) : Value::literal(0));
   operation().offset = base.offset;
   const bool of_kernel = routine_.function().is_kernel ? !statement_.has("param::func")
                                                        : statement_.has("param::entry");
@@ -329,6 +360,7 @@ Space Binder::address_of_variable(const ptx::Operand& base, const Entity& entity
     node_.sources[first] = {Value::Kind::frame_pointer};
     operation().offset = static_cast<int64_t>(entity.address + operation().offset);
   }
+  add_index(first, base, entity);
   return found;
 }
 

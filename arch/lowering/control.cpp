@@ -46,7 +46,7 @@ void decode_brx(isa::Decoder& decoder) {
   binder.source(0, Type::u32);
   const ptx::Label& list = find_label(binder, binder.use(1), ptx::Label::Kind::branch_targets,
                                       "the label of a .branchtargets list");
-  for (const std::string& name : list.targets) {
+  for (const std::string_view name : list.targets) {
     const ptx::Label* label = binder.scope().find_label(name, list.scope);
     if (label == nullptr || label->kind != ptx::Label::Kind::code) {
       binder.fail(fmt::format("'{}' in the list '{}' is not a label", name, list.name));
@@ -67,11 +67,11 @@ Slot bind_slot(Binder& binder, const ptx::Operand& actual, const ptx::Variable& 
                bool is_result) {
   Slot slot;
   slot.bytes = static_cast<unsigned>(formal.bytes());
-  if (formal.count == 0) binder.unsupported("a parameter that is an array without a size");
   const std::optional<Entity> entity = binder.find(actual);
   if (entity && entity->kind == Entity::Kind::frame &&
       entity->variable->storage == ptx::Storage::param) {
-    if (entity->variable->bytes() != formal.bytes()) {
+    slot.bytes = static_cast<unsigned>(entity->variable->bytes());
+    if (slot.bytes != formal.bytes() && formal.count != 0) {
       binder.fail_at(actual, fmt::format("'{}' has {} bytes, but the function takes {} here",
                                          actual.name, entity->variable->bytes(), formal.bytes()));
     }
@@ -93,7 +93,8 @@ Slot bind_slot(Binder& binder, const ptx::Operand& actual, const ptx::Variable& 
 std::vector<Slot> bind_slots(Binder& binder, const ptx::Operand* list,
                              const std::vector<ptx::Variable>& formals, bool are_results) {
   const size_t count = list == nullptr ? 0 : list->elements.size();
-  if (count != formals.size()) {
+  const bool omits_varargs = count + 1 == formals.size() && formals.back().count == 0;
+  if (count != formals.size() && !omits_varargs) {
     binder.fail(fmt::format("the function has {} {}{}, but the call gives {}", formals.size(),
                             are_results ? "result" : "parameter", formals.size() == 1 ? "" : "s",
                             count));

@@ -97,7 +97,6 @@ class Linker {
   void add_instructions(const Routine& routine) {
     const auto first = static_cast<uint32_t>(program_.instructions.size());
     for (Instruction instruction : routine.instructions) {
-      instruction.counted_at = kNoPc;
       number_source_file(instruction, *routine.symbol->file);
       program_.instructions.push_back(std::move(instruction));
     }

@@ -33,6 +33,7 @@ bool lower_parameter_load(Binder& binder) {
   const ptx::Operand& base = address.elements[0];
   const std::optional<Entity> parameter = binder.find(base);
   if (!parameter || parameter->kind != Entity::Kind::kernel_parameter) return false;
+  if (!base.elements.empty()) return false;
   if (!binder.take_one_of({"param", "param::entry"})) return false;
 
   binder.use(1);

@@ -17,6 +17,10 @@ Word add_high(Word a, Word b, Word carry) { return a + b + carry; }
 Word subtract_high(Word a, Word b, Word borrow) { return a - b - borrow; }
 uint32_t add32(uint32_t a, uint32_t b) { return a + b; }
 uint64_t add64(uint64_t a, uint64_t b) { return a + b; }
+uint64_t element_address(uint64_t base, int32_t index, uint32_t size) {
+  return base + int64_t{index} * size;
+}
+uint32_t extend(uint16_t half) { return half; }
 uint32_t invert(uint32_t predicate) { return predicate ^ 1; }
 
 template <auto kFunction>
@@ -80,6 +84,15 @@ Node make_high_half(bool subtracts, Value result, std::vector<Value> high, const
 Node make_add(std::vector<Value> sum, std::vector<Value> terms, const Config& config) {
   if (sum.size() == 1) return make<add32>(std::move(sum), std::move(terms), config);
   return make<add64>(std::move(sum), std::move(terms), config);
+}
+
+Node make_element_address(std::vector<Value> address, std::vector<Value> terms,
+                          const Config& config) {
+  return make<element_address>(std::move(address), std::move(terms), config);
+}
+
+Node make_zero_extension(Value word, Value half, const Config& config) {
+  return make<extend>({word}, {half}, config);
 }
 
 Node make_not(Value inverse, Value predicate, const Config& config) {

@@ -22,6 +22,10 @@ Node make_low_half(bool subtracts, std::vector<Value> low, Value a, Value b, con
 Node make_high_half(bool subtracts, Value result, std::vector<Value> high, const Config& config);
 /// `terms` are the words of two integers, each as wide as `sum`: one word or two.
 Node make_add(std::vector<Value> sum, std::vector<Value> terms, const Config& config);
+/// `terms` are the two words of a base, a signed index and the size of an element.
+Node make_element_address(std::vector<Value> address, std::vector<Value> terms,
+                          const Config& config);
+Node make_zero_extension(Value word, Value half, const Config& config);
 Node make_not(Value inverse, Value predicate, const Config& config);
 
 }  // namespace heddle::lowering

@@ -61,9 +61,6 @@ void Scope::complain(ptx::Place place, const std::string& cause) {
 }
 
 void Scope::declare(Level& level, const ptx::Variable& variable) {
-  if (variable.range && variable.storage != Storage::reg) {
-    complain(variable.place, "only a function's registers can be declared as a range");
-  }
   const auto [known, is_new] =
       (variable.range ? level.ranges : level.variables).try_emplace(variable.name, &variable);
   if (is_new) return;
@@ -85,6 +82,10 @@ uint64_t Scope::place(const ptx::Variable& variable, uint64_t end) {
 }
 
 void Scope::lay_out_frame() {
+  const std::vector<ptx::Variable>& parameters = function_.prototype.parameters;
+  const bool is_variadic =
+      !function_.is_kernel && !parameters.empty() && parameters.back().count == 0;
+  const ptx::Variable* varargs = is_variadic ? &parameters.back() : nullptr;
   uint64_t end = 0;
   std::vector<std::vector<const ptx::Variable*>> call_parameters(levels_.size());
   for (const ptx::Variable& variable : function_.variables) {
@@ -94,7 +95,7 @@ void Scope::lay_out_frame() {
   if (!function_.is_kernel) {
     for (const auto* formals : {&function_.prototype.results, &function_.prototype.parameters}) {
       for (const ptx::Variable& formal : *formals) {
-        if (formal.storage == Storage::param) end = place(formal, end);
+        if (formal.storage == Storage::param && &formal != varargs) end = place(formal, end);
       }
     }
   }
@@ -105,6 +106,8 @@ void Scope::lay_out_frame() {
     for (const ptx::Variable* each : call_parameters[scope])
       ends[scope] = place(*each, ends[scope]);
   }
+  // These come last, so that each call can lengthen the frame by as many as it passes.
+  if (is_variadic) place(*varargs, routine_.frame_bytes);
 }
 
 void Scope::describe_parameters() {

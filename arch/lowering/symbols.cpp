@@ -86,9 +86,6 @@ void Symbols::declare_all(const ptx::File& file) {
 }
 
 void Symbols::declare(const Symbol& symbol) {
-  if (symbol.variable != nullptr && symbol.variable->range) {
-    fail(*symbol.file, symbol.place(), "only a function's registers can be declared as a range");
-  }
   Symbol*& known = by_file_[symbol.file][symbol.name()];
   const bool is_shared = symbol.linkage() != Linkage::internal;
   if (known == nullptr && is_shared) known = shared_names_[symbol.name()];

@@ -33,7 +33,7 @@ class Thread {
 
   void load(const Slot& slot, void* to, size_t bytes) const {
     if (bytes == 0) return;
-    if (slot.rows.empty()) std::memcpy(to, in_frame(slot), bytes);
+    if (slot.rows.empty()) std::memcpy(to, in_frame(slot, bytes), bytes);
     for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
       std::memcpy(static_cast<std::byte*>(to) + 4 * i, &word(slot.rows[i]),
                   std::min<size_t>(4, bytes - 4 * i));
@@ -42,7 +42,7 @@ class Thread {
 
   void store(const Slot& slot, const void* from, size_t bytes) const {
     if (bytes == 0) return;
-    if (slot.rows.empty()) std::memcpy(in_frame(slot), from, bytes);
+    if (slot.rows.empty()) std::memcpy(in_frame(slot, bytes), from, bytes);
     for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
       std::memcpy(&word(slot.rows[i]), static_cast<const std::byte*>(from) + 4 * i,
                   std::min<size_t>(4, bytes - 4 * i));
@@ -67,16 +67,17 @@ class Thread {
         context_.fault(FaultKind::illegal_instruction, lane_,
                        "the function that was called does not match the call's prototype");
       }
-      store(slot, buffer.data() + used, slot.bytes);
+      // A slot without a size takes all the rest: the arguments of a variadic function.
+      store(slot, buffer.data() + used, slot.bytes == 0 ? buffer.size() - used : slot.bytes);
       used += slot.bytes;
     }
   }
 
  private:
-  std::byte* in_frame(const Slot& slot) const {
+  std::byte* in_frame(const Slot& slot, size_t bytes) const {
     const size_t offset = size_t{frame_pointer_} + slot.offset;
-    if (offset + slot.bytes > stack_pointer()) {
-      context_.fault(FaultKind::bad_address, lane_, "the stack pointer is inside the frame");
+    if (offset + bytes > stack_pointer()) {
+      context_.fault(FaultKind::bad_address, lane_, "a parameter lies beyond the top of the stack");
     }
     return local_.of(number_).data() + offset;
   }
@@ -125,7 +126,9 @@ void call_function(Context& context) {
     CallStack::Lane& stack = context.warp->calls.of(lane);
     const auto top = static_cast<Word>(thread.stack_pointer());
     const uint64_t frame = round_up(top, std::max(callee.frame_alignment, kStackAlignment));
-    if (frame + callee.frame_bytes + stack.bytes() > table.stack_limit) {
+    const bool is_variadic = !callee.parameters.empty() && callee.parameters.back().bytes == 0;
+    const uint64_t end = frame + callee.frame_bytes + (is_variadic ? arguments.size() : 0);
+    if (end + stack.bytes() > table.stack_limit) {
       context.fault(
           FaultKind::stack_overflow, lane,
           fmt::format("the stack overflows {} calls deep; thread.stack_size sets its size",
@@ -133,7 +136,7 @@ void call_function(Context& context) {
     }
     stack.frames.push_back({program.pc_of(*context.operation) + 1, thread.frame_pointer(), top});
     for (const Row row : site.saved) stack.saved.push_back(thread.word(row));
-    thread.set_stack_pointer(frame + callee.frame_bytes);
+    thread.set_stack_pointer(end);
     thread.frame_pointer() = static_cast<Word>(frame);
 
     thread.scatter(arguments, callee.parameters);

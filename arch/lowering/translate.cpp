@@ -29,7 +29,7 @@ std::vector<Node> lower_statements(Routine& routine, const Symbols& symbols, con
   std::vector<Node> nodes;
   nodes.reserve(function.statements.size() + 1);
   for (const ptx::Statement& statement : function.statements) {
-    routine.instructions.push_back({statement.place.line, statement.tidy_text(), 0,
+    routine.instructions.push_back({statement.place.line, statement.tidy_text(), kNoPc,
                                     statement.source.file, statement.source.line});
     routine.outline.emplace_back();
     Binder binder(routine, scope, config, statement);

@@ -196,6 +196,7 @@ std::vector<Variable> parse_declaration(Lexer& lexer, Linkage linkage) {
     Variable& variable = variables.emplace_back(common);
     const std::vector<uint64_t> dimensions = parse_declarator(lexer, variable);
     if (!lexer.accept("=")) continue;
+    if (variable.range) lexer.fail(variable.place, "a range cannot have initial values");
     if (variable.storage == Storage::opaque) {
       skip_through(lexer, "{", "}");
     } else if (variable.storage == Storage::global || variable.storage == Storage::constant) {
@@ -214,6 +215,7 @@ std::vector<Variable> parse_parameters(Lexer& lexer) {
   do {
     Variable& parameter = parameters.emplace_back(parse_specifiers(lexer));
     parse_declarator(lexer, parameter);
+    if (parameter.range) lexer.fail(parameter.place, "a parameter cannot be a range");
     if (parameter.storage != Storage::param && parameter.storage != Storage::reg) {
       lexer.fail(parameter.place, "a parameter must be in .param or .reg");
     }

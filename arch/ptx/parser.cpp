@@ -15,7 +15,8 @@
 namespace heddle::ptx {
 namespace {
 
-constexpr unsigned kMaxBranchTargets = 1U << 16;
+/// The longest range of labels or variables.
+constexpr unsigned kMaxSpeltOut = 1U << 16;
 
 /// The digits at the start of `text`, or 0.
 unsigned leading_number(std::string_view text) {
@@ -56,7 +57,7 @@ class Parser {
     const Linkage linkage = parse_linkage();
     if (lexer_.at(".entry") || lexer_.at(".func")) return parse_function(linkage);
     if (!at_declaration(lexer_)) fail_at_directive("a kernel, a function or a variable");
-    for (Variable& variable : parse_declaration(lexer_, linkage)) {
+    for (Variable& variable : parse_variables(linkage)) {
       file_.variables.push_back(std::move(variable));
     }
   }
@@ -246,7 +247,7 @@ class Parser {
   void parse_local_declaration(Function& function, unsigned scope) {
     const Linkage linkage = parse_linkage();
     if (!at_declaration(lexer_)) fail_at_directive("an instruction or a declaration");
-    for (Variable& variable : parse_declaration(lexer_, linkage)) {
+    for (Variable& variable : parse_variables(linkage)) {
       variable.scope = scope;
       variable.position = static_cast<unsigned>(function.statements.size());
       // Before PTX 1.4 a kernel declared its parameters in its body.
@@ -285,15 +286,38 @@ class Parser {
   void parse_target_names(Label& label) {
     const Token name = lexer_.expect(Token::Kind::name, "a name");
     if (!lexer_.accept("<")) {
-      label.targets.emplace_back(name.text);
+      label.targets.push_back(name.text);
       return;
     }
-    const unsigned count = parse_plain_number(lexer_);
-    if (count > kMaxBranchTargets) {
-      lexer_.fail(name.place, fmt::format("a range holds at most {} labels", kMaxBranchTargets));
-    }
-    for (unsigned i = 0; i < count; ++i) label.targets.push_back(fmt::format("{}{}", name.text, i));
+    for (const std::string_view each : spell_out(name.text, parse_plain_number(lexer_), name.place))
+      label.targets.push_back(each);
     lexer_.expect(">");
+  }
+
+  std::vector<Variable> parse_variables(Linkage linkage) {
+    std::vector<Variable> variables;
+    for (Variable& variable : parse_declaration(lexer_, linkage)) {
+      if (!variable.range || variable.storage == Storage::reg) {
+        variables.push_back(std::move(variable));
+        continue;
+      }
+      const unsigned count = *std::exchange(variable.range, std::nullopt);
+      for (const std::string_view name : spell_out(variable.name, count, variable.place)) {
+        variables.emplace_back(variable).name = name;
+      }
+    }
+    return variables;
+  }
+
+  std::vector<std::string_view> spell_out(std::string_view stem, unsigned count, Place place) {
+    if (count > kMaxSpeltOut) {
+      lexer_.fail(place, fmt::format("a range holds at most {} labels or variables", kMaxSpeltOut));
+    }
+    std::vector<std::string_view> names;
+    names.reserve(count);
+    for (unsigned i = 0; i < count; ++i)
+      names.emplace_back(file_.made_names.emplace_back(fmt::format("{}{}", stem, i)));
+    return names;
   }
 
   Lexer lexer_;

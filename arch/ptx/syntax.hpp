@@ -4,6 +4,7 @@
 
 #include <cstddef>
 #include <cstdint>
+#include <list>
 #include <map>
 #include <optional>
 #include <string>
@@ -100,7 +101,7 @@ struct Variable {
   unsigned alignment = 1;
   bool is_array = false;
   uint64_t count = 1;              ///< Of array elements; 0 if the size is left out.
-  std::optional<unsigned> range;   ///< The N of %r<N>.
+  std::optional<unsigned> range;   ///< The N of %r<N>. Only registers keep one.
   std::vector<std::byte> initial;  ///< It may be shorter than the variable.
   std::vector<Relocation> relocations;
   unsigned scope = 0;
@@ -124,7 +125,7 @@ struct Label {
   std::string_view name;
   unsigned scope = 0;
   unsigned position = 0;  ///< The statement that follows it.
-  std::vector<std::string> targets;
+  std::vector<std::string_view> targets;
   Prototype prototype;
 };
 
@@ -155,6 +156,11 @@ struct Alias {
 };
 
 struct File {
+  File() = default;
+  File(File&&) noexcept = default;  // A copy would point into the names of the original.
+  File& operator=(File&&) noexcept = default;
+  ~File() = default;
+
   std::string name;
   unsigned version = 0;  ///< 90 for PTX 9.0.
   unsigned target = 0;   ///< 75 for sm_75; 0 if the file names none.
@@ -163,6 +169,7 @@ struct File {
   std::vector<Variable> variables;
   std::vector<Function> functions;
   std::vector<Alias> aliases;
+  std::list<std::string> made_names;  ///< Those that a range stands for.
 };
 
 }  // namespace heddle::ptx

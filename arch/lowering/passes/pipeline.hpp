@@ -25,6 +25,7 @@ extern const Pass kFuse;
 extern const Pass kSplitWide;
 extern const Pass kExpandDivision;
 extern const Pass kCoalesceMoves;
+extern const Pass kBalancePipes;
 extern const Pass kSchedule;
 
 /// Runs the passes that are switched on, in their order.

@@ -158,6 +158,18 @@ TEST(Calls, PassStructuresAndPointersIntoTheCallersFrame) {
               ElementsAre(5, 6, 7, 8));
 }
 
+TEST(Calls, PassAnyNumberOfArgumentsToAVariadicFunction) {
+  EXPECT_THAT(results_of(R"(
+    .param .align 8 .b8 more[8]; st.param.v2.u32 [more], {%r0, 40};
+    call (%r2), sum, (2, more); call (%r3), sum, (0); add.u32 %r1, %r2, %r3;)",
+                         R"(
+    .func (.reg .u32 r) sum(.reg .u32 n, .param .align 8 .b8 rest[]) {
+      .reg .u64 p; .reg .u32 x; .reg .pred done; mov.u32 r, 100; mov.u64 p, rest;
+      L: setp.eq.u32 done, n, 0; @done ret;
+      ld.local.u32 x, [p]; add.u32 r, r, x; add.u64 p, p, 4; sub.u32 n, n, 1; bra L; })"),
+              ElementsAre(240, 241, 242, 243));
+}
+
 TEST(Calls, ReachTheBuiltInFunctions) {
   std::string printed;
   DeviceOptions options;

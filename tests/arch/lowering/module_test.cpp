@@ -100,6 +100,16 @@ TEST(Variables, AreInitialisedAndReachedByNameOrPointer) {
   EXPECT_THAT(results_of(".global .u32 inner = 7; ld.global.u32 %r1, [inner];"), Each(7));
 }
 
+TEST(Variables, MayBeIndexedByARegisterOrDeclaredAsARange) {
+  const std::string table = ".global .u16 t[6] = {1, 2, 3, 4, 5, 6};";
+  EXPECT_THAT(results_of("ld.global.u16 %r1, t[%r0+2];", table), ElementsAre(3, 4, 5, 6));
+  EXPECT_THAT(results_of("mov.u64 %rd0, t[%r0]; ld.global.u16 %r1, [%rd0];", table),
+              ElementsAre(1, 2, 3, 4));
+  EXPECT_THAT(results_of(".shared .u32 s<3>; st.shared.u32 [s1], 1; st.shared.u32 [s2], 2;"
+                         "mov.u16 %h0, s1; ld.shared.u32 %r1, [%h0];"),
+              Each(1));
+}
+
 TEST(Variables, AKernelPaysOnlyForTheSharedMemoryThatItCanReach) {
   const std::string declarations = R"(
     .shared .b8 unused[1000]; .extern .shared .align 4 .b8 dynamic[]; .shared .b8 first[3];

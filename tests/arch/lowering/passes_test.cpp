@@ -219,6 +219,17 @@ TEST(Coalescing, RemovesALoopsCopyButNotASwap) {
               ElementsAre(2, 1, 2, 1));
 }
 
+TEST(Balancing, ProductsAndSpareMovesGoToTheMultiplier) {
+  const auto program =
+      lower(kernel_with("mul.lo.u32 %r1, %r0, %r0; add.u32 %r2, %r1, 1; mov.u32 %r3, 1;"
+                        "mov.u32 %r4, 2; not.b32 %r5, %r2;"),
+            only({"balance_pipes"}));
+  std::vector<Pipe> pipes;
+  for (const Operation& op : program->operations) pipes.push_back(op.pipe);
+  using enum Pipe;
+  EXPECT_THAT(pipes, ElementsAre(fp32, integer, fp32, integer, integer, control));
+}
+
 TEST(Scheduling, HoistsALoadUnlessSomethingMayChangeWhatItReads) {
   const auto order = [](const std::string& between, const std::string& load) {
     return opcodes("ld.global.u32 %r1, [%rd0]; not.b32 %r2, %r1;" + between + load +

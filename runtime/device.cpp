@@ -23,7 +23,7 @@ namespace {
 
 /// How far a run goes between looks at Ctrl-C and the limits: some milliseconds of host time.
 constexpr Cycle kFunctionalSlice = 1 << 16;
-constexpr Cycle kTimedSlice = 1 << 10;
+constexpr Cycle kTimedSlice = 1 << 11;
 /// Older ones would long have been pushed out of any cache.
 constexpr size_t kRememberedHostWrites = 1 << 20;
 

@@ -32,6 +32,16 @@ class Executor {
   /// The warp's path must have lanes. `footprint` may be null.
   Step step(Warp& warp, Cycle now, Footprint* footprint);
 
+  /// Starts loading the registers of the warp's next operation into the host's cache. With many SMs
+  /// they have seldom stayed there since the warp last ran.
+  void prefetch(const Warp& warp) const {
+    for (const Row row : operations_[warp.path.at.pc].hazards()) {
+      const Word* lanes = warp.registers + size_t{row.index()} * grid_.stride;
+      __builtin_prefetch(lanes);
+      __builtin_prefetch(lanes + grid_.stride / 2);
+    }
+  }
+
   /// Tells the observers that the timing model has finished with an operation.
   void note_completion(const Warp& warp, const Operation& operation, Cycle now) const {
     for (Observer* observer : grid_.observers)

@@ -4,7 +4,10 @@
 
 #include <algorithm>
 #include <cmath>
+#include <numeric>
 #include <random>
+
+#include "support/bits.hpp"
 
 namespace heddle {
 
@@ -34,7 +37,12 @@ const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
 
 }  // namespace
 
-/// A SystemC process that advances some partitions.
+/// A SystemC process that advances some partitions, a window at a time.
+///
+/// Spokes, such as the SMs, have links only to hubs. Nothing that a spoke sends can bring an answer
+/// in under two link latencies, so it runs that long in one go: the hubs do the first half of the
+/// window before it and the second half after it. Each visit to an SM refills the host's caches, so
+/// halving the visits matters.
 class ClockDomain::Driver : public sc_core::sc_module {
  public:
   SC_HAS_PROCESS(Driver);
@@ -52,10 +60,11 @@ class ClockDomain::Driver : public sc_core::sc_module {
     dont_initialize();
   }
 
-  void add_partition(std::vector<Unit*> units) {
+  void add_partition(std::vector<Unit*> units, bool is_spoke = false) {
     partitions_.push_back(std::make_unique<Partition>(std::move(units), [this](Cycle cycle) {
       if (!running_) schedule(cycle);
     }));
+    (is_spoke ? spokes_ : hubs_).push_back(partitions_.back().get());
   }
 
   Cycle next() const {
@@ -77,21 +86,28 @@ class ClockDomain::Driver : public sc_core::sc_module {
   void run_window() {
     const Cycle start = sc_core::sc_time_stamp().value() / domain_.period_;
     if (start >= domain_.horizon_) return;
-    done_ = std::min(start + window_, domain_.horizon_);
+    const Cycle middle = start + ceil_div(window_, 2);
+    done_ = start + window_;
     running_ = true;
-    for (const auto& partition : partitions_) run(*partition, start);
+    run(hubs_, start, middle);
+    run(spokes_, start, done_);
+    if (middle < done_) run(hubs_, middle, done_);
     running_ = false;
+    done_ = std::min(done_, domain_.horizon_);
     resume();
   }
 
-  void run(Partition& partition, Cycle start) {
-    // SystemC cannot go on once an exception has left a process.
-    try {
-      for (Cycle cycle = start; !sleeps_ && cycle < done_; ++cycle) partition.wake_all(cycle);
-      if (partition.next() < done_) partition.run_until(done_);
-    } catch (...) {
-      if (!domain_.error_) domain_.error_ = std::current_exception();
-      domain_.set_horizon(done_);
+  void run(const std::vector<Partition*>& partitions, Cycle from, Cycle to) {
+    for (Partition* partition : partitions) {
+      const Cycle end = std::min(to, domain_.horizon_);
+      // SystemC cannot go on once an exception has left a process.
+      try {
+        for (Cycle cycle = from; !sleeps_ && cycle < end; ++cycle) partition->wake_all(cycle);
+        if (partition->next() < end) partition->run_until(end);
+      } catch (...) {
+        if (!domain_.error_) domain_.error_ = std::current_exception();
+        domain_.set_horizon(end);
+      }
     }
   }
 
@@ -103,6 +119,8 @@ class ClockDomain::Driver : public sc_core::sc_module {
   Cycle done_ = 0;  ///< The end of the last window.
   sc_core::sc_event due_;
   std::vector<std::unique_ptr<Partition>> partitions_;
+  std::vector<Partition*> hubs_;
+  std::vector<Partition*> spokes_;
 };
 
 ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
@@ -150,11 +168,27 @@ void ClockDomain::make_drivers() {
   }
   std::vector<std::vector<Unit*>> members(partition_count_);
   for (Unit* unit : units_) members[unit->partition()].push_back(unit);
+  std::vector<unsigned> order(partition_count_);
+  std::iota(order.begin(), order.end(), 0);
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
-    std::shuffle(members.begin(), members.end(), std::mt19937_64(seed));
+    std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
   }
-  Driver& driver = add_driver(1, config_[kRunAhead] ? lookahead_ : 1);
-  for (std::vector<Unit*>& units : members) driver.add_partition(std::move(units));
+  const std::vector<bool> is_spoke = find_spokes();
+  Driver& driver = add_driver(1, config_[kRunAhead] ? 2 * lookahead_ : 1);
+  for (const unsigned i : order) driver.add_partition(std::move(members[i]), is_spoke[i]);
+}
+
+void ClockDomain::join_partitions(unsigned from, unsigned to, Cycle latency) {
+  lookahead_ = std::min(lookahead_, latency);
+  joined_.emplace_back(from, to);
+}
+
+/// Of the two ends of a link, the partition that was made first is a hub: the GPU makes what its
+/// SMs share before it makes them.
+std::vector<bool> ClockDomain::find_spokes() const {
+  std::vector<bool> is_spoke(partition_count_, true);
+  for (const auto& [from, to] : joined_) is_spoke[std::min(from, to)] = false;
+  return is_spoke;
 }
 
 void ClockDomain::begin_launch(const ActiveKernel& kernel) {

@@ -10,6 +10,7 @@
 
 #include <exception>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "modules/base/link.hpp"
@@ -45,7 +46,7 @@ class ClockDomain : public sc_core::sc_module {
   /// Whether nothing will ever happen again.
   bool idle() const;
 
-  /// The cycles that a partition may run alone: the latency of the fastest link between two.
+  /// The latency of the fastest link between two partitions. Time advances twice that at a go.
   Cycle lookahead() const { return lookahead_; }
   sc_core::sc_time time_of(Cycle cycle) const;
 
@@ -59,10 +60,11 @@ class ClockDomain : public sc_core::sc_module {
 
   void add(Unit& unit) { units_.push_back(&unit); }
   void keep(std::unique_ptr<LinkBase> link) { links_.push_back(std::move(link)); }
-  void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
+  void join_partitions(unsigned from, unsigned to, Cycle latency);
 
   void order_units();
   void make_drivers();
+  std::vector<bool> find_spokes() const;
   void set_horizon(Cycle cycle);
   void pause();
 
@@ -78,6 +80,7 @@ class ClockDomain : public sc_core::sc_module {
   std::exception_ptr error_;
   sc_core::sc_event horizon_reached_;
   std::vector<Unit*> units_;
+  std::vector<std::pair<unsigned, unsigned>> joined_;  ///< The partitions of each link between two.
   std::vector<std::unique_ptr<LinkBase>> links_;
   std::vector<std::unique_ptr<Driver>> drivers_;
 };

@@ -24,7 +24,8 @@ Connection::Connection(const sc_core::sc_object& output, const sc_core::sc_objec
     throw std::logic_error(std::string(output.name()) + " cannot reach " + input.name() +
                            " within a cycle");
   }
-  if (!is_local) writer.domain().limit_lookahead(timing.latency);
+  if (!is_local)
+    writer.domain().join_partitions(writer.partition(), reader.partition(), timing.latency);
 }
 
 void Connection::keep(std::unique_ptr<LinkBase> link) const {

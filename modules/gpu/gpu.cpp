@@ -34,6 +34,9 @@ const Metric kIpc{"ipc", "instructions/cycle", "Warp instructions a cycle, over 
                   "issue_slots.issued",
                   [](const Statistics& s) { return s.ratio("warp_instructions", kCycles.name); }};
 
+/// Rounded up to whole windows of the clock domain, so that sampling cuts none short.
+constexpr Cycle kShortestSample = 64;
+
 /// Far above any data, so that code and data never share a cache line.
 constexpr Address kCodeRegion = Address{3} << 56;
 
@@ -112,7 +115,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.context.activate();
   m.started_at = m.clock.now();
   m.overhead_paid = 0;
-  m.timeline = {};
+  m.timeline = TimelineRecorder(round_up(kShortestSample, 2 * m.clock.lookahead()));
   m.executor.emplace(grid, clock + m.overhead - m.started_at);
   m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
                         occupancy.shared_bytes_per_sm, &*m.executor});

@@ -25,6 +25,8 @@ struct Timeline {
 /// Whenever it is full, it joins its intervals in pairs and goes on at twice the length.
 class TimelineRecorder {
  public:
+  explicit TimelineRecorder(Cycle interval = 1) : interval_(interval) {}
+
   Cycle next_sample() const { return (totals_.size() + 1) * interval_; }
 
   /// These take totals since the launch began: at next_sample(), and at the end.
@@ -34,7 +36,7 @@ class TimelineRecorder {
   Timeline take();
 
  private:
-  Cycle interval_ = 128;
+  Cycle interval_;
   std::vector<Timeline::Sample> totals_;
 };
 

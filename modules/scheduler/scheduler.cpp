@@ -46,7 +46,7 @@ void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
   stalls_.begin(kernel.grid.profile, now);
 }
 
-void Scheduler::tick(Cycle now) {
+[[gnu::flatten]] void Scheduler::tick(Cycle now) {
   stalls_.settle(now);
   receive(now);
 
@@ -93,7 +93,7 @@ void Scheduler::receive(Cycle now) {
   }
 }
 
-void Scheduler::start(const WarpStart& message, Cycle now) {
+[[gnu::noinline]] void Scheduler::start(const WarpStart& message, Cycle now) {
   WarpSlot& warp = warps_[message.warp];
   warp.state = message.state;
   warp.block = message.block;
@@ -128,7 +128,7 @@ void Scheduler::complete(const InFlight& message, Cycle now) {
     const unsigned id = stream_of(message.warp, path);
     if (streams_[id].producer == pc || streams_[id].cause == Stall::fence) classify(id);
   }
-  if (--warp.in_flight == 0) retire_if_done(message.warp, now);
+  if (--warp.in_flight == 0 && warp.state->live.none()) retire_if_done(message.warp, now);
 }
 
 void Scheduler::release(const Release& message, Cycle now) {
@@ -136,7 +136,7 @@ void Scheduler::release(const Release& message, Cycle now) {
   follow_paths(message.warp, nullptr, now);
 }
 
-void Scheduler::retire_if_done(unsigned warp, Cycle now) {
+[[gnu::noinline]] void Scheduler::retire_if_done(unsigned warp, Cycle now) {
   WarpSlot& slot = warps_[warp];
   const Stream& first = streams_[stream_of(warp, 0)];
   const Stream& last = streams_[stream_of(warp, path_bits_)];
@@ -172,7 +172,7 @@ inline Stall Scheduler::find_cause(unsigned stream, Pc& producer) const {
   return by_pipe(operation.pipe, Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy);
 }
 
-void Scheduler::classify(unsigned stream) {
+[[gnu::flatten, gnu::noinline]] void Scheduler::classify(unsigned stream) {
   Stream& state = streams_[stream];
   Pc producer = kNoPc;
   const Stall cause = find_cause(stream, producer);
@@ -218,6 +218,73 @@ bool Scheduler::gather_candidates(Cycle now) {
         active_.streams([&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
   }
   return has_room;
+}
+
+inline void Scheduler::issue(unsigned stream, Cycle now) {
+  const unsigned warp = warp_of(stream);
+  const auto path = static_cast<uint8_t>(stream & path_bits_);
+  WarpSlot& slot = warps_[warp];
+  if (path != slot.running_path) [[unlikely]] {
+    executor_->swap_paths(*slot.state);
+    slot.running_path = path;
+  }
+
+  const Pc pc = streams_[stream].pc;
+  const Operation& operation = operations_[pc];
+  Footprint* footprint = next_footprint(operation.pipe);
+  const Step step = executor_->step(*slot.state, now, footprint);
+  stalls_.issue(now);
+  take_from_buffer(stream, now);
+
+  // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
+  const bool is_deferred =
+      operation.pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
+  if (operation.pipe != Pipe::control && !is_deferred) {
+    send_down_pipe(stream,
+                   {.operation = &operation,
+                    .footprint = footprint,
+                    .warp = static_cast<uint16_t>(warp),
+                    .scheduler = number_,
+                    .path = path},
+                   pc, now);
+  }
+  if (operation.pipe != Pipe::control && !step.consulted_policy) [[likely]] {
+    executor_->prefetch(*slot.state);
+    classify(stream);
+  } else {
+    follow_control(stream, operation, step, now);
+  }
+}
+
+inline Footprint* Scheduler::next_footprint(Pipe pipe) {
+  if (pipe != Pipe::shuffle && pipe != Pipe::memory) return nullptr;
+  FootprintRing& ring = footprints_[pipe == Pipe::memory ? 1 : 0];
+  if (ring.footprints.empty()) [[unlikely]] {
+    ring.footprints.resize(config()[kCollectorsPerPipe]);
+  }
+  return &ring.footprints[ring.next];
+}
+
+inline void Scheduler::take_from_buffer(unsigned stream, Cycle now) {
+  Stream& state = streams_[stream];
+  ++state.pc;
+  --state.buffered;
+  if (++state.freed < bundle_size_ && state.buffered != 0) return;
+  fetch_requests->push(now, {static_cast<StreamId>(stream), state.epoch, kNoPc, state.freed});
+  state.freed = 0;
+}
+
+inline void Scheduler::send_down_pipe(unsigned stream, InFlight message, Pc pc, Cycle now) {
+  const Operation& operation = *message.operation;
+  WarpSlot& warp = warps_[message.warp];
+  if (message.footprint != nullptr) {
+    FootprintRing& ring = footprints_[operation.pipe == Pipe::memory ? 1 : 0];
+    if (++ring.next == ring.footprints.size()) ring.next = 0;
+    if (operation.pipe == Pipe::memory) message.copy_group = warp.memory.issue(operation);
+  }
+  scoreboard_.reserve(stream, operation, pc, streams_[stream].lanes);
+  ++warp.in_flight;
+  issued->push(now, message);
 }
 
 }  // namespace heddle

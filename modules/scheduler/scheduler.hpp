@@ -75,27 +75,30 @@ class Scheduler final : public Unit {
   unsigned warp_of(unsigned stream) const { return stream >> path_bits_; }
   unsigned stream_of(unsigned warp, unsigned path) const { return warp << path_bits_ | path; }
 
-  // What arrives: scheduler.cpp.
+  // What arrives.
   void receive(Cycle now);
   void start(const WarpStart& message, Cycle now);
   void complete(const InFlight& message, Cycle now);
   void release(const Release& message, Cycle now);
   void retire_if_done(unsigned warp, Cycle now);
 
-  // Who is ready: scheduler.cpp.
+  // Who is ready.
   Stall find_cause(unsigned stream, Pc& producer) const;
   void classify(unsigned stream);
   void classify_warp(unsigned warp);
   void leave_cause(unsigned stream);
   bool gather_candidates(Cycle now);
 
-  // Issue, and what follows from it: issue.cpp.
+  // Issue.
   void issue(unsigned stream, Cycle now);
   void take_from_buffer(unsigned stream, Cycle now);
   void send_down_pipe(unsigned stream, InFlight message, Pc pc, Cycle now);
+  Footprint* next_footprint(Pipe pipe);
+
+  // Branches and changes of path: paths.cpp.
+  void follow_control(unsigned stream, const Operation& operation, const Step& step, Cycle now);
   void follow_paths(unsigned warp, const ControlEvent* branch, Cycle now);
   void follow_path(unsigned stream, const Path& path, ControlEvent event, bool is_held, Cycle now);
-  Footprint* next_footprint(Pipe pipe);
 
   const uint8_t number_;
   const uint8_t path_bits_;  ///< 1 if a warp has two streams.

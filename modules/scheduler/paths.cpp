@@ -1,43 +1,12 @@
-// The scheduler's second half: running the chosen operation, and keeping its warp's streams on the
-// paths that the reconvergence policy then offers.
-#include "modules/messages/machine.hpp"
+// How the scheduler keeps a warp's streams on the paths that the reconvergence policy offers.
 #include "modules/scheduler/scheduler.hpp"
 
 namespace heddle {
 
-void Scheduler::issue(unsigned stream, Cycle now) {
+void Scheduler::follow_control(unsigned stream, const Operation& operation, const Step& step,
+                               Cycle now) {
   const unsigned warp = warp_of(stream);
-  const auto path = static_cast<uint8_t>(stream & path_bits_);
   WarpSlot& slot = warps_[warp];
-  if (path != slot.running_path) [[unlikely]] {
-    executor_->swap_paths(*slot.state);
-    slot.running_path = path;
-  }
-
-  const Pc pc = streams_[stream].pc;
-  const Operation& operation = operations_[pc];
-  Footprint* footprint = next_footprint(operation.pipe);
-  const Step step = executor_->step(*slot.state, now, footprint);
-  stalls_.issue(now);
-  take_from_buffer(stream, now);
-
-  // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
-  const bool is_deferred =
-      operation.pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
-  if (operation.pipe != Pipe::control && !is_deferred) {
-    send_down_pipe(stream,
-                   {.operation = &operation,
-                    .footprint = footprint,
-                    .warp = static_cast<uint16_t>(warp),
-                    .scheduler = number_,
-                    .path = path},
-                   pc, now);
-  }
-  if (operation.pipe != Pipe::control && !step.consulted_policy) [[likely]] {
-    classify(stream);
-    return;
-  }
-
   if (step.arrived.any()) {
     arrivals->push(now, {{slot.state, &operation, step.arrived}, slot.block});
     if (operation.control == Control::barrier) slot.waits_for = Stall::barrier;
@@ -47,40 +16,10 @@ void Scheduler::issue(unsigned stream, Cycle now) {
   const ControlEvent event{.stream = static_cast<StreamId>(stream),
                            .activity = {},
                            .sleep_nanoseconds = step.sleep_nanoseconds};
-  if (slot.state->path.lanes.none()) streams_[stream_of(warp, 0)].stalled_at = pc;
+  if (slot.state->path.lanes.none())
+    streams_[stream_of(warp, 0)].stalled_at = &operation - operations_;
   follow_paths(warp, branches ? &event : nullptr, now);
   retire_if_done(warp, now);
-}
-
-Footprint* Scheduler::next_footprint(Pipe pipe) {
-  if (pipe != Pipe::shuffle && pipe != Pipe::memory) return nullptr;
-  FootprintRing& ring = footprints_[pipe == Pipe::memory ? 1 : 0];
-  if (ring.footprints.empty()) [[unlikely]] {
-    ring.footprints.resize(config()[kCollectorsPerPipe]);
-  }
-  return &ring.footprints[ring.next];
-}
-
-void Scheduler::take_from_buffer(unsigned stream, Cycle now) {
-  Stream& state = streams_[stream];
-  ++state.pc;
-  --state.buffered;
-  if (++state.freed < bundle_size_ && state.buffered != 0) return;
-  fetch_requests->push(now, {static_cast<StreamId>(stream), state.epoch, kNoPc, state.freed});
-  state.freed = 0;
-}
-
-void Scheduler::send_down_pipe(unsigned stream, InFlight message, Pc pc, Cycle now) {
-  const Operation& operation = *message.operation;
-  WarpSlot& warp = warps_[message.warp];
-  if (message.footprint != nullptr) {
-    FootprintRing& ring = footprints_[operation.pipe == Pipe::memory ? 1 : 0];
-    if (++ring.next == ring.footprints.size()) ring.next = 0;
-    if (operation.pipe == Pipe::memory) message.copy_group = warp.memory.issue(operation);
-  }
-  scoreboard_.reserve(stream, operation, pc, streams_[stream].lanes);
-  ++warp.in_flight;
-  issued->push(now, message);
 }
 
 /// `branch` is set if a branch has just issued: the running path is then held even if it goes

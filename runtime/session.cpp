@@ -25,6 +25,17 @@ std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& opti
   return observers;
 }
 
+/// One output that fails at the end of a long run must not cost the others.
+bool try_to_write(const std::string& path, const std::string& text) {
+  try {
+    write_file(path, text);
+    return true;
+  } catch (const InputError& error) {
+    print_message("error", error.what());
+    return false;
+  }
+}
+
 }  // namespace
 
 Session::Session(SessionOptions options, SessionHost host)
@@ -101,15 +112,19 @@ int Session::finish() {
   record_.host_seconds = clock_.seconds();
   for (const Mismatch& mismatch : record_.mismatches)
     print_message("mismatch", to_string(mismatch));
-  // The summary comes first, so that a disk that has filled up does not cost the whole run.
+  // The files come first: a reader that closes its pipe early would end the process.
+  bool written = tracing_.finish();
+  if (!options_.html.empty())
+    written &= try_to_write(options_.html, run_page_of_text(to_json(record_)));
+  if (!options_.csv.empty() && options_.csv != "-")
+    written &= try_to_write(options_.csv, to_csv(record_));
+  if (!options_.json.empty()) written &= try_to_write(options_.json, to_json(record_));
+  if (options_.csv == "-") written &= try_to_write("-", to_csv(record_));
   if (!options_.quiet && !options_.record_on_standard_output()) {
     const bool aside = host_.program_owns_output || options_.trace != Trace::none;
-    write_file(aside ? "/dev/stderr" : "-", summary(record_));
+    written &= try_to_write(aside ? "/dev/stderr" : "-", summary(record_));
   }
-  if (!options_.json.empty()) write_file(options_.json, to_json(record_));
-  if (!options_.csv.empty()) write_file(options_.csv, to_csv(record_));
-  if (!options_.html.empty()) write_file(options_.html, run_page_of_text(to_json(record_)));
-  return tracing_.finish() ? record_.exit_status() : kExitBadInput;
+  return written ? record_.exit_status() : kExitBadInput;
 }
 
 }  // namespace heddle

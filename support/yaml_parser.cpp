@@ -128,7 +128,8 @@ class YamlBuilder final : public YAML::EventHandler {
 
   void finish(Tree tree, YAML::anchor_t anchor) {
     check_depth(tree.node, tree.depth);
-    if ((nodes_ += tree.size) > kMaxYamlNodes) {
+    nodes_ += tree.size;
+    if (nodes_ > kMaxYamlNodes) {
       tree.node.fail(
           fmt::format("with its aliases expanded, the file passes the limit of {} values",
                       format_count(kMaxYamlNodes)));

@@ -16,8 +16,8 @@ namespace {
 
 constexpr size_t kMostKernels = 5;
 constexpr size_t kMostStalls = 7;
-constexpr unsigned kBarWidth = 16;
-constexpr size_t kHelpWidth = 50;
+constexpr unsigned kBarWidth = 12;
+constexpr size_t kHelpWidth = 54;
 
 double metric(const Statistics& statistics, std::string_view name) {
   for (const Metric* candidate : Metric::all()) {
@@ -125,7 +125,6 @@ std::string issue_slots(const Statistics& total) {
   const uint64_t slots = total["issue_slots.total"];
   Table table("lrll");
   const auto add = [&](std::string_view cause, uint64_t count, std::string_view help) {
-    if (help.size() > kHelpWidth) help = help.substr(0, help.find_first_of(",;:"));
     table.add({std::string(cause), format_percent(share(count, slots)),
                format_bar(share(count, slots), kBarWidth), shorten(help, kHelpWidth)});
   };

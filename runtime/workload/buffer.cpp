@@ -54,7 +54,7 @@ class BufferReader {
     }
     // Listed values settle the count, which a generator then needs.
     const YamlNode* init = node_.find("init");
-    const YamlNode* source = init == nullptr ? nullptr : &source_of(*init);
+    const YamlNode* source = init == nullptr ? nullptr : source_of(*init);
     const bool listed = source != nullptr && !is_generator(*source);
     if (listed) copy_from(read_data(*source));
     if (const YamlNode* expect = node_.find("expect")) read_expectation(*expect);
@@ -71,13 +71,13 @@ class BufferReader {
 
  private:
   /// A bare list stands for `values`, and the bare word iota or random for that generator.
-  static const YamlNode& source_of(const YamlNode& init) {
-    if (init.is_list()) return init;
-    if (init.is_scalar() && (init.text() == "iota" || init.text() == "random")) return init;
+  static const YamlNode* source_of(const YamlNode& init) {
+    if (init.is_list()) return &init;
+    if (init.is_scalar() && (init.text() == "iota" || init.text() == "random")) return &init;
     const std::vector<std::string> sources = {"values", "file", "fill", "iota", "random"};
     if (!init.is_map()) init.refuse("a map with " + list_alternatives(sources));
     init.allow_keys(sources);
-    return one_of(init, sources);
+    return &one_of(init, sources);
   }
 
   static bool is_generator(const YamlNode& source) {

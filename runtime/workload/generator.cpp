@@ -10,12 +10,14 @@
 namespace heddle {
 namespace {
 
+/// `element_at` takes an index and a source of random numbers, which every use starts afresh.
 template <class Function>
-Initializer each_element(Type type, Function element_at) {
+Initializer each_element(Type type, const Function& element_at, uint64_t seed = 0) {
   return [=](std::span<std::byte> bytes) {
-    Function next = element_at;  // It may have state, and every use starts afresh.
+    Random random(seed);
     const uint64_t count = bytes.size() / element_bytes(type);
-    for (uint64_t i = 0; i < count; ++i) store_element(type, bytes.data(), i, next(i));
+    for (uint64_t i = 0; i < count; ++i)
+      store_element(type, bytes.data(), i, element_at(i, random));
   };
 }
 
@@ -36,21 +38,20 @@ Number read_bound(const YamlNode* node, Type type, Number fallback) {
   return read_finite(node, fallback);
 }
 
-Initializer random_floats(Type type, Random random, Number min, Number max) {
-  return each_element(type, [=](uint64_t) mutable {
-    // Rounding to a short type can reach the upper bound, which is not in the range.
-    for (int tries = 0; tries < 16; ++tries) {
-      const uint64_t element = *encode(type, min + (max - min) * random.fraction());
-      if (decode(type, element) < max) return element;
-    }
-    return *encode(type, min);
-  });
+uint64_t random_float(Type type, Random& random, Number min, Number max) {
+  // Rounding to a short type can reach the upper bound, which is not in the range.
+  for (int tries = 0; tries < 16; ++tries) {
+    const uint64_t element = *encode(type, min + (max - min) * random.fraction());
+    if (decode(type, element) < max) return element;
+  }
+  return *encode(type, min);
 }
 
 }  // namespace
 
 Initializer read_fill(const YamlNode& node, Type type) {
-  return each_element(type, [element = read_element(node, type)](uint64_t) { return element; });
+  return each_element(type,
+                      [element = read_element(node, type)](uint64_t, Random&) { return element; });
 }
 
 Initializer read_iota(const YamlNode& node, Type type, uint64_t count) {
@@ -74,7 +75,7 @@ Initializer read_iota(const YamlNode& node, Type type, uint64_t count) {
     if (index < count) element_at(index);
   }
 
-  return each_element(type, element_at);
+  return each_element(type, [=](uint64_t index, Random&) { return element_at(index); });
 }
 
 Initializer read_random(const YamlNode& node, Type type) {
@@ -91,11 +92,16 @@ Initializer read_random(const YamlNode& node, Type type) {
   } else if (!is_plain(node)) {
     seed = node.whole_number();
   }
-  if (is_float(type)) return random_floats(type, Random(seed), min, max);
+  if (is_float(type)) {
+    const auto draw = [=](uint64_t, Random& random) {
+      return random_float(type, random, min, max);
+    };
+    return each_element(type, draw, seed);
+  }
   const uint64_t first = *encode(type, min);
   const auto span = static_cast<uint64_t>(std::fmin(max - min, Number{UINT64_MAX}));
-  return each_element(
-      type, [=, random = Random(seed)](uint64_t) mutable { return first + random.up_to(span); });
+  const auto draw = [=](uint64_t, Random& random) { return first + random.up_to(span); };
+  return each_element(type, draw, seed);
 }
 
 }  // namespace heddle

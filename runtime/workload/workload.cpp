@@ -57,7 +57,8 @@ std::vector<Buffer> read_buffers(const YamlNode* map, WorkloadFiles& files) {
   return buffers;
 }
 
-void check_buffers(const Workload& workload) {
+/// `sources` are the workload file and its PTX.
+void check_buffers(const Workload& workload, const std::vector<std::string>& sources) {
   std::set<std::string> names;
   std::set<std::string> saved;
   for (const auto* group : {&workload.buffers, &workload.variables}) {
@@ -69,6 +70,10 @@ void check_buffers(const Workload& workload) {
       if (!buffer.save.empty() && !saved.insert(buffer.save).second) {
         throw InputError(buffer.save_where,
                          fmt::format("two buffers are saved to '{}'", buffer.save));
+      }
+      for (const std::string& source : sources) {
+        if (same_file(buffer.save, source))
+          throw InputError(buffer.save_where, fmt::format("saving would overwrite '{}'", source));
       }
       if (!buffer.count && group == &workload.buffers) {
         throw InputError(buffer.where, fmt::format("buffer '{}' needs a 'count'", buffer.name));
@@ -132,9 +137,10 @@ Workload read_workload(const std::string& path) {
   if (workload.ptx.empty()) root.at("ptx").refuse("a file or a list of files");
   if (const YamlNode* address = root.find("ptx_address"))
     workload.ptx_address = address->whole_number();
+  const std::vector<std::string> sources = files.inputs;
   workload.buffers = read_buffers(root.find("buffers"), files);
   workload.variables = read_buffers(root.find("variables"), files);
-  check_buffers(workload);
+  check_buffers(workload, sources);
   for (const YamlNode& launch : root.at("launches").items())
     workload.launches.push_back(read_launch(launch));
   if (workload.launches.empty()) root.at("launches").fail("'launches' needs at least one launch");
@@ -159,7 +165,7 @@ Workload bare_workload(const std::string& ptx_path, const BareLaunch& launch) {
   for (const std::string& text : launch.arguments) {
     request.arguments.push_back(parse_argument_option(text, request.arguments.size(), workload));
   }
-  check_buffers(workload);
+  check_buffers(workload, workload.inputs);
   return workload;
 }
 

@@ -2,6 +2,7 @@
 
 #include <fmt/core.h>
 #include <sys/wait.h>
+#include <unistd.h>
 
 #include <cstdlib>
 #include <filesystem>
@@ -17,6 +18,7 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr const char* kPrelude = R"(
+exec </dev/null >../out 2>../err
 await() { for _ in $(seq 6000); do eval "$1" && return; sleep 0.01; done; echo "never: $1" >&2; return 1; }
 )";
 
@@ -53,8 +55,13 @@ bool Workspace::has(const std::string& file) const { return file_exists(path(fil
 ShellResult Workspace::shell(const std::string& command) const {
   write("../command",
         fmt::format("PATH='{}/bin':$PATH{}{}\n", build_directory(), kPrelude, command));
-  const int status = std::system(
-      fmt::format("cd '{}' && bash ../command </dev/null >../out 2>../err", folder_).c_str());
+  const pid_t child = fork();
+  if (child == 0) {
+    if (chdir(folder_.c_str()) == 0) execlp("bash", "bash", "../command", nullptr);
+    _exit(127);
+  }
+  int status = 0;
+  if (child < 0 || waitpid(child, &status, 0) != child) throw std::runtime_error("cannot run bash");
   return {WIFEXITED(status) ? WEXITSTATUS(status) : 128 + WTERMSIG(status), read("../out"),
           read("../err")};
 }

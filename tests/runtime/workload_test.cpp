@@ -149,6 +149,7 @@ TEST_F(WorkloadFile, BadBuffersAreRefusedAtTheirLine) {
            {"type: u8, init: {file: a.csv}", "misread"},
            {"type: u8, init: {file: none.bin}", "No such file"},
            {"type: u8, count: 1, save: no/such.bin", "cannot write"},
+           {"type: u8, count: 1, save: k.ptx", "would overwrite"},
            {"type: f64, count: 1e12", "from 0 to 2147483648"},
        }) {
     EXPECT_THAT(error("b: {" + keys + "}"), AllOf(HasSubstr("w.yaml:2:"), HasSubstr(cause)));

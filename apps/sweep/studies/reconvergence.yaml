@@ -1,6 +1,6 @@
 description: Every reconvergence policy, against none at all
 config: v100
-workloads: [collatz, spmv, nested_branch]
+workloads: [mandelbrot, bfs, spmv, queens]
 axes:
   reconvergence.policy: all
 baseline: {reconvergence.policy: none}

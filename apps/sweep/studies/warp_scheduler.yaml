@@ -1,6 +1,6 @@
 description: Every warp scheduler, with a small L1 cache and a large one
 config: v100
-workloads: [spmv, matmul]
+workloads: [spmv, bfs, stencil]
 axes:
   scheduler.policy: all
   l1.size: [32KiB, 128KiB]

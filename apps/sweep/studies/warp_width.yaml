@@ -1,7 +1,7 @@
 description: Narrow and wide warps on SMs with the same 64 lanes
 config: v100
 set: {reconvergence.policy: ipdom}
-workloads: [collatz, spmv, scan, matmul]
+workloads: [mandelbrot, bfs, queens, stencil, reduction]
 axes:
   warp.width: [4, 8, 16, 32, 64]
   sm.schedulers: [16, 8, 4, 2, 1]

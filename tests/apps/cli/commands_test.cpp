@@ -120,6 +120,13 @@ TEST_F(Cli, ASanitizerFindingExitsOne) {
   EXPECT_EQ(record()["findings"][0]["line"], 9);
 }
 
+TEST_F(Cli, AnOutputThatFailsDoesNotCostTheOthers) {
+  const ShellResult result = run("nested_branch --csv /dev/full >/dev/full");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("No space left"));
+  EXPECT_EQ(record()["status"], "ok");
+}
+
 TEST_F(Cli, TheCycleLimitIsAFault) {
   EXPECT_EQ(run("endless.ptx --max-cycles 1e3").status, 3);
   EXPECT_EQ(record()["fault"]["kind"], "cycle_limit");

@@ -12,7 +12,10 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kMostLines = 4;
+constexpr size_t kMostLines = 3;
+/// For a line's place, text and cause together. The text gives way, down to its least.
+constexpr size_t kColumns = 86;
+constexpr size_t kLeastTextColumns = 12;
 
 struct HotLine {
   const Program* program;
@@ -40,7 +43,17 @@ std::vector<HotLine> lines_of(const std::vector<LaunchResult>& launches) {
 }
 
 std::string place(const std::string& file, unsigned line) {
-  return fmt::format("{}:{}", shorten(base_name(file), 20), line);
+  return fmt::format("{}:{}", shorten(base_name(file), 18), line);
+}
+
+std::string place_of(const HotLine& line) {
+  if (line.instruction != nullptr) return place(line.program->file, line.instruction->line);
+  return place(line.program->source_files[line.source.first], line.source.second);
+}
+
+std::string text_of(const HotLine& line) {
+  if (line.instruction != nullptr) return line.instruction->text;
+  return std::string(trim(SourceText(*line.program).line(line.source.first, line.source.second)));
 }
 
 /// Where an instruction stands, in the same terms as the line that waits for it.
@@ -77,19 +90,20 @@ std::string hottest_lines(const std::vector<LaunchResult>& launches) {
   for (const HotLine& line : lines) total += line.slots;
   std::stable_sort(lines.begin(), lines.end(),
                    [](const HotLine& a, const HotLine& b) { return a.slots > b.slots; });
+  lines.erase(lines.begin() + std::min(lines.size(), kMostLines), lines.end());
 
+  size_t place_columns = 0;
+  size_t cause_columns = 0;
+  for (const HotLine& line : lines) {
+    place_columns = std::max(place_columns, display_width(place_of(line)));
+    cause_columns = std::max(cause_columns, display_width(main_cause(line)));
+  }
+  const size_t text_columns =
+      kColumns - std::min(place_columns + cause_columns, kColumns - kLeastTextColumns);
   Table table("rlll");
-  for (size_t i = 0; i < std::min(lines.size(), kMostLines); ++i) {
-    const HotLine& line = lines[i];
-    const Program& program = *line.program;
-    const auto [file, number] = line.source;
-    const bool is_ptx = line.instruction != nullptr;
-    const std::string text =
-        is_ptx ? line.instruction->text : std::string(trim(SourceText(program).line(file, number)));
+  for (const HotLine& line : lines) {
     table.add({format_percent(static_cast<double>(line.slots) / static_cast<double>(total)),
-               is_ptx ? place(program.file, line.instruction->line)
-                      : place(program.source_files[file], number),
-               shorten(text, 34), main_cause(line)});
+               place_of(line), shorten(text_of(line), text_columns), main_cause(line)});
   }
   return fmt::format("The hottest lines, of the {} slots that belong to a line\n{}",
                      format_count(total), table.text());

@@ -18,6 +18,7 @@ void PipelineObserver::issue(const Warp& warp, const Operation& operation, LaneM
   if (!timed_) return;
   latest_ = std::max(latest_, warp.now);
   Slot& slot = slots_[&warp];
+  complete_waiting_shuffles(warp, slot);
   TracedOperation traced{.operation = &operation,
                          .line = warp.grid->program.origin(operation).line,
                          .sm = warp.block->sm,
@@ -51,6 +52,27 @@ void PipelineObserver::completed(const Warp& warp, const Operation& operation, C
   in_flight.erase(oldest);
 }
 
+void PipelineObserver::met(const Operation& operation, std::span<const Waiter> waiters) {
+  if (!timed_ || operation.pipe != Pipe::shuffle) return;
+  for (const Waiter& waiter : waiters) {
+    for (InFlight& entry : slots_[waiter.warp].in_flight) {
+      entry.has_waited |=
+          entry.traced.operation == waiter.operation && entry.traced.lanes.overlaps(waiter.lanes);
+    }
+  }
+}
+
+/// Such a shuffle holds its lanes until it is done, so it ends when they next issue.
+void PipelineObserver::complete_waiting_shuffles(const Warp& warp, Slot& slot) {
+  const auto is_done = [&](const InFlight& entry) {
+    return entry.has_waited && entry.traced.lanes.overlaps(warp.path.lanes);
+  };
+  for (const InFlight& entry : slot.in_flight) {
+    if (is_done(entry) && entry.is_admitted) add_completion(entry.traced, warp.now);
+  }
+  std::erase_if(slot.in_flight, is_done);
+}
+
 void PipelineObserver::add_completion(const TracedOperation& traced, Cycle when) {
   events_.push_back({std::max(when, traced.issued_at + 1), false, traced});
 }
@@ -77,8 +99,8 @@ void PipelineObserver::end_launch(Grid& /*grid*/) {
   if (!timed_) return;
   // A fault or Ctrl-C leaves operations in flight.
   for (const auto& [warp, slot] : slots_) {
-    for (const auto& [traced, is_admitted] : slot.in_flight) {
-      if (is_admitted) add_completion(traced, latest_ + 1);
+    for (const InFlight& entry : slot.in_flight) {
+      if (entry.is_admitted) add_completion(entry.traced, latest_ + 1);
     }
   }
   flush();

@@ -29,6 +29,7 @@ class PipelineObserver final : public Observer {
   void end_launch(Grid& grid) override;
   void issue(const Warp& warp, const Operation& operation, LaneMask enabled) override;
   void completed(const Warp& warp, const Operation& operation, Cycle when) override;
+  void met(const Operation& operation, std::span<const Waiter> waiters) override;
 
  private:
   struct Event {
@@ -39,12 +40,14 @@ class PipelineObserver final : public Observer {
   struct InFlight {
     TracedOperation traced;
     bool is_admitted;  ///< Others are kept so that their completions are not taken for these.
+    bool has_waited = false;  ///< A shuffle that waited for members. It reports no completion.
   };
   struct Slot {
     std::optional<unsigned> number;
     std::vector<InFlight> in_flight;  ///< The oldest first.
   };
 
+  void complete_waiting_shuffles(const Warp& warp, Slot& slot);
   void add_completion(const TracedOperation& traced, Cycle when);
 
   const TraceLimits& limits_;

@@ -43,6 +43,11 @@ function menu(label, texts, chosen, onChoice) {
 
 /** Large figures in a row. Each is [label, value]. */
 function tiles(figures) {
-  return el('dl', {class: 'tiles'}, figures.filter(Boolean).map(
-    ([label, value]) => el('div', {}, el('dt', {}, label), el('dd', {}, value))));
+  return el(
+    'dl',
+    {class: 'tiles'},
+    figures
+      .filter(Boolean)
+      .map(([label, value]) => el('div', {}, el('dt', {}, label), el('dd', {}, value))),
+  );
 }

@@ -3,14 +3,24 @@
 const CHART_STYLE = (() => {
   const font = 'Helvetica, Arial, sans-serif';
   const guide = {
-    labelFont: font, labelFontSize: 12, labelColor: '#3c4653',
-    titleFont: font, titleFontSize: 12, titleFontWeight: 'normal', titleColor: '#3c4653',
+    labelFont: font,
+    labelFontSize: 12,
+    labelColor: '#3c4653',
+    titleFont: font,
+    titleFontSize: 12,
+    titleFontWeight: 'normal',
+    titleColor: '#3c4653',
   };
   return {
     background: 'white',
     axis: {
-      ...guide, domainColor: '#98a2ae', tickColor: '#98a2ae', gridColor: '#e9ecf0',
-      titlePadding: 8, labelOverlap: true, labelSeparation: 6,
+      ...guide,
+      domainColor: '#98a2ae',
+      tickColor: '#98a2ae',
+      gridColor: '#e9ecf0',
+      titlePadding: 8,
+      labelOverlap: true,
+      labelSeparation: 6,
     },
     legend: {...guide, orient: 'bottom', symbolType: 'square', columnPadding: 14, labelLimit: 170},
     text: {font, fontSize: 11},
@@ -27,7 +37,12 @@ function saveSvg(svg, title) {
 /** `holder` has, or will have, an SVG element in it. */
 function figure(title, holder) {
   const save = button('Save SVG', () => saveSvg(holder.querySelector('svg'), title));
-  return el('figure', {'aria-label': title}, el('figcaption', {}, el('h3', {}, title), save), holder);
+  return el(
+    'figure',
+    {'aria-label': title},
+    el('figcaption', {}, el('h3', {}, title), save),
+    holder,
+  );
 }
 
 /** `specFor(width)` gives a Vega specification, and `onView` hears of each view made from it. */
@@ -41,9 +56,12 @@ function chart(title, specFor, onView = () => {}) {
       view?.finalize();
       removeEventListener('resize', draw);
     } else if (holder.clientWidth !== drawnWidth) {
-      const width = drawnWidth = holder.clientWidth;
+      const width = (drawnWidth = holder.clientWidth);
       const spec = {
-        width, padding: 4, autosize: {type: 'fit-x', contains: 'padding'}, ...specFor(width),
+        width,
+        padding: 4,
+        autosize: {type: 'fit-x', contains: 'padding'},
+        ...specFor(width),
       };
       view?.finalize();
       view = new vega.View(vega.parse(spec, CHART_STYLE), {renderer: 'svg', container: holder});

@@ -1,8 +1,10 @@
 // Vega specifications for the kinds of chart that a report has. Each datum has a `label`, which is
-// its tooltip and what a screen reader says. An axis is {title, domain, format}.
+// its tooltip and what a screen reader says. An axis is {title, domain, format, axis}, whose
+// last member overrides properties of Vega's axis.
 
 const ACCENT = '#3b6fd4';
-const SHORT_NUMBER = 'abs(datum.value) >= 1000 ? format(datum.value, "~s") : format(datum.value, "~f")';
+const SHORT_NUMBER =
+  'abs(datum.value) >= 1000 ? format(datum.value, "~s") : format(datum.value, "~f")';
 
 const scaled = (scale, field = scale) => ({scale, field});
 
@@ -11,16 +13,26 @@ function marksOf(type, data, encoding) {
   return {type, from: {data}, encode: {update: {...described, ...encoding}}};
 }
 
-function numberAxis(scale, orient, {title, format, ...rest}, length) {
+function numberAxis(scale, orient, {title, format, axis}, length) {
   const labels = format ? {format} : {encode: {labels: {update: {text: {signal: SHORT_NUMBER}}}}};
   const tickCount = Math.max(2, Math.round(length / (orient === 'left' ? 45 : 100)));
-  return {scale, orient, title, tickCount, labelFlush: orient === 'bottom', ...labels, ...rest.axis};
+  return {scale, orient, title, tickCount, labelFlush: orient === 'bottom', ...labels, ...axis};
 }
 
 /** `colors` is a Map from series to colour. */
-function colorParts(colors, width, channel = 'fill') {
-  const scale = {name: 'series', type: 'ordinal', domain: [...colors.keys()], range: [...colors.values()]};
-  const legend = {[channel]: 'series', direction: 'horizontal', columns: Math.max(1, Math.floor(width / 185))};
+function colorParts(colors, width) {
+  const scale = {
+    name: 'series',
+    type: 'ordinal',
+    domain: [...colors.keys()],
+    range: [...colors.values()],
+  };
+  const entryWidth = 32 + 6 * Math.min(28, most(scale.domain.map(name => name.length)));
+  const legend = {
+    fill: 'series',
+    direction: 'horizontal',
+    columns: Math.max(1, Math.floor((width - 70) / entryWidth)),
+  };
   return {scale, legends: colors.size > 1 ? [legend] : []};
 }
 
@@ -39,13 +51,25 @@ function barsSpec({values, names, x, colors}, width) {
     ],
     axes: [
       {...numberAxis('x', 'bottom', x, width), grid: true},
-      {scale: 'row', orient: 'left', encode: name, labelLimit: width / 3, ticks: false, labelPadding: 8},
+      {
+        scale: 'row',
+        orient: 'left',
+        encode: name,
+        labelLimit: width / 3,
+        ticks: false,
+        labelPadding: 8,
+      },
     ],
     legends,
-    marks: [marksOf('rect', 'bars', {
-      x: scaled('x'), x2: scaled('x', 'x2'), y: scaled('row'), height: {scale: 'row', band: 1},
-      fill: scaled('series'),
-    })],
+    marks: [
+      marksOf('rect', 'bars', {
+        x: scaled('x'),
+        x2: scaled('x', 'x2'),
+        y: scaled('row'),
+        height: {scale: 'row', band: 1},
+        fill: scaled('series'),
+      }),
+    ],
   };
 }
 
@@ -59,8 +83,11 @@ function blocksSpec({values, x, y, colors, height = 190}, width) {
       scale,
       {name: 'x', range: 'width', domain: x.domain, zero: false},
       {
-        name: 'y', range: 'height', domain: y.domain ?? {data: 'blocks', field: 'y2'},
-        nice: !y.domain, zero: !y.domain,
+        name: 'y',
+        range: 'height',
+        domain: y.domain ?? {data: 'blocks', field: 'y2'},
+        nice: !y.domain,
+        zero: !y.domain,
       },
     ],
     axes: [
@@ -68,44 +95,80 @@ function blocksSpec({values, x, y, colors, height = 190}, width) {
       {grid: true, minExtent: 38, ...numberAxis('y', 'left', y, height)},
     ],
     legends,
-    marks: [marksOf('rect', 'blocks', {
-      x: scaled('x'), x2: scaled('x', 'x2'), y: scaled('y'), y2: scaled('y', 'y2'),
-      // The stroke hides the seams between neighbours.
-      fill: scaled('series'), stroke: scaled('series'), strokeWidth: {value: 0.6},
-    })],
+    marks: [
+      marksOf('rect', 'blocks', {
+        x: scaled('x'),
+        x2: scaled('x', 'x2'),
+        y: scaled('y'),
+        y2: scaled('y', 'y2'),
+        // The stroke hides the seams between neighbours.
+        fill: scaled('series'),
+        stroke: scaled('series'),
+        strokeWidth: {value: 0.6},
+      }),
+    ],
   };
 }
 
 /** A heat map. A datum is {x, y, value, text}, and the axes' domains list the values of x and y. */
 function gridSpec({values, x, y, title, height, zero = false}) {
-  const band = (name, extent, axis) =>
-    ({name, type: 'band', range: extent, domain: axis.domain, paddingInner: 0.04});
+  const band = (name, extent, axis) => ({name, type: 'band', range: extent, domain: axis.domain});
   const centred = scale => ({...scaled(scale), band: 0.5});
   const texts = {
-    type: 'text', from: {data: 'cells'}, interactive: false, aria: false,
-    encode: {update: {
-      x: centred('x'), y: centred('y'), text: {field: 'text'},
-      align: {value: 'center'}, baseline: {value: 'middle'},
-      fill: {signal: 'luminance(scale("value", datum.value)) < 0.3 ? "white" : "#17202b"'},
-    }},
+    type: 'text',
+    from: {data: 'cells'},
+    interactive: false,
+    aria: false,
+    encode: {
+      update: {
+        x: centred('x'),
+        y: centred('y'),
+        text: {field: 'text'},
+        align: {value: 'center'},
+        baseline: {value: 'middle'},
+        fill: {signal: 'luminance(scale("value", datum.value)) < 0.3 ? "white" : "#17202b"'},
+      },
+    },
   };
   const domain = {data: 'cells', field: 'value'};
   return {
     height,
     data: [{name: 'cells', values}],
     scales: [
-      band('x', 'width', x), band('y', 'height', y),
+      band('x', 'width', x),
+      band('y', 'height', y),
       {name: 'value', range: {scheme: 'blues'}, domain, zero},
     ],
     axes: [
-      {scale: 'x', orient: 'bottom', title: x.title, ticks: false, labelPadding: 6, labelLimit: 110},
+      {
+        scale: 'x',
+        orient: 'bottom',
+        title: x.title,
+        ticks: false,
+        labelPadding: 6,
+        labelLimit: 110,
+      },
       {scale: 'y', orient: 'left', title: y.title, ticks: false, labelPadding: 6, labelLimit: 110},
     ],
-    legends: [{fill: 'value', type: 'gradient', direction: 'horizontal', title, gradientThickness: 10}],
+    legends: [
+      {
+        fill: 'value',
+        type: 'gradient',
+        direction: 'horizontal',
+        title,
+        gradientThickness: 10,
+        tickCount: 3,
+      },
+    ],
     marks: [
       marksOf('rect', 'cells', {
-        x: scaled('x'), width: {scale: 'x', band: 1}, y: scaled('y'), height: {scale: 'y', band: 1},
+        x: scaled('x'),
+        width: {scale: 'x', band: 1},
+        y: scaled('y'),
+        height: {scale: 'y', band: 1},
         fill: scaled('value'),
+        stroke: {value: 'white'},
+        strokeWidth: {value: values.length > 2000 ? 0 : 1},
       }),
       ...(values.some(cell => cell.text) ? [texts] : []),
     ],
@@ -118,33 +181,52 @@ function pointsSpec({values, x, y, colors, joined, steps = false, height = 220},
   const position = {x: scaled('x'), y: scaled('y')};
   const line = {...position, stroke: scaled('series'), strokeWidth: {value: 2}};
   if (steps) line.interpolate = {value: 'step-after'};
-  const numbers = (name, extent) =>
-    ({name, range: extent, domain: {data: 'points', field: name}, nice: true, zero: false, padding: 10});
+  const numbers = (name, extent) => ({
+    name,
+    range: extent,
+    domain: {data: 'points', field: name},
+    nice: true,
+    zero: false,
+    padding: 10,
+  });
   return {
     height,
     data: [
       {name: 'points', values},
-      {name: 'joined', values: values.filter(point => joined.includes(point.series)).map(point => ({...point}))},
+      {
+        name: 'joined',
+        values: values.filter(point => joined.includes(point.series)).map(point => ({...point})),
+      },
     ],
     scales: [
       scale,
-      x.domain ? {name: 'x', type: 'point', range: 'width', domain: x.domain, padding: 0.4}
-               : numbers('x', 'width'),
-      y.zero ? {...numbers('y', 'height'), zero: true, padding: 0} : numbers('y', 'height'),
+      x.domain
+        ? {name: 'x', type: 'point', range: 'width', domain: x.domain, padding: 0.4}
+        : numbers('x', 'width'),
+      numbers('y', 'height'),
     ],
     axes: [
-      x.domain ? {scale: 'x', orient: 'bottom', title: x.title, labelLimit: Math.max(70, width / x.domain.length - 16)}
-               : numberAxis('x', 'bottom', x, width),
+      x.domain
+        ? {
+            scale: 'x',
+            orient: 'bottom',
+            title: x.title,
+            labelLimit: Math.max(70, width / x.domain.length - 16),
+          }
+        : numberAxis('x', 'bottom', x, width),
       {...numberAxis('y', 'left', y, height), grid: true},
     ],
     legends,
     marks: [
       {
-        type: 'group', from: {facet: {name: 'curve', data: 'joined', groupby: 'series'}},
+        type: 'group',
+        from: {facet: {name: 'curve', data: 'joined', groupby: 'series'}},
         marks: [{type: 'line', from: {data: 'curve'}, aria: false, encode: {update: line}}],
       },
       marksOf('symbol', 'points', {
-        ...position, fill: scaled('series'), size: {value: values.length > 300 ? 16 : 55},
+        ...position,
+        fill: scaled('series'),
+        size: {value: values.length > 300 ? 16 : 55},
       }),
     ],
   };

@@ -3,8 +3,12 @@
 // A column is {title, cell(row), kind, key(row)}. Its kind is a class name, such as "number" or
 // "code". A click on its title sorts by its key, if it has one.
 
-const tableRow = (columnList, row, attributes = {}) => el(
-  'tr', attributes, columnList.map(column => el('td', {class: column.kind}, column.cell(row))));
+const tableRow = (columnList, row, attributes = {}) =>
+  el(
+    'tr',
+    attributes,
+    columnList.map(column => el('td', {class: column.kind}, column.cell(row))),
+  );
 
 const textOrder = new Intl.Collator('en', {numeric: true});
 
@@ -14,7 +18,10 @@ function sortedRows(rows, key, sign) {
     if (a === null || b === null) return (a === null) - (b === null);
     return sign * (typeof a === 'number' ? a - b : textOrder.compare(a, b));
   };
-  return rows.map(row => [key(row), row]).sort((a, b) => compare(a[0], b[0])).map(pair => pair[1]);
+  return rows
+    .map(row => [key(row), row])
+    .sort((a, b) => compare(a[0], b[0]))
+    .map(pair => pair[1]);
 }
 
 /** `makeRow` builds a row's element. `footer` holds rows that are always shown, last. */
@@ -44,11 +51,22 @@ function table(columnList, rows, {pageRows = 100, footer = [], makeRow, kind = '
 
   const headings = columnList.map(column => {
     const heading = el('th', {class: column.kind, scope: 'col'});
-    return fill(heading,
-                column.key ? button(column.title, () => sortBy(column, heading)) : column.title);
+    return fill(
+      heading,
+      column.key ? button(column.title, () => sortBy(column, heading)) : column.title,
+    );
   });
   showMore();
-  const whole = el('table', {}, el('thead', {}, el('tr', {}, headings)), body,
-                   el('tfoot', {}, footer.map(row => tableRow(columnList, row))));
+  const whole = el(
+    'table',
+    {},
+    el('thead', {}, el('tr', {}, headings)),
+    body,
+    el(
+      'tfoot',
+      {},
+      footer.map(row => tableRow(columnList, row)),
+    ),
+  );
   return el('div', {}, el('div', {class: `scroller ${kind}`}, whole), more);
 }

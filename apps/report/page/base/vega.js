@@ -10,7 +10,9 @@ const vega = (() => {
     }
     return loaded.get(file);
   }
-  Object.assign(load('vega-dataflow').transforms,
-                ...['vega-transforms', 'vega-view-transforms', 'vega-encode'].map(load));
+  Object.assign(
+    load('vega-dataflow').transforms,
+    ...['vega-transforms', 'vega-view-transforms', 'vega-encode'].map(load),
+  );
   return {View: load('vega-view').View, parse: load('vega-parser').parse};
 })();

@@ -3,50 +3,94 @@
 const MOST_BRANCH_BARS = 8;
 
 const divergentBranches = run =>
-  largestFirst(run.instructions().filter(line => line.divergences), line => line.lost_lane_cycles);
+  largestFirst(
+    run.instructions().filter(line => line.divergences),
+    line => line.lost_lane_cycles,
+  );
 
 function activeLanesChart(bins) {
-  const values = bins.map((operations, lanes) => ({
-    x: lanes - 0.38, x2: lanes + 0.38, y: 0, y2: operations, series: 'operations',
-    label: `${counted(lanes, 'lane')}: ${counted(operations, 'operation')}`,
-  })).filter(bin => bin.y2 > 0);
+  const values = bins
+    .map((operations, lanes) => ({
+      x: lanes - 0.38,
+      x2: lanes + 0.38,
+      y: 0,
+      y2: operations,
+      series: 'operations',
+      label: `${counted(lanes, 'lane')}: ${counted(operations, 'operation')}`,
+    }))
+    .filter(bin => bin.y2 > 0);
   const step = Math.max(1, (bins.length - 1) / 8);
-  const ticks = range(bins.length).filter(lanes => lanes === 1 || (lanes > 0 && lanes % step === 0));
-  return chart('Active lanes', width => blocksSpec({
-    values, colors: new Map([['operations', ACCENT]]), y: {title: 'Operations'},
-    x: {title: 'Active lanes', domain: [0.4, bins.length - 0.4], axis: {values: ticks, labelFlush: false}},
-  }, width));
+  const ticks = range(bins.length).filter(
+    lanes => lanes === 1 || (lanes > 0 && lanes % step === 0),
+  );
+  return chart('Active lanes', width =>
+    blocksSpec(
+      {
+        values,
+        colors: new Map([['operations', ACCENT]]),
+        y: {title: 'Operations'},
+        x: {
+          title: 'Active lanes',
+          domain: [0.4, bins.length - 0.4],
+          axis: {values: ticks, labelFlush: false},
+        },
+      },
+      width,
+    ),
+  );
 }
 
 function branchChart(branches) {
   const values = branches.map((branch, row) => ({
-    row, x: 0, x2: branch.lost_lane_cycles, series: 'branch',
+    row,
+    x: 0,
+    x2: branch.lost_lane_cycles,
+    series: 'branch',
     label: `${branch.place}: ${counted(branch.lost_lane_cycles, 'lost lane-cycle')}`,
   }));
-  return chart('Branches by lost lane-cycles', width => barsSpec({
-    values, names: branches.map(branch => branch.place), colors: causeColors(['branch']), x: {title: 'Lost lane-cycles'},
-  }, width));
+  return chart('Branches by lost lane-cycles', width =>
+    barsSpec(
+      {
+        values,
+        names: branches.map(branch => branch.place),
+        colors: causeColors(['branch']),
+        x: {title: 'Lost lane-cycles'},
+      },
+      width,
+    ),
+  );
 }
 
 function branchTable(branches) {
   const number = (title, key) => ({title, kind: 'number', key, cell: branch => count(key(branch))});
-  return table([
-    {title: 'Branch', cell: branch => branch.place},
-    {title: 'Source', cell: ({source}) => source?.place},
-    {title: 'Text', kind: 'code', cell: branch => shorten(branch.source?.text.trim() || branch.text, 56)},
-    number('Executions', branch => branch.executions),
-    number('Divergent', branch => branch.divergences),
-    number('Lost lane-cycles', branch => branch.lost_lane_cycles),
-  ], branches, {pageRows: 20});
+  return table(
+    [
+      {title: 'Branch', cell: branch => branch.place},
+      {title: 'Source', cell: ({source}) => source?.place},
+      {
+        title: 'Text',
+        kind: 'code',
+        cell: branch => shorten(branch.source?.text.trim() || branch.text, 56),
+      },
+      number('Executions', branch => branch.executions),
+      number('Divergent', branch => branch.divergences),
+      number('Lost lane-cycles', branch => branch.lost_lane_cycles),
+    ],
+    branches,
+    {pageRows: 20},
+  );
 }
 
 function divergenceView(run) {
   const bins = run.total.divergence?.active_lanes;
   if (!bins?.length) return null;
   const branches = divergentBranches(run);
-  if (branches.length === 0) return [note('No branch parted the lanes of a warp.'), columns(activeLanesChart(bins))];
+  if (branches.length === 0)
+    return [note('No branch parted the lanes of a warp.'), columns(activeLanesChart(bins))];
   return [
-    note('A lane-cycle is lost when an operation issues without a live lane that a branch has left idle.'),
+    note(
+      'A lane-cycle is lost when an operation issues without a live lane that a branch has left idle.',
+    ),
     columns(activeLanesChart(bins), branchChart(branches.slice(0, MOST_BRANCH_BARS))),
     branchTable(branches),
   ];

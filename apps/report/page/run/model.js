@@ -21,7 +21,8 @@ function prepareProfile(kernel) {
     source?.instructions.push(line);
     line.source = source?.line ? source : null;
   }
-  kernel.total = sum(kernel.instructions.map(line => line.total)) + sum(Object.values(kernel.no_line));
+  kernel.total =
+    sum(kernel.instructions.map(line => line.total)) + sum(Object.values(kernel.no_line));
   kernel.executions = sum(kernel.instructions.map(line => line.executions));
 }
 
@@ -31,8 +32,13 @@ function mainProducer(line, cause) {
     const instruction = line.kernel.instructions[wait.instruction];
     return (line.instructions && instruction.source) || instruction;
   };
-  const groups = groupBy((line.waits ?? []).filter(wait => wait.cause === cause), producerOf);
-  return largestFirst([...groups], ([, waits]) => sum(waits.map(wait => wait.slots)))[0]?.[0] ?? null;
+  const groups = groupBy(
+    (line.waits ?? []).filter(wait => wait.cause === cause),
+    producerOf,
+  );
+  return (
+    largestFirst([...groups], ([, waits]) => sum(waits.map(wait => wait.slots)))[0]?.[0] ?? null
+  );
 }
 
 function runSections(run) {

@@ -3,10 +3,16 @@
 const LISTING_ROWS = 1000;
 
 function slotBar(line, widest) {
-  return el('div', {class: 'bar'}, inStackOrder(leadingCauses(line.slots)).map(cause => el('span', {
-    style: `width: ${100 * line.slots[cause] / widest}%; background: ${causeInfo(cause).color}`,
-    title: `${cause}: ${counted(line.slots[cause], 'slot')}`,
-  })));
+  return el(
+    'div',
+    {class: 'bar'},
+    inStackOrder(leadingCauses(line.slots)).map(cause =>
+      el('span', {
+        style: `width: ${(100 * line.slots[cause]) / widest}%; background: ${causeInfo(cause).color}`,
+        title: `${cause}: ${counted(line.slots[cause], 'slot')}`,
+      }),
+    ),
+  );
 }
 
 function mainCause(line) {
@@ -14,30 +20,58 @@ function mainCause(line) {
   if (!cause) return null;
   const producer = mainProducer(line, cause);
   const isNear = producer?.place.split(':')[0] === line.place.split(':')[0];
-  return [causeLabel(cause), producer && el('span', {class: 'producer', title: producer.text.trim()},
-                                            ` on ${isNear ? `line ${producer.line}` : shorten(producer.place, 16)}`)];
+  return [
+    causeLabel(cause),
+    producer &&
+      el(
+        'span',
+        {class: 'producer', title: producer.text.trim()},
+        ` on ${isNear ? `line ${producer.line}` : shorten(producer.place, 16)}`,
+      ),
+  ];
 }
 
 function listingColumns(kernel, lines, timed) {
   const widest = most(lines.map(line => line.total));
-  const number = (title, key, format) =>
-    ({title, kind: 'number', key, cell: line => (key(line) ? format(key(line)) : '')});
+  const number = (title, key, format) => ({
+    title,
+    kind: 'number',
+    key,
+    cell: line => (key(line) ? format(key(line)) : ''),
+  });
   const position = new Map(lines.map((line, i) => [line, i]));
   // Lines of a header say which file they are from.
   const home = kernel.instructions.find(line => line.source)?.source.file;
-  const text = line => el('div', {title: line.text},
-    line.instructions && (line.file !== home || !line.line) && el('i', {}, `${line.place} `), line.text);
+  const text = line =>
+    el(
+      'div',
+      {title: line.text},
+      line.instructions && (line.file !== home || !line.line) && el('i', {}, `${line.place} `),
+      line.text,
+    );
+  const ifTimed = (...columnList) => (timed ? columnList : []);
   return [
-    {title: 'Line', kind: 'number line', key: line => position.get(line), cell: line => line.line || ''},
-    {title: 'Text', kind: 'code text', cell: text},
-    number('Executions', line => line.executions, count),
-    number('Lanes', line => ratio(line.lanes, line.executions), lanes => lanes.toFixed(1)),
-    ...(timed ? [
-      number('Slots', line => line.total, count),
+    {
+      title: 'Line',
+      kind: 'number line',
+      key: line => position.get(line),
+      cell: line => line.line || '',
+    },
+    ...ifTimed(
       number('Share', line => line.total / kernel.total, percent),
       {title: '', cell: line => line.line !== undefined && slotBar(line, widest)},
+    ),
+    {title: 'Text', kind: 'code text', cell: text},
+    ...ifTimed(
       {title: 'Mostly', cell: mainCause},
-    ] : []),
+      number('Slots', line => line.total, count),
+    ),
+    number('Executions', line => line.executions, count),
+    number(
+      'Lanes',
+      line => ratio(line.lanes, line.executions),
+      lanes => lanes.toFixed(1),
+    ),
   ];
 }
 
@@ -46,8 +80,9 @@ function listingFooter(kernel) {
   const row = (text, total, rest) => ({text, total, place: '', slots: {}, ...rest});
   const lanes = sum(kernel.instructions.map(line => line.lanes));
   return [
-    ...leadingCauses(kernel.no_line).map(
-      cause => row('At no line', kernel.no_line[cause], {slots: {[cause]: kernel.no_line[cause]}})),
+    ...leadingCauses(kernel.no_line).map(cause =>
+      row('At no line', kernel.no_line[cause], {slots: {[cause]: kernel.no_line[cause]}}),
+    ),
     row('Total', kernel.total, {executions: kernel.executions, lanes}),
   ];
 }
@@ -58,19 +93,29 @@ function listingRow(columnList, line) {
   let opened = [];
   const toggle = () => {
     opened.forEach(detail => detail.remove());
-    opened = opened.length > 0 ? [] : line.instructions.map(
-      instruction => tableRow(columnList, instruction, {class: 'detail'}));
+    opened =
+      opened.length > 0
+        ? []
+        : line.instructions.map(instruction =>
+            tableRow(columnList, instruction, {class: 'detail'}),
+          );
     row.after(...opened);
     row.setAttribute('aria-expanded', opened.length > 0);
   };
   const onkeydown = event => event.key === 'Enter' && toggle();
-  const row = tableRow(columnList, line, {'aria-expanded': 'false', tabindex: 0, onclick: toggle, onkeydown});
+  const row = tableRow(columnList, line, {
+    'aria-expanded': 'false',
+    tabindex: 0,
+    onclick: toggle,
+    onkeydown,
+  });
   return row;
 }
 
 function revealInListing(row) {
   const scroller = row.closest('.listing');
-  if (row.offsetTop > 0.7 * scroller.clientHeight) scroller.scrollTop = row.offsetTop - scroller.clientHeight / 2;
+  if (row.offsetTop > 0.7 * scroller.clientHeight)
+    scroller.scrollTop = row.offsetTop - scroller.clientHeight / 2;
 }
 
 function listing(kernel, lines, timed) {
@@ -84,28 +129,58 @@ function listing(kernel, lines, timed) {
     return row;
   };
   return [
-    isLong && note('This kernel is long, so its hottest lines come first. Click "Line" for their order in the file.'),
+    isLong &&
+      note(
+        'This kernel is long, so its hottest lines come first. Click "Line" for their order in the file.',
+      ),
     table(columnList, rows, {
-      pageRows: LISTING_ROWS, kind: 'listing', footer: listingFooter(kernel), makeRow,
+      pageRows: LISTING_ROWS,
+      kind: 'listing',
+      footer: listingFooter(kernel),
+      makeRow,
     }),
   ];
 }
 
 function sourceView(run) {
-  const kernels = largestFirst(run.profiles, kernel => (run.timed ? kernel.total : kernel.executions));
+  const kernels = largestFirst(run.profiles, kernel =>
+    run.timed ? kernel.total : kernel.executions,
+  );
   if (kernels.length === 0) return null;
   const holder = el('div');
   let [kernel] = kernels;
   let showsPtx = false;
-  const show = () => fill(holder, kernel.source_lines.length > 0 && !showsPtx
-    ? [listing(kernel, kernel.source_lines, run.timed), note('Click a line for its PTX, and a heading to sort. Lanes are the mean of those active.')]
-    : listing(kernel, kernel.instructions, run.timed));
+  const show = () =>
+    fill(
+      holder,
+      kernel.source_lines.length > 0 && !showsPtx
+        ? [
+            listing(kernel, kernel.source_lines, run.timed),
+            note(
+              'Click a line for its PTX, and a heading to sort. Lanes are the mean of those active.',
+            ),
+          ]
+        : listing(kernel, kernel.instructions, run.timed),
+    );
   show();
   const hasSource = kernels.some(other => other.source_lines.length > 0);
   return [
     controls(
-      menu('Kernel', kernels.map(other => other.name), 0, choice => { kernel = kernels[choice]; show(); }),
-      hasSource && menu('Show', ['Source lines', 'PTX'], 0, choice => { showsPtx = choice === 1; show(); })),
+      menu(
+        'Kernel',
+        kernels.map(other => other.name),
+        0,
+        choice => {
+          kernel = kernels[choice];
+          show();
+        },
+      ),
+      hasSource &&
+        menu('Show', ['Source lines', 'PTX'], 0, choice => {
+          showsPtx = choice === 1;
+          show();
+        }),
+    ),
     holder,
     !hasSource && note('Compile with -lineinfo to see CUDA source lines here.'),
   ];

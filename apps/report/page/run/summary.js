@@ -5,20 +5,31 @@ const SATURATED_DRAM = 0.6;
 /** Below this SIMD efficiency, divergence deserves a mention. */
 const POOR_SIMD_EFFICIENCY = 0.8;
 
-const quoteLine = line =>
-  [line.place, line.text.trim() && [' ', code(shorten(line.text.trim(), 70))]];
+const quoteLine = line => [
+  line.place,
+  line.text.trim() && [' ', code(shorten(line.text.trim(), 70))],
+];
 
 function whereItHappens(run, cause) {
-  const lines = run.profiles.flatMap(kernel => [
-    ...kernel.source_lines.filter(line => line.line),
-    ...kernel.instructions.filter(line => !line.source),
-  ]).filter(line => line.slots[cause] > 0);
+  const lines = run.profiles
+    .flatMap(kernel => [
+      ...kernel.source_lines.filter(line => line.line),
+      ...kernel.instructions.filter(line => !line.source),
+    ])
+    .filter(line => line.slots[cause] > 0);
   const [hottest] = largestFirst(lines, line => line.slots[cause]);
   if (!hottest) return null;
   const producer = mainProducer(hottest, cause);
-  const waitsFor = producer === hottest ? ', which waits for its own earlier instructions'
-                                        : producer && [', which waits for ', quoteLine(producer)];
-  return [`${percent(hottest.slots[cause] / run.slots[cause])} of those are at `, quoteLine(hottest), waitsFor, '.'];
+  const waitsFor =
+    producer === hottest
+      ? ', which waits for its own earlier instructions'
+      : producer && [', which waits for ', quoteLine(producer)];
+  return [
+    `${percent(hottest.slots[cause] / run.slots[cause])} of those are at `,
+    quoteLine(hottest),
+    waitsFor,
+    '.',
+  ];
 }
 
 function bottleneck(run) {
@@ -26,16 +37,30 @@ function bottleneck(run) {
   const [first] = causes;
   const share = cause => percent(run.slots[cause] / run.total.issue_slots.total);
   const dram = run.total.dram?.utilization ?? 0;
-  const {limit, advice} = first.startsWith('memory_') && dram >= SATURATED_DRAM
-    ? {limit: 'DRAM bandwidth', advice: `DRAM moves data ${percent(dram)} of the time, so only less traffic would help much.`}
-    : causeInfo(first);
-  const paragraphs = [[`${share(first)} of all issue slots ${first === 'issued' ? 'are' : 'go to'} `, causeLabel(first), `. ${advice} `]];
+  const {limit, advice} =
+    first.startsWith('memory_') && dram >= SATURATED_DRAM
+      ? {
+          limit: 'DRAM bandwidth',
+          advice: `DRAM moves data ${percent(dram)} of the time, so only less traffic would help much.`,
+        }
+      : causeInfo(first);
+  const paragraphs = [
+    [
+      `${share(first)} of all issue slots ${first === 'issued' ? 'are' : 'go to'} `,
+      causeLabel(first),
+      `. ${advice} `,
+    ],
+  ];
   const busy = causes.find(cause => !IDLE_CAUSES.includes(cause));
   if (busy === first) {
     paragraphs.push(whereItHappens(run, first));
   } else if (busy) {
-    paragraphs.push([`Where there are warps, the most slots (${share(busy)}) ${busy === 'issued' ? 'are' : 'go to'} `,
-                     causeLabel(busy), '. ', whereItHappens(run, busy)]);
+    paragraphs.push([
+      `Where there are warps, the most slots (${share(busy)}) ${busy === 'issued' ? 'are' : 'go to'} `,
+      causeLabel(busy),
+      '. ',
+      whereItHappens(run, busy),
+    ]);
   }
   return {verdict: `The main bottleneck is ${limit}`, paragraphs};
 }
@@ -44,7 +69,9 @@ function untimedVerdict(run) {
   if (run.kernels.length === 0) return {verdict: 'No kernel was launched', paragraphs: []};
   return {
     verdict: 'This run has no timing',
-    paragraphs: ['It counts instructions and lanes only. Run without --functional to see where the cycles go.'],
+    paragraphs: [
+      'It counts instructions and lanes only. Run without --functional to see where the cycles go.',
+    ],
   };
 }
 
@@ -52,20 +79,32 @@ function divergenceRemark(run) {
   const efficiency = run.total.simd_efficiency;
   const [worst] = divergentBranches(run);
   if (!(efficiency < POOR_SIMD_EFFICIENCY) || run.total.warp_instructions === 0) return null;
-  return [`Only ${percent(efficiency)} of the lanes are active.`,
-          worst && [' The costliest branch is at ', quoteLine(worst.source ?? worst), '.']];
+  return [
+    `Only ${percent(efficiency)} of the lanes are active.`,
+    worst && [' The costliest branch is at ', quoteLine(worst.source ?? worst), '.'],
+  ];
 }
 
 function statusAlert(run) {
   const findings = run.findings?.length ?? 0;
   const texts = [
-    run.fault && `The run faulted at ${baseName(run.fault.file)}:${run.fault.line}, and the figures end there. ${run.fault.message}`,
+    run.fault &&
+      `The run faulted at ${baseName(run.fault.file)}:${run.fault.line}, and the figures end there. ${run.fault.message}`,
     run.status === 'interrupted' && 'The run was interrupted, and the figures end there.',
-    ...(run.mismatches ?? []).map(({buffer, wrong, elements}) =>
-      `Buffer '${buffer}' is wrong in ${count(wrong)} of ${counted(elements, 'element')}.`),
+    ...(run.mismatches ?? []).map(
+      ({buffer, wrong, elements}) =>
+        `Buffer '${buffer}' is wrong in ${count(wrong)} of ${counted(elements, 'element')}.`,
+    ),
     findings > 0 && el('a', {href: '#findings'}, `The run has ${counted(findings, 'finding')}.`),
   ].filter(Boolean);
-  return texts.length > 0 && el('div', {class: 'alert'}, texts.map(text => el('p', {}, text)));
+  return (
+    texts.length > 0 &&
+    el(
+      'div',
+      {class: 'alert'},
+      texts.map(text => el('p', {}, text)),
+    )
+  );
 }
 
 function summaryView(run) {
@@ -73,7 +112,9 @@ function summaryView(run) {
   const {verdict, paragraphs} = run.timed ? bottleneck(run) : untimedVerdict(run);
   return [
     el('h1', {}, `${verdict}.`),
-    [...paragraphs, divergenceRemark(run)].filter(Boolean).map(text => el('p', {class: 'lead'}, text)),
+    [...paragraphs, divergenceRemark(run)]
+      .filter(Boolean)
+      .map(text => el('p', {class: 'lead'}, text)),
     statusAlert(run),
     tiles([
       run.timed && ['Cycles', count(total.cycles)],

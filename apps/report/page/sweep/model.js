@@ -4,7 +4,8 @@
 /** Geometric where it can be, since workloads differ by orders of magnitude. */
 function mean(numbers) {
   if (numbers.length === 1) return numbers[0];
-  if (numbers.every(number => number > 0)) return Math.exp(sum(numbers.map(Math.log)) / numbers.length);
+  if (numbers.every(number => number > 0))
+    return Math.exp(sum(numbers.map(Math.log)) / numbers.length);
   return sum(numbers) / numbers.length;
 }
 
@@ -22,7 +23,9 @@ class Sweep {
     this.rows = range(data.status.length);
     this.workload = withValues({name: 'workload', cells: data.workload});
     this.axes = data.axes.map(withValues).filter(axis => axis.values.length > 1);
-    this.good = this.rows.filter(row => data.status[row] === 'ok' && this.figure('cycles')?.cells[row] != null);
+    this.good = this.rows.filter(
+      row => data.status[row] === 'ok' && this.figure('cycles')?.cells[row] != null,
+    );
     this.metric = this.figure('speedup') ?? this.figure('cycles');
     this.redraws = [];
   }
@@ -33,7 +36,9 @@ class Sweep {
 
   /** Those of `rows` that have the chosen value of each column but the `free` ones. */
   chosen(rows, free = []) {
-    const fixed = [this.workload, ...this.axes].filter(column => column.fixedAt !== null && !free.includes(column));
+    const fixed = [this.workload, ...this.axes].filter(
+      column => column.fixedAt !== null && !free.includes(column),
+    );
     return rows.filter(row => fixed.every(column => column.cells[row] === column.fixedAt));
   }
 
@@ -41,8 +46,10 @@ class Sweep {
   means(groupColumns, free) {
     const {cells} = this.metric;
     const rows = this.chosen(this.good, free).filter(row => cells[row] !== null);
-    return [...groupBy(rows, row => this.keyOf(row, groupColumns)).values()]
-      .map(group => ({row: group[0], value: mean(group.map(row => cells[row]))}));
+    return [...groupBy(rows, row => this.keyOf(row, groupColumns)).values()].map(group => ({
+      row: group[0],
+      value: mean(group.map(row => cells[row])),
+    }));
   }
 
   /** The points at which all workloads of `rows` ran well, as [{row, cycles}]. */
@@ -78,7 +85,8 @@ class Sweep {
 
 function sweepSections(data) {
   const sweep = new Sweep(data);
-  const withAxes = (least, view) => () => (sweep.axes.length >= least && sweep.good.length > 0 ? view(sweep) : null);
+  const withAxes = (least, view) => () =>
+    sweep.axes.length >= least && sweep.good.length > 0 ? view(sweep) : null;
   return [
     {id: 'summary', draw: () => sweepSummaryView(sweep)},
     {id: 'choice', draw: withAxes(0, choiceView)},

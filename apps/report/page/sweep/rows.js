@@ -3,16 +3,31 @@
 function rowsView(sweep) {
   const {status, cause} = sweep.data;
   const label = ({name, cells, isNumeric}) => ({
-    title: name, cell: row => cells[row], key: row => (isNumeric ? Number(cells[row]) : cells[row]),
+    title: name,
+    cell: row => cells[row],
+    key: row => (isNumeric ? Number(cells[row]) : cells[row]),
   });
   const number = ({name, cells}) => ({
-    title: name, kind: 'number', key: row => cells[row], cell: row => cells[row] !== null && real(cells[row]),
+    title: name,
+    kind: 'number',
+    key: row => cells[row],
+    cell: row => cells[row] !== null && real(cells[row]),
   });
   const usual = ['cycles', 'speedup', 'ipc', 'simd_efficiency'].map(name => sweep.figure(name));
-  return table([
-    ...[sweep.workload, ...sweep.axes].map(label),
-    {title: 'status', key: row => status[row], cell: row => el('span', {class: status[row] !== 'ok' && 'severity-error'}, status[row])},
-    ...distinct([...usual, sweep.metric]).filter(Boolean).map(number),
-    ...(cause?.some(Boolean) ? [{title: 'cause', kind: 'prose', cell: row => cause[row]}] : []),
-  ], sweep.chosen(sweep.rows), {kind: 'tall'});
+  return table(
+    [
+      ...[sweep.workload, ...sweep.axes].map(label),
+      {
+        title: 'status',
+        key: row => status[row],
+        cell: row => el('span', {class: status[row] !== 'ok' && 'severity-error'}, status[row]),
+      },
+      ...distinct([...usual, sweep.metric])
+        .filter(Boolean)
+        .map(number),
+      ...(cause?.some(Boolean) ? [{title: 'cause', kind: 'prose', cell: row => cause[row]}] : []),
+    ],
+    sweep.chosen(sweep.rows),
+    {kind: 'tall'},
+  );
 }

@@ -1,0 +1,208 @@
+// The HTML report in a real browser. Starting one is slow, so each test looks at several things.
+#include <fmt/core.h>
+
+#include <optional>
+
+#include "support/text.hpp"
+#include "tests/apps/report/browser.hpp"
+#include "tests/apps/report/views_fixture.hpp"
+
+namespace heddle::test {
+namespace {
+
+using testing::AllOf;
+using testing::Contains;
+using testing::ElementsAre;
+using testing::HasSubstr;
+using testing::IsEmpty;
+using testing::StartsWith;
+
+class Page : public Views {
+ protected:
+  void SetUp() override {
+    if (!has_program("chromium")) GTEST_SKIP() << "Chromium is not installed";
+    browser_.emplace(path("browser"));
+  }
+
+  void TearDown() override {
+    if (!browser_) return;
+    EXPECT_THAT(browser_->complaints(), IsEmpty());
+  }
+
+  void open(const std::string& file, unsigned width = 1280) {
+    browser_->open(path(file), width);
+    EXPECT_EQ(js("document.documentElement.scrollWidth <= innerWidth"), true) << file;
+    EXPECT_EQ(js("/NaN|undefined|Infinity/.test(texts('section:not(#findings, #config)'))"), false)
+        << file;
+  }
+
+  json js(const std::string& expression) { return browser_->evaluate(expression); }
+  std::string text(const std::string& selector) {
+    return js("texts('" + selector + "').join('|')");
+  }
+  void click(const std::string& selector) { js("all('" + selector + "')[0].click()"); }
+
+  /// The size in pixels of each mark of a chart, by its label.
+  std::map<std::string, double> marks(const std::string& title, const char* side = "width") {
+    return js(fmt::format(
+        R"(Object.fromEntries(all('figure[aria-label="{}"] .role-mark > path[aria-label]').map(
+               mark => [mark.getAttribute('aria-label'), mark.getBBox().{}])))",
+        title, side));
+  }
+
+  void check_stall_stack(const json& kernel) {
+    const json& slots = kernel["issue_slots"];
+    const auto widths = marks("Stall stack by kernel");
+    const auto width_of = [&](const std::string& cause, uint64_t count) {
+      const double share = static_cast<double>(count) / slots["total"].get<double>();
+      return widths.at(fmt::format("{}, {}: {}, {}", kernel["name"].get<std::string>(), cause,
+                                   format_count(count, "slot"), format_percent(share)));
+    };
+    const double pixels_a_slot =
+        width_of("issued", slots["issued"]) / slots["issued"].get<double>();
+    for (const auto& stall : slots["stalls"].items()) {
+      if (stall.value() == 0) continue;
+      EXPECT_NEAR(width_of(stall.key(), stall.value()), pixels_a_slot * stall.value().get<double>(),
+                  0.5);
+    }
+  }
+
+ private:
+  std::optional<Browser> browser_;
+};
+
+TEST_F(Page, ARunIsDrawnAsItsRecordSays) {
+  const json record = run("scan --set gpu.sm_count=8 --html scan.html");
+  const json& total = record["total"];
+  for (const unsigned width : {380, 1280}) open("scan.html", width);
+  EXPECT_THAT(js("texts('h2')"),
+              ElementsAre("Issue slots", "Over time", "Source", "Divergence", "Warp stepper",
+                          "Shuffles", "Memory", "Findings", "Config"));
+  EXPECT_THAT(text("#summary dd"), StartsWith(format_count(total["cycles"]) + "|"));
+  check_stall_stack(record["kernels"][2]);  // The only launch of its kernel.
+  EXPECT_EQ(marks("IPC").size(), record["timeline"]["end"].size());
+  EXPECT_EQ(
+      marks("Active lanes")
+          .count("32 lanes: " + format_count(total["divergence"]["active_lanes"][32], "operation")),
+      1);
+  EXPECT_EQ(marks("Shuffle traffic")
+                .count("Lane 3 to lane 5: " +
+                       format_count(total["shuffle"]["traffic"][3 * 32 + 5], "word")),
+            1);
+  EXPECT_THAT(text(".level strong"), HasSubstr(format_percent(total["l2"]["hit_rate"]) + " hits"));
+  EXPECT_THAT(text("#source tbody"), HasSubstr("__shfl_up_sync"));
+  EXPECT_THAT(text("#config td"), HasSubstr("gpu.sm_count|8|"));
+
+  click("#stalls figcaption button");
+  ASSERT_EQ(shell("await 'test -s browser/stall-stack-by-kernel.svg'").status, 0);
+  EXPECT_THAT(read("browser/stall-stack-by-kernel.svg"),
+              AllOf(HasSubstr("xmlns=\"http://www.w3.org/2000/svg\""), HasSubstr(">no_warp<")));
+
+  heddle("report run.json -o again.html");
+  EXPECT_TRUE(read("again.html") == read("scan.html"));
+}
+
+TEST_F(Page, TheBottleneckAndTheStepperAreAsWorkedByHand) {
+  heddle("run chain.ptx --config minimal --set latency.int=10 --html chain.html");
+  open("chain.html");
+  EXPECT_EQ(text("h1"), "The main bottleneck is arithmetic latency.");
+  // 18 of 38 slots.
+  EXPECT_THAT(text(".lead"),
+              AllOf(StartsWith("47.4% of all issue slots go to execution_dependency"),
+                    HasSubstr("chain.cu:3 x += 2, x += 3;, which waits for chain.cu:2")));
+  EXPECT_THAT(text("#source tfoot tr:last-child td"), HasSubstr("100.0%||Total||38|4|32.0"));
+
+  heddle("run fork.ptx --config minimal --html fork.html");
+  open("fork.html");
+  EXPECT_EQ(marks("Branches by lost lane-cycles").count("fork.ptx:9: 8 lost lane-cycles"), 1);
+  for (int i = 0; i < 4; ++i) click("[name=forward]");
+  EXPECT_EQ(js("all('.arrow').length"), 30);
+  EXPECT_THAT(js("texts('.arrow title')"), Contains("Lane 7 to lane 5"));
+  click("[name=back]");
+  EXPECT_EQ(text("[aria-current]"), "10add.s32 %r1, %r1, 1");
+  EXPECT_EQ(js("texts('.lanes [data-state=runs]').join()"), js("range(24).map(i => i + 8).join()"));
+  EXPECT_THAT(text(".stack td"), StartsWith("running|10|12||held|12|"));
+  EXPECT_EQ(js("all('.arrow').length"), 0);
+}
+
+TEST_F(Page, OddRunsDrawAndNamesStayText) {
+  const std::string markup = "</script><img src=x onerror=console.log(1)><!--<script>";
+  write("chain.cu", "\n" + markup + "\n" + markup + "\n");
+  json record = run("chain.ptx --config minimal --record-warp");
+  record["target"] = record["kernels"][0]["name"] = record["profiles"][0]["name"] = markup;
+  record["findings"] = {
+      {{"kind", markup}, {"severity", "error"}, {"line", 3}, {"message", markup}}};
+  write("odd.json", record.dump());
+  heddle("report odd.json -o odd.html");
+  open("odd.html");
+  EXPECT_EQ(js("all('img').length"), 0);
+  for (const char* place : {"#target", "#source td", "#findings td", ".step-source"})
+    EXPECT_THAT(text(place), HasSubstr(markup)) << place;
+
+  shell("sed 's/ret;/trap;/' chain.ptx > trap.ptx; heddle run trap.ptx --html trap.html");
+  open("trap.html");
+  EXPECT_THAT(text(".alert"), HasSubstr("faulted at trap.ptx:13"));
+  heddle("run fork.ptx --functional --block 64 --set warp.width=64 --html untimed.html");
+  open("untimed.html", 380);
+  EXPECT_EQ(text("h1"), "This run has no timing.");
+  shell("heddle exec --html nothing.html -- true");
+  open("nothing.html");
+  EXPECT_EQ(text("h1"), "No kernel was launched.");
+}
+
+TEST_F(Page, ASweepShowsCurvesAHeatMapAFrontAndASortableTable) {
+  write("chain.yaml", "ptx: chain.ptx\nlaunches: [{kernel: chain, grid: 1, block: 32}]\n");
+  write("sweep.yaml",
+        "config: minimal\nworkloads: [chain.yaml]\naxes:\n"
+        "  latency.int: [10, 4, 24]\n  gpu.launch_cycles: [0, 2]\n");
+  heddle("sweep sweep.yaml --out out");
+  heddle("report out -o sweep.html");
+  for (const unsigned width : {380, 1280}) open("sweep.html", width);
+  EXPECT_EQ(text("h1"), "latency.int matters most.");
+  js("choose('Figure', 'cycles')");
+  const auto cells = marks("cycles by latency.int and gpu.launch_cycles");
+  EXPECT_EQ(cells.size(), 6);
+  EXPECT_EQ(cells.count("latency.int=24, gpu.launch_cycles=2: 82"), 1);
+  js("choose('gpu.launch_cycles', '0')");
+  EXPECT_EQ(marks("cycles by latency.int").count("chain.yaml, latency.int=10: 38"), 1);
+  for (const char* order : {"20|38|80", "80|38|20"}) {
+    click("#rows th:nth-child(5) button");
+    EXPECT_EQ(text("#rows td:nth-child(5)"), order);
+  }
+
+  write("made/results.csv",
+        "workload,size,status,cause,cycles,cost.bits\n<b>,a,ok,,90,1\n<b>,b,ok,,95,2\n"
+        "<b>,c,ok,,50,3\n<b>,d,ok,,50,4\n<b>,e,timeout,<i>slow,,0\n<b>,f,ok,,40,5\n");
+  heddle("report made -o made.html");
+  open("made.html");
+  EXPECT_EQ(text("#pareto td"), "a|1|90|c|3|50|f|5|40");
+  EXPECT_THAT(text(".alert"), HasSubstr("1 timeout"));
+  EXPECT_THAT(text("#rows td"), HasSubstr("<b>|e|timeout||<i>slow"));
+}
+
+TEST_F(Page, TenThousandRowsOrLaunchesAreNotEachGivenATableRow) {
+  std::string table = "workload,x,y,status,cycles\n";
+  for (int i = 0; i < 10'000; ++i)
+    table += fmt::format("w,{},{},ok,{}\n", i / 100, i % 100, 20'000 - i);
+  write("big/results.csv", table);
+  heddle("report big -o big.html");
+  open("big.html");
+  EXPECT_THAT(text(".lead"), HasSubstr("x=99, y=99"));
+  EXPECT_LT(js("all('tr').length"), 200);
+
+  json record = run("chain.ptx --config minimal");
+  heddle("report run.json -o one.html");
+  json launch;
+  for (const char* key :
+       {"name", "cycles", "warp_instructions", "thread_instructions", "issue_slots", "occupancy"})
+    launch[key] = record["kernels"][0][key];
+  record["kernels"] = json(10'000, launch);
+  write("many.json", record.dump());
+  heddle("report many.json -o many.html");
+  EXPECT_LT(read("many.html").size(), read("one.html").size() + 1000);
+  open("many.html");
+  EXPECT_THAT(text("#stalls td"), HasSubstr("chain|10,000|200,000|40,000"));
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -2,6 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <filesystem>
+#include <map>
+
 #include "runtime/report/page.hpp"
 #include "runtime/trace/tracing.hpp"
 #include "support/file.hpp"
@@ -30,7 +33,8 @@ void SessionOptions::check() const {
   if (!html.empty()) check_page_is_built();
   std::map<std::string, std::string> writers;
   for (const auto& [option, path] : outputs()) {
-    if (const auto [first, is_new] = writers.emplace(portable_path(path), option); !is_new) {
+    const std::string file = std::filesystem::path(absolute_path(path)).lexically_normal();
+    if (const auto [first, is_new] = writers.emplace(file, option); !is_new) {
       throw InputError(
           fmt::format("--{} and --{} cannot both write to '{}'", first->second, option, path));
     }

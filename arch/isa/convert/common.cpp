@@ -1,4 +1,4 @@
-// Vectorised handlers for the conversions that kernels use most. general.cpp defines their meaning.
+// Fast handlers for the conversions that kernels use most. general.cpp defines their meaning.
 #include "arch/isa/convert/conversion.hpp"
 #include "arch/isa/float/modifiers.hpp"
 
@@ -78,7 +78,8 @@ float to_integral(FloatMode mode, float a) {
   return mode.output(integral(mode.rounding, mode.input(a)));
 }
 
-float to_single(FloatMode mode, float a) { return mode.output(a); }
+float saturated(FloatMode mode, float a) { return mode.clamp(mode.input(a)); }
+float flushed(FloatMode mode, float a) { return mode.input(canonical(a)); }
 
 int32_t to_s32(FloatMode mode, float a) {
   const float whole = integral(mode.rounding, mode.input(a));
@@ -86,11 +87,39 @@ int32_t to_s32(FloatMode mode, float a) {
   return choose(whole >= 0x1p31F, INT32_MAX, choose(whole <= -0x1p31F, INT32_MIN, inside));
 }
 
+Word to_u32(FloatMode mode, float a) {
+  const float whole = integral(mode.rounding, mode.input(a));
+  const bool is_high = whole >= 0x1p31F;
+  const float low = whole - choose(is_high, 0x1p31F, 0.0F);
+  const auto inside = static_cast<int32_t>(choose(low > 0, choose(low < 0x1p31F, low, 0.0F), 0.0F));
+  return inside | (mask_if(is_high) & kSignBit) | mask_if(whole >= 0x1p32F);
+}
+
+double to_integral_double(FloatMode mode, double a) {
+  return propagate_nan(round_to_integral(a, mode.rounding), a);
+}
+
+/// A NaN gives the lowest number, as too low a value does.
+template <class To>
+To double_to_signed(FloatMode mode, double a) {
+  constexpr To kLowest = std::numeric_limits<To>::min();
+  const double whole = round_to_integral(a, mode.rounding);
+  if (whole >= -static_cast<double>(kLowest)) return std::numeric_limits<To>::max();
+  return whole > static_cast<double>(kLowest) ? static_cast<To>(whole) : kLowest;
+}
+
+Handler double_conversion(Conversion c) {
+  if (c.to == Type::s32) return each_lane<double_to_signed<int32_t>>;
+  if (c.to == Type::s64) return each_lane<double_to_signed<int64_t>>;
+  return c.to == Type::f64 && !c.sat ? each_lane<to_integral_double> : nullptr;
+}
+
 Handler single_conversion(const Decoder& d, Conversion c) {
+  if (c.to == Type::u32) return lanewise<to_u32>(d);
   if (c.to == Type::s32) return lanewise<to_s32>(d);
-  if (c.to != Type::f32) return nullptr;
   if (c.to_integral) return lanewise<to_integral>(d);
-  return c.ftz || c.sat ? lanewise<to_single>(d) : lanewise<cast<Word, Word>>(d);
+  if (c.sat) return lanewise<saturated>(d);
+  return c.ftz ? lanewise<flushed>(d) : lanewise<cast<Word, Word>>(d);
 }
 
 /// The conversions that round to nearest and have no other modifier.
@@ -100,6 +129,10 @@ Handler plain_conversion(const Decoder& d, Type to, Type from) {
   if (is(Type::f32, Type::u32)) return lanewise<cast<float, uint32_t>>(d);
   if (is(Type::f64, Type::s32)) return lanewise<cast<double, int32_t>>(d);
   if (is(Type::f64, Type::u32)) return lanewise<cast<double, uint32_t>>(d);
+  if (is(Type::f32, Type::s64)) return each_lane<cast<float, int64_t>>;
+  if (is(Type::f32, Type::u64)) return each_lane<cast<float, uint64_t>>;
+  if (is(Type::f64, Type::s64)) return each_lane<cast<double, int64_t>>;
+  if (is(Type::f64, Type::u64)) return each_lane<cast<double, uint64_t>>;
   if (is(Type::f64, Type::f64)) return lanewise<cast<uint64_t, uint64_t>>(d);
   if (is(Type::f64, Type::f32)) return lanewise<cast<double, float>>(d);
   if (is(Type::f32, Type::f64)) return lanewise<cast<float, double>>(d);
@@ -116,10 +149,10 @@ Handler plain_conversion(const Decoder& d, Type to, Type from) {
 
 Handler common_conversion(Decoder& d, Conversion c) {
   if (!is_float(c.to) && !is_float(c.from)) return c.sat ? nullptr : integer_conversion(d, c);
-  if (c.from == Type::f32 && (c.to == Type::f32 || c.to == Type::s32)) {
-    set_mode(d, FloatMode{c.rounding, c.ftz, c.sat});
+  set_mode(d, FloatMode{c.rounding, c.ftz, c.sat});
+  if (c.from == Type::f32 && (c.to == Type::f32 || kWordTypes.has(c.to)))
     return single_conversion(d, c);
-  }
+  if (c.from == Type::f64 && c.to_integral) return double_conversion(c);
   const bool is_plain = c.rounding == Rounding::nearest_even &&
                         !(c.to_integral || c.ftz || c.sat || c.relu || c.satfinite);
   return is_plain ? plain_conversion(d, c.to, c.from) : nullptr;

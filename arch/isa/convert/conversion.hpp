@@ -1,6 +1,8 @@
 // A cvt instruction's types and modifiers, and the handlers that carry one out.
 #pragma once
 
+#include <cmath>
+
 #include "arch/isa/float/rounding.hpp"
 #include "arch/isa/lanewise.hpp"
 
@@ -19,10 +21,23 @@ struct Conversion {
 
 inline constexpr TypeSet kPairTypes{Type::f16x2, Type::bf16x2, Type::e4m3x2, Type::e5m2x2};
 
+inline double round_to_integral(double value, Rounding rounding) {
+  switch (rounding) {
+    case Rounding::toward_zero:
+      return std::trunc(value);
+    case Rounding::down:
+      return std::floor(value);
+    case Rounding::up:
+      return std::ceil(value);
+    default:
+      return std::nearbyint(value);
+  }
+}
+
 /// Handles every legal conversion, a lane at a time, and sets the mode.
 Handler general_conversion(Decoder& d, Conversion conversion);
 
-/// A vectorised handler, with its mode set, for a conversion that kernels use often. Otherwise
+/// A faster handler, with its mode set, for a conversion that kernels use often. Otherwise
 /// null.
 Handler common_conversion(Decoder& d, Conversion conversion);
 

@@ -16,19 +16,6 @@ Int128 as_integer(Type type, uint64_t value) {
   return is_signed(type) ? Int128{static_cast<int64_t>(value)} : Int128{value};
 }
 
-double round_to_integral(double value, Rounding rounding) {
-  switch (rounding) {
-    case Rounding::toward_zero:
-      return std::trunc(value);
-    case Rounding::down:
-      return std::floor(value);
-    case Rounding::up:
-      return std::ceil(value);
-    default:
-      return std::nearbyint(value);
-  }
-}
-
 uint64_t from_integer(Conversion c, Int128 value) {
   if (!is_float(c.to))
     return as_integer(c.to, c.sat ? saturate(value, bits(c.to), is_signed(c.to)) : value);

@@ -6,11 +6,10 @@ namespace heddle::isa {
 namespace {
 
 struct Extremum {
-  bool is_max : 1;
-  bool ftz : 1;
-  bool keeps_nan : 1;
-  bool magnitudes : 1;
-  bool xors_signs : 1;
+  bool ftz;
+  bool keeps_nan;
+  bool magnitudes;
+  bool xors_signs;
 };
 
 /// An integer that orders numbers as their values do, with -0 before +0.
@@ -22,43 +21,51 @@ auto rank(T value) {
 }
 
 /// Gives `b` if both are NaN.
-template <class T>
-T better(bool is_max, T a, T b) {
-  const T winner = choose((rank(a) > rank(b)) == is_max, a, b);
+template <bool kMax, class T>
+T better(T a, T b) {
+  const T winner = choose(kMax ? rank(a) > rank(b) : rank(a) < rank(b), a, b);
   return choose(std::isnan(a), b, choose(std::isnan(b), a, winner));
 }
 
 template <bool kMax>
 float plain(FloatMode mode, float a, float b) {
-  return canonical(better(kMax, mode.input(a), mode.input(b)));
+  return canonical(better<kMax>(mode.input(a), mode.input(b)));
 }
 
 template <bool kMax>
 double wide(double a, double b) {
-  return propagate_nan(better(kMax, a, b), a, b);
+  return propagate_nan(better<kMax>(a, b), a, b);
 }
 
+template <bool kMax>
 float modified(Extremum mode, float a, float b) {
-  if (mode.keeps_nan && std::isunordered(a, b)) return canonical(a + b);
-  const float result =
-      mode.magnitudes ? better(mode.is_max, std::abs(a), std::abs(b)) : better(mode.is_max, a, b);
-  return canonical(mode.xors_signs && std::signbit(a) != std::signbit(b) ? -result : result);
+  const Word ignored = mask_if(mode.magnitudes) & kSignBit;
+  const auto seen = [&](float x) {
+    return std::bit_cast<float>(std::bit_cast<Word>(x) & ~ignored);
+  };
+  const Word sign =
+      (std::bit_cast<Word>(a) ^ std::bit_cast<Word>(b)) & mask_if(mode.xors_signs) & kSignBit;
+  const Word nan = mask_if(mode.keeps_nan) & mask_if(std::isunordered(a, b));
+  return canonical(
+      std::bit_cast<float>(std::bit_cast<Word>(better<kMax>(seen(a), seen(b))) | sign | nan));
 }
 
+template <bool kMax>
 float single(Extremum mode, float a, float b) {
   const FloatMode flush{.ftz = mode.ftz};
-  return modified(mode, flush.input(a), flush.input(b));
+  return modified<kMax>(mode, flush.input(a), flush.input(b));
 }
 
+template <bool kMax>
 float of_three(Extremum mode, float a, float b, float c) {
-  return single(mode, single(mode, a, b), c);
+  return single<kMax>(mode, single<kMax>(mode, a, b), c);
 }
 
-template <class T>
+template <bool kMax, class T>
 Word half_pair(Extremum mode, Word a, Word b) {
   const FloatMode flush{.ftz = mode.ftz};
   const auto half = [&](T x, T y) {
-    return T::nearest(modified(mode, flush.input(x).value(), flush.input(y).value())).bits;
+    return T::nearest(modified<kMax>(mode, flush.input(x).value(), flush.input(y).value())).bits;
   };
   return half(T::low(a), T::low(b)) | half(T::high(a), T::high(b)) << 16;
 }
@@ -70,7 +77,7 @@ void decode_extremum(Decoder& d) {
   bind_operands(d, type, has_three ? 3 : 2);
   if (type == Type::f64) return implement(d, lanewise<wide<kMax>>(d), {Pipe::fp64});
 
-  const Extremum mode{kMax, take_ftz(d, type), d.take("NaN"), d.take("abs"),
+  const Extremum mode{take_ftz(d, type), d.take("NaN"), d.take("abs"),
                       take_if(d, "xorsign", !has_three)};
   if (!has_three && mode.magnitudes != mode.xors_signs) d.fail(".xorsign and .abs go together");
   if (type == Type::f32 && !has_three && !mode.keeps_nan && !mode.magnitudes) {
@@ -79,9 +86,11 @@ void decode_extremum(Decoder& d) {
   }
   set_mode(d, mode);
   if (type == Type::f32) {
-    return implement(d, has_three ? each_lane<of_three> : each_lane<single>, {Pipe::fp32});
+    return implement(d, has_three ? each_lane<of_three<kMax>> : each_lane<single<kMax>>,
+                     {Pipe::fp32});
   }
-  implement(d, is_bfloat(type) ? each_lane<half_pair<BFloat>> : each_lane<half_pair<Half>>,
+  implement(d,
+            is_bfloat(type) ? each_lane<half_pair<kMax, BFloat>> : each_lane<half_pair<kMax, Half>>,
             {Pipe::fp16});
 }
 

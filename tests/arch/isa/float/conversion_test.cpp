@@ -206,9 +206,8 @@ uint64_t nearest_code(const std::vector<double>& values, double value, bool relu
 
 TEST(FloatConversion, EightBitFormatsSaturateAndWidenExactly) {
   for (const Format& format : {Format{"e4m3", 4, 3}, Format{"e5m2", 5, 2}}) {
-    std::vector<double> values;
-    for (uint64_t code = 0; code < format.encoding(INFINITY); ++code)
-      values.push_back(format.value(code));
+    std::vector<double> values(format.encoding(INFINITY));
+    for (size_t code = 0; code < values.size(); ++code) values[code] = format.value(code);
     if (format.name == "e4m3") values.insert(values.end(), {256, 288, 320, 352, 384, 416, 448});
     Cases codes;
     for (uint64_t code = 0; code < 256; ++code) codes.push_back({code << 8 | (255 - code)});

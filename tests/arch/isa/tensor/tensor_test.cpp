@@ -535,8 +535,8 @@ TEST_F(Tensor, RefusesWhatIsIllegalOrNotModelled) {
   }
   for (const char* statement : {"ldmatrix.sync.aligned.m16n16.x1.trans.b8 {%r0, %r1}, [%rd0]",
                                 "wgmma.fence.sync.aligned", "barrier.cluster.arrive",
-                                "mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 "
-                                "{%r0, %r1}, {%r2, %r3, %r4, %r5}, {%r6, %r7}, {%r0, %r1}",
+                                ("mma.sync.aligned.m16n8k32.row.col.kind::f8f6f4.f16.e2m1.e2m1.f16 "
+                                 "{%r0, %r1}, {%r2, %r3, %r4, %r5}, {%r6, %r7}, {%r0, %r1}"),
                                 "tex.1d.v4.s32.s32 {%r0, %r1, %r2, %r3}, [%rd0, {%r4}]",
                                 "multimem.st.relaxed.gpu.b32 [%rd0], %r0"}) {
     EXPECT_THAT(diagnosis_of(statement), testing::StartsWith("unsupported")) << statement;

@@ -28,7 +28,7 @@ constexpr CounterInfo kLaunchCycles{"launch_cycles", "cycles", "The fixed overhe
 constexpr CounterInfo kSlots{"issue_slots.total", "slots",
                              "Cycles times schedulers. It equals the issued slots plus all stalls"};
 constexpr CounterInfo kLaunchSlots{"issue_slots.stalls.launch", "slots",
-                                   "The launch had not yet reached the dispatcher"};
+                                   "The fixed overhead of launching"};
 
 const Metric kIpc{"ipc", "instructions/cycle", "Warp instructions a cycle, over the whole GPU",
                   "issue_slots.issued",

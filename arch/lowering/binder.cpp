@@ -1,4 +1,4 @@
-// A statement as a whole: its opcode, modifiers and guard. Operands are in binder_operands.cpp.
+// A statement as a whole: its opcode, modifiers and guard. The binder_*.cpp files bind operands.
 #include "arch/lowering/binder.hpp"
 
 #include <fmt/core.h>

@@ -79,6 +79,7 @@ class Binder final : public isa::Decoder {
   static const isa::SpecialRegister* find_special(std::string_view name,
                                                   std::string_view component);
   const ptx::Operand& written(unsigned operand) const;
+  const ptx::Operand& unpaired(unsigned operand) const;
   const isa::Opcode& take_opcode();
   void bind_guard();
   void check_leftovers();

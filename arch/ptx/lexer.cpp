@@ -32,7 +32,7 @@ Lexer::Lexer(std::string file, std::string_view text, unsigned warp_size)
 
 Token Lexer::next() {
   const Token taken = token_;
-  taken_end_ = taken.text.data() + taken.text.size();
+  taken_end_ = position_;
   scan();
   return taken;
 }
@@ -53,7 +53,8 @@ Token Lexer::expect(Token::Kind kind, std::string_view what) {
 }
 
 std::string_view Lexer::text_since(const Token& first) const {
-  return {first.text.data(), std::max(first.text.data(), taken_end_)};
+  const auto start = static_cast<size_t>(first.text.begin() - text_.begin());
+  return text_.substr(start, taken_end_ - start);
 }
 
 void Lexer::fail(Place place, const std::string& cause) const {

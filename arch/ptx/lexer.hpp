@@ -81,7 +81,7 @@ class Lexer {
   unsigned line_ = 1;
   unsigned depth_ = 0;
   Token token_;
-  const char* taken_end_ = nullptr;
+  size_t taken_end_ = 0;
 };
 
 }  // namespace heddle::ptx

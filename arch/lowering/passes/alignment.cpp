@@ -65,7 +65,7 @@ unsigned Alignment::zeros_of_result(const Node& node, size_t word) const {
   if ((is("mul") || is("mad")) && !node.has("hi")) {
     return std::min({operand(0) + operand(1), is("mad") ? operand(2) : most, most});
   }
-  return is("cvt") && node.type(1) == Type::s32 ? std::min(operand(0), most) : 0;
+  return is("cvt") && type == Type::s64 && node.type(1) == Type::s32 ? operand(0) : 0;
 }
 
 }  // namespace heddle::lowering

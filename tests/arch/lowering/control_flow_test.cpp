@@ -141,8 +141,9 @@ TEST(Calls, GoThroughTablesAndListsOfFunctions) {
       "ld.global.u64 %rd1, [%rd0]; T: .calltargets twice, square;"
       "P: .callprototype (.reg .u32 _) _ (.reg .u32 _);";
   for (const std::string targets : {"table", "T", "P"}) {
-    EXPECT_THAT(results_of(pointer + "call (%r1), %rd1, (%r0), " + targets + ";", functions),
-                ElementsAre(0, 1, 4, 9));
+    EXPECT_THAT(
+        results_of(fmt::format("{}call (%r1), %rd1, (%r0), {};", pointer, targets), functions),
+        ElementsAre(0, 1, 4, 9));
   }
 }
 

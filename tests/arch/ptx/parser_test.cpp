@@ -1,5 +1,6 @@
 #include "arch/ptx/parser.hpp"
 
+#include <fmt/core.h>
 #include <gmock/gmock.h>
 
 #include <bit>
@@ -64,8 +65,9 @@ TEST_F(Parser, ReadsTheHeader) {
 
 TEST_F(Parser, TakesEveryLineEndingAndAByteOrderMark) {
   for (const std::string end : {"\n", "\r\n", "\r"}) {
-    const File& parsed = file("\xEF\xBB\xBF.version 7.0" + end + "// caf\xC3\xA9" + end +
-                              ".entry k {" + end + "\tret;" + end + "}" + std::string(3, '\0'));
+    const File& parsed =
+        file(fmt::format("\xEF\xBB\xBF.version 7.0{0}// caf\xC3\xA9{0}.entry k {{{0}\tret;{0}}}{1}",
+                         end, std::string(3, '\0')));
     EXPECT_EQ(parsed.functions.at(0).statements.at(0).place.line, 4U);
     EXPECT_EQ(parsed.functions.at(0).statements.at(0).place.column, 2U);
   }

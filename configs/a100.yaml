@@ -7,7 +7,7 @@ extends: v100
 host: {compute_capability: 80, device_memory: 80GiB, link_bandwidth: 24}  # the specification
 gpu:
   sm_count: 108               # measured [Burtscher]
-  launch_cycles: 1470         # fitted to 1503 ns; SECONDARY: Zhang et al., SC23 doctoral showcase
+  launch_cycles: 1390         # fitted to 1503 ns; SECONDARY: Zhang et al., SC23 doctoral showcase
 clock:
   core_mhz: 1410              # measured [RRZE]
   memory_mhz: 1593            # the specification
@@ -35,16 +35,16 @@ l2:
   write_bytes_per_cycle: 24   # assumed, as in h100_sxm.yaml
   atomic_cycles: 3.1          # measured [Burtscher], on floats
 dram:                         # HBM2e; the times are those of v100.yaml in nanoseconds
-  channels: 40                # the specification: 5120 pins
+  channels: 80                # the specification: 5120 pins, as pseudo-channels
   latency: 265                # fitted: dram_latency
   t_cl: 22
   t_rcd: 22
   t_rp: 22
   t_ras: 50
-  t_rrd: 3
+  t_rrd: 5
   t_faw: 16
   t_wr: 25
   t_wtr: 18
   t_rtw: 18
   t_refi: 6200
-  t_rfc: 255
+  t_rfc: 415

@@ -20,10 +20,10 @@ dram:                         # the times are assumed, as those of v100.yaml in 
   t_rcd: 36
   t_rp: 36
   t_ras: 84
-  t_rrd: 4
+  t_rrd: 5
   t_faw: 20
   t_wr: 42
   t_wtr: 30
   t_rtw: 30
   t_refi: 10200
-  t_rfc: 420
+  t_rfc: 680

@@ -47,7 +47,7 @@ l2:
 dram:                         # GDDR6; the times are assumed
   channels: 16                # the specification: 256 pins
   bus_bits: 16
-  banks: 16
+  row_bytes: 2KiB
   latency: 48                 # fitted: dram_latency
   t_cl: 70
   t_rcd: 70

@@ -10,7 +10,7 @@
 #   [H100]     Heddle's microbenchmarks on an H100, for what is not published of Volta
 gpu:
   sm_count: 80                # measured [Jia]
-  launch_cycles: 850          # fitted: with the dispatcher's latency, the 1081 ns of [Zhang]
+  launch_cycles: 770          # fitted: with the dispatcher's latency, the 1081 ns of [Zhang]
 clock:
   core_mhz: 1380              # measured [Jia]
   memory_mhz: 877             # measured [Jia]
@@ -21,7 +21,7 @@ sm:
   register_granularity: 8     # measured [Jia]
   shared_memory: 96KiB        # measured [Jia]
 dispatch:
-  latency: 130                # fitted: write_occupancy_3
+  latency: 145                # fitted: write_occupancy_3
 fetch:
   cache_size: 12KiB           # measured [Jia]
 register_file:
@@ -69,11 +69,14 @@ l2:
   slices: 64                  # measured [Khairy]
   latency: 24                 # fitted: l2_latency
   fetch_bytes: 64             # measured [Jia]
+  interleave: 1KiB            # fitted: read_occupancy_*
   bytes_per_cycle: 28         # fitted: l2_read_bandwidth
   write_bytes_per_cycle: 16   # assumed: half a sector, as writes are far slower than reads on [H100]
   atomic_cycles: 1.3          # measured [Jia], as the slope of Table 4.2
   atomic_latency: 30          # fitted: atomic_latency
 dram:                         # HBM2; its t_* are assumed, at about 14 ns for each of tCL, tRCD and tRP
-  channels: 32                # measured [Khairy]: 4096 pins
-  bus_bits: 128
+  channels: 64                # the specification: 4096 pins, as pseudo-channels
+  bus_bits: 64
+  banks: 16
+  row_bytes: 1KiB
   latency: 160                # fitted: dram_latency

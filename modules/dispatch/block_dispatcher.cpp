@@ -9,7 +9,7 @@ namespace heddle {
 namespace {
 
 const IntegerParameter kLatency{"dispatch.latency",
-                                130,
+                                145,
                                 {1, 1 << 20},
                                 "cycles",
                                 "From the block dispatcher to an SM, and again back"};

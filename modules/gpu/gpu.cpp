@@ -17,7 +17,7 @@ namespace {
 
 const IntegerParameter kLaunchOverhead{
     "gpu.launch_cycles",
-    850,
+    770,
     {0, 1 << 30},
     "cycles",
     "The fixed overhead of a launch, before its first block is dispatched"};

@@ -7,12 +7,12 @@ namespace heddle {
 const IntegerParameter kL2Slices{
     "l2.slices", 64, {1, 1024}, "slices", "Parts of the L2 cache, each with a port of its own"};
 const IntegerParameter kDramChannels{
-    "dram.channels", 32, {1, 512}, "channels", "DRAM channels, each behind as many L2 slices"};
+    "dram.channels", 64, {1, 1024}, "channels", "DRAM channels, each behind as many L2 slices"};
 
 namespace {
 
 const IntegerParameter kInterleave{"l2.interleave",
-                                   512,
+                                   1024,
                                    {kLineBytes, 1 << 20, IntegerParameter::kPowerOfTwo},
                                    "bytes",
                                    "Consecutive addresses that lie in the same slice"};

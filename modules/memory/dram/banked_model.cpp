@@ -1,8 +1,9 @@
 // The controller of one DRAM channel, as a TLM-2.0 target.
 //
 // Reads and writes wait in separate queues, and a request that finds its queue full is not accepted
-// until there is room. Reads go first. Writes are served when no read waits, or in a batch once
-// their queue is three quarters full, because turning the bus round is slow. A write is answered
+// until there is room. Reads go first. Turning the bus round is slow, so writes are held back, and
+// served in a batch once their queue is three quarters full or the channel has been quiet for
+// dram.write_timeout. A write is answered
 // when it is accepted; a read when its data has crossed the bus.
 #include <algorithm>
 #include <cmath>
@@ -22,6 +23,7 @@ const IntegerParameter kReadQueue{
     "dram.read_queue", 64, {1, 1024}, "requests", "Reads that a channel's scheduler can see"};
 const IntegerParameter kWriteQueue{
     "dram.write_queue", 32, {1, 1024}, "requests", "Writes that a channel's scheduler can see"};
+const IntegerParameter kWriteTimeout{"dram.write_timeout", 500, {0, 1000000}, "memory clocks", "The time without a new request after which a channel serves the writes that it holds"};
 
 const Metric kRowHitRate{
     "dram.row_hit_rate", "fraction", "Of DRAM accesses, those that found their row open",
@@ -42,6 +44,7 @@ class BankedChannel final : public Unit, public DramTarget {
       : Unit(module_name, site, Stage::result),
         time_(domain()),
         clocks_per_cycle_(config()[kMemoryClockMhz] / config()[kCoreClockMhz]),
+        write_timeout_(config()[kWriteTimeout]),
         banks_(config()),
         scheduler_(Registry<DramScheduler>::create(config()[kScheduler], config())),
         reads_{config()[kReadQueue]},
@@ -53,7 +56,12 @@ class BankedChannel final : public Unit, public DramTarget {
     refreshes_ += banks_.refresh_until(clock);
     next_decision_ = kNever;
     while (!reads_.empty() || !writes_.empty()) {
-      Queue& queue = choose_queue();
+      if (batch_left_ == 0) start_batch(clock);
+      Queue& queue = writing_ ? writes_ : reads_;
+      if (queue.empty()) {
+        decide_at(std::max(now + 1, cycle_after(quiet_at_)));
+        return;
+      }
       size_t index = 0;
       MemoryClock ready = banks_.next_booking();
       if (cycle_within(ready) <= now) {
@@ -103,7 +111,9 @@ class BankedChannel final : public Unit, public DramTarget {
       refused_ = &payload;
       return tlm::TLM_ACCEPTED;
     }
-    decide_at(std::max(time_.cycle_at(delay), cycle_within(banks_.next_booking())));
+    const Cycle now = time_.cycle_at(delay);
+    quiet_at_ = clock_at(now) + write_timeout_;
+    decide_at(std::max(now, cycle_within(banks_.next_booking())));
     phase = tlm::END_REQ;
     return payload.is_write() ? tlm::TLM_COMPLETED : tlm::TLM_UPDATED;
   }
@@ -135,14 +145,15 @@ class BankedChannel final : public Unit, public DramTarget {
     wake_at(cycle);
   }
 
-  /// Once the writes have piled up, the queues take turns in batches, so neither starves.
-  Queue& choose_queue() {
-    if (reads_.empty() || writes_.empty()) return reads_.empty() ? writes_ : reads_;
-    if (batch_left_ == 0 && (writing_ || 4 * writes_.size() >= 3 * writes_.capacity)) {
-      writing_ = !writing_;
-      batch_left_ = (writing_ ? writes_ : reads_).size();
+  /// The reads that have waited for a batch of writes go before the next one, so neither starves.
+  void start_batch(MemoryClock clock) {
+    if (writing_ && !reads_.empty()) {
+      writing_ = false;
+      batch_left_ = reads_.size();
+      return;
     }
-    return writing_ ? writes_ : reads_;
+    writing_ = 4 * writes_.size() >= 3 * writes_.capacity || (reads_.empty() && clock >= quiet_at_);
+    if (writing_) batch_left_ = writes_.size();
   }
 
   void serve(Queue& queue, size_t index, MemoryClock clock) {
@@ -151,8 +162,7 @@ class BankedChannel final : public Unit, public DramTarget {
     queue.locations.erase(queue.locations.begin() + index);
     queue.transfers.erase(queue.transfers.begin() + index);
 
-    if (batch_left_ != 0 && &queue == (writing_ ? &writes_ : &reads_)) --batch_left_;
-    if (writes_.empty()) writing_ = false;
+    if (batch_left_ != 0) --batch_left_;
 
     ++accesses_;
     row_hits_ += banks_.is_open(where) ? 1 : 0;
@@ -163,6 +173,7 @@ class BankedChannel final : public Unit, public DramTarget {
 
   const AnnotatedTime time_;
   const double clocks_per_cycle_;
+  const MemoryClock write_timeout_;
   DramBanks banks_;
   std::unique_ptr<DramScheduler> scheduler_;
   Queue reads_;
@@ -170,6 +181,7 @@ class BankedChannel final : public Unit, public DramTarget {
   tlm::tlm_generic_payload* refused_ = nullptr;
   bool writing_ = false;
   size_t batch_left_ = 0;
+  MemoryClock quiet_at_ = 0;
   Cycle next_decision_ = kNever;
   MemoryClock counted_until_ = 0;
 

@@ -10,13 +10,13 @@
 namespace heddle {
 namespace {
 
-const IntegerParameter kBanks{"dram.banks", 32, {1, 256}, "banks", "Banks in each channel"};
+const IntegerParameter kBanks{"dram.banks", 16, {1, 256}, "banks", "Banks in each channel"};
 const IntegerParameter kRowBytes{"dram.row_bytes",
-                                 2048,
+                                 1024,
                                  {kLineBytes, 1 << 20, IntegerParameter::kPowerOfTwo},
                                  "bytes",
                                  "The row buffer of one bank"};
-const IntegerParameter kBusBits{"dram.bus_bits", 128, {8, 4096}, "bits", "Data pins of a channel"};
+const IntegerParameter kBusBits{"dram.bus_bits", 64, {8, 4096}, "bits", "Data pins of a channel"};
 const IntegerParameter kTransfers{"dram.transfers_per_clock",
                                   2,
                                   {1, 32},
@@ -30,14 +30,14 @@ const IntegerParameter kCl{"dram.t_cl", 12, kClocks, kUnit, "From a column comma
 const IntegerParameter kRcd{"dram.t_rcd", 12, kClocks, kUnit, "From activate to a column command"};
 const IntegerParameter kRp{"dram.t_rp", 12, kClocks, kUnit, "From precharge to activate"};
 const IntegerParameter kRas{"dram.t_ras", 28, kClocks, kUnit, "From activate to precharge"};
-const IntegerParameter kRrd{"dram.t_rrd", 2, kClocks, kUnit, "Between activates in one channel"};
+const IntegerParameter kRrd{"dram.t_rrd", 3, kClocks, kUnit, "Between activates in one channel"};
 const IntegerParameter kFaw{"dram.t_faw", 12, kClocks, kUnit, "The window for four activates"};
 const IntegerParameter kWr{"dram.t_wr", 14, kClocks, kUnit, "From a write's end to precharge"};
 const IntegerParameter kWtr{"dram.t_wtr", 10, kClocks, kUnit, "The bus's turn from write to read"};
 const IntegerParameter kRtw{"dram.t_rtw", 10, kClocks, kUnit, "The bus's turn from read to write"};
 const IntegerParameter kRefi{
     "dram.t_refi", 3420, {0, 10000000}, kUnit, "Between refreshes of one bank; 0 for none"};
-const IntegerParameter kRfc{"dram.t_rfc", 140, kClocks, kUnit, "The refresh of one bank"};
+const IntegerParameter kRfc{"dram.t_rfc", 228, kClocks, kUnit, "The refresh of one bank"};
 
 const ConfigRule kRefreshLeavesTime{[](const Config& config) {
   const uint64_t round = config[kRfc] + config[kRp] + std::max(config[kRas], config[kRcd]);

@@ -52,9 +52,7 @@ const ConfigRule kEachSliceHoldsOneSet{
     [](const Config& config) { require_one_set(config, kL2Size, kWays, &kL2Slices); }};
 
 const Metric kHitRate{
-    "l2.hit_rate", "fraction", "Of the sectors that were read from L2, those that were present",
-    "l2.read_sectors",
-    [](const Statistics& s) { return s.ratio("l2.hit_sectors", "l2.read_sectors"); }};
+    "l2.hit_rate", "fraction", "Of the sectors that were read from L2, those present or already on their way", "l2.read_sectors", [](const Statistics& s) { return s.ratio("l2.hit_sectors", "l2.read_sectors") + s.ratio("l2.merged_sectors", "l2.read_sectors"); }};
 
 }  // namespace
 
@@ -134,6 +132,7 @@ Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
   waiter.source = DataSource::dram;
   misses_.wait(misses_.expect(entry, line, fetched), awaited, waiter);
   if (fetched != 0) reads->push(now, {line, member_, fetched, false});
+  merged_sectors_ += sector_count(read & pending);
   fetched_sectors_ += sector_count(fetched);
   hold_port(now, read_ticks_);
   return nullptr;

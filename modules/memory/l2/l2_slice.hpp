@@ -72,6 +72,7 @@ class L2Slice : public Unit {
   Counter read_sectors_{counters(), "l2.read_sectors", "sectors",
                         "Sectors that loads, atomics and instruction fetches looked up"};
   Counter hit_sectors_{counters(), "l2.hit_sectors", "sectors", "Those that were present"};
+  Counter merged_sectors_{counters(), "l2.merged_sectors", "sectors", "Those that an earlier miss had already asked for"};
   Counter written_sectors_{counters(), "l2.written_sectors", "sectors", "Sectors of stores"};
   Counter atomic_sectors_{counters(), "l2.atomic_sectors", "sectors", "Sectors of atomics"};
   Counter atomic_passes_{counters(), "l2.atomic_passes", "passes",

@@ -291,6 +291,7 @@ TEST(L2, MissesOfTwoSmsMerge) {
   for (size_t sm = 0; sm < 2; ++sm) rig.scheduler(sm).play({word(0)});
   rig.run();
   EXPECT_EQ(rig.statistics["dram.read_sectors"], 1U);
+  EXPECT_EQ(rig.statistics["l2.merged_sectors"], 1U);
   EXPECT_EQ(rig.scheduler(0).last_retired, 155U);
   EXPECT_EQ(rig.scheduler(1).last_retired, 156U);
 }

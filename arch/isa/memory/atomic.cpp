@@ -51,7 +51,11 @@ float add_f32(Update /*update*/, float old, float b, bool is_shared) {
   return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
 }
 
-double add_f64(Update /*update*/, double old, double b, bool /*is_shared*/) { return old + b; }
+/// The adder in L2 passes a signalling NaN on as it is, as measured on an H100.
+double add_f64(Update /*update*/, double old, double b, bool is_shared) {
+  if (!is_shared && (std::isnan(old) || std::isnan(b))) return std::isnan(old) ? old : b;
+  return old + b;
+}
 
 /// A float has over twice the digits of either format, so rounding a sum twice does no harm.
 template <HalfFormat T>

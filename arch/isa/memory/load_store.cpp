@@ -11,24 +11,34 @@ constexpr unsigned kFirstValueRow = 2;  // After the address.
 // A value of any type is moved as the Pieces that fill its rows: one narrow integer for each row,
 // or whole words.
 
-template <class Piece>
-void load(Context& context) {
+template <class Piece, unsigned kPieces>
+void load_pieces(Context& context) {
   const WarpAccess memory(context, Direction::read);
-  const unsigned pieces = AccessMode::of(context).bytes / sizeof(Piece);
-  if (sizeof(Piece) == sizeof(Word) && pieces == 1 && memory.is_contiguous()) {
+  if (sizeof(Piece) == sizeof(Word) && kPieces == 1 && memory.is_contiguous()) {
     const unsigned first = context.lanes.lowest();
     std::memcpy(context.destination(0) + first, memory[first],
                 context.lanes.count() * sizeof(Word));
     return;
   }
-  for (unsigned i = 0; i < pieces; ++i) {
-    Word* row = context.destination(i);
-    for (const unsigned lane : context.lanes) {
+  std::array<Word*, kPieces> rows;
+  for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
+  for (const unsigned lane : context.lanes) {
+    const std::byte* from = memory[lane];
+#pragma GCC unroll 8
+    for (unsigned i = 0; i < kPieces; ++i) {
       Piece value;
-      std::memcpy(&value, memory[lane] + i * sizeof value, sizeof value);
-      row[lane] = static_cast<Word>(+value);
+      std::memcpy(&value, from + i * sizeof value, sizeof value);
+      rows[i][lane] = static_cast<Word>(+value);
     }
   }
+}
+
+/// The size is read at run time, since a pass that merges loads widens it after decoding.
+template <class Piece>
+void load(Context& context) {
+  static constexpr std::array kByCount = {load_pieces<Piece, 1>, load_pieces<Piece, 2>,
+                                          load_pieces<Piece, 4>, load_pieces<Piece, 8>};
+  kByCount[std::countr_zero(AccessMode::of(context).bytes / sizeof(Piece))](context);
 }
 
 /// Where lanes store to one address, the highest lane's value stays.

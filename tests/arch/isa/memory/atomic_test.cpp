@@ -183,6 +183,11 @@ TEST_P(Atomics, SharedFloatSumsAndDoublesKeepSubnormals) {
               ElementsAre(0, 5, 10));
 }
 
+TEST_P(Atomics, AGlobalDoubleSumKeepsASignallingNan) {
+  EXPECT_THAT(results("red.global.add.f64 [%rd1], 0d7FF0000100000000; ld.u32 %r1, [%rd1+4];", 1),
+              ElementsAre(0x7ff00001));
+}
+
 TEST_P(Atomics, CompareAndSwapComparesEveryBitOfItsSize) {
   EXPECT_THAT(results("add.u32 %r2, %r0, 5; atom.acq_rel.cta.cas.b32 %r1, [%rd1], 0, %r2;", 3),
               ElementsAre(0, 5, 5));

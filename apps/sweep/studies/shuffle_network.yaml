@@ -1,5 +1,7 @@
 description: The topology and the width of the shuffle network, against its crosspoints
 config: v100
+# With 8 SMs in place of 80, these small workloads fill the machine.
+set: {gpu.sm_count: 8}
 workloads: [scan, bitonic, reduction]
 axes:
   shuffle.topology: all

@@ -1,6 +1,7 @@
 description: Narrow and wide warps on SMs with the same 64 lanes
 config: v100
-set: {reconvergence.policy: ipdom}
+# With 8 SMs in place of 80, these small workloads fill the machine.
+set: {gpu.sm_count: 8, reconvergence.policy: ipdom}
 workloads: [mandelbrot, bfs, queens, stencil, reduction]
 axes:
   warp.width: [4, 8, 16, 32, 64]

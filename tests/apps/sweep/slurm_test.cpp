@@ -119,6 +119,20 @@ class SlurmCluster : public SweepTest {
   ShellResult on_cluster(const std::string& command) const { return shell(kEnvironment + command); }
 };
 
+TEST_F(SweepTest, AClusterThatLosesEveryJobIsGivenUpOn) {
+  write("fake/scontrol", "#!/bin/sh\necho 'MaxArraySize = 10'\n");
+  write("fake/squeue", "#!/bin/sh\n");
+  write("fake/sbatch", "#!/bin/sh\necho submitted >>calls\n");
+  define("workloads: [lanes.yaml]");
+  EXPECT_EQ(
+      shell("chmod +x fake/*; PATH=$PWD/fake:$PATH heddle sweep s.yaml --out out --backend slurm")
+          .status,
+      1);
+  EXPECT_EQ(read("calls"), "submitted\nsubmitted\nsubmitted\n");
+  EXPECT_THAT(rows({"status"}), testing::ElementsAre("lost"));
+  EXPECT_EQ(shell("heddle sweep s.yaml --out out").status, 0);
+}
+
 TEST_F(SlurmCluster, GivesTheSameTableAsTheLocalBackend) {
   define(R"x(workloads: [{name: "a b; $(touch ran)", file: lanes.yaml}]
 axes: {warp.logical_width: [16, 32], latency.int: [4, 5, 6, 7]}

@@ -264,6 +264,15 @@ TEST_F(SweepRun, CtrlCKeepsWhatIsDoneAndLeavesNoProcess) {
   EXPECT_THAT(rows({"status"}), ElementsAre("ok", "pending"));
 }
 
+TEST_F(SweepRun, ATerminalShowsProgressAndTheTimeLeft) {
+  define("workloads: [lanes.yaml, endless.yaml]");
+  const ShellResult result = shell(R"(
+    script -qfec 'echo $$ >pid; exec heddle sweep s.yaml --out out' screen >/dev/null &
+    await 'grep -qs left screen'; kill -INT $(<pid); wait $!)");
+  EXPECT_EQ(result.status, 130) << result;
+  EXPECT_THAT(read("screen"), HasSubstr("] 1 of 2 runs, about "));
+}
+
 TEST_F(SweepRun, NamesStayText) {
   sweep(R"x(workloads: [{name: '=1+1, "$(touch ran)"', file: lanes.yaml}])x");
   EXPECT_THAT(read("out/results.csv"), HasSubstr(R"x("'=1+1, ""$(touch ran)""",minimal,ok)x"));

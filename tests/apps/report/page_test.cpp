@@ -123,6 +123,15 @@ TEST_F(Page, TheBottleneckAndTheStepperAreAsWorkedByHand) {
   EXPECT_EQ(js("texts('.lanes [data-state=runs]').join()"), js("range(24).map(i => i + 8).join()"));
   EXPECT_THAT(text(".stack td"), StartsWith("running|10|12||held|12|"));
   EXPECT_EQ(js("all('.arrow').length"), 0);
+
+  js("all('[name=back]')[0].dispatchEvent(new KeyboardEvent('keydown', {key: 'ArrowLeft', bubbles: "
+     "true}))");
+  EXPECT_THAT(text(".step-title"), StartsWith("Step 3 of 6"));
+  js(R"(all('#stepper [aria-label="Lane 0: on another path"]').map(mark => {
+    const {x, y, width} = mark.getBoundingClientRect();
+    return mark.dispatchEvent(new MouseEvent('click', {clientX: x + width / 2, clientY: y, bubbles: true}));
+  }))");
+  EXPECT_THAT(text(".step-title"), StartsWith("Step 4 of 6"));
 }
 
 TEST_F(Page, OddRunsDrawAndNamesStayText) {

@@ -125,7 +125,7 @@ function laneOverview(steps, width, goTo) {
   return {element, moveCursor};
 }
 
-/** An arrow from each source lane to its receiver. Dashed boxes are lanes of other hardware warps. */
+/** An arrow from each source lane to its receiver. */
 function shuffleArrows({shuffle: {from, to}}, width) {
   const [cell, box, drop] = [32, 22, 96];
   const first = Math.min(0, ...from);
@@ -173,5 +173,9 @@ function shuffleArrows({shuffle: {from, to}}, width) {
     lanes.filter(isOwn).map(lane => laneBox(lane, box + drop, to.includes(lane))),
     from.map((source, i) => arrow(source, to[i])),
   );
-  return figure('Shuffle, from source lanes to receivers', el('div', {class: 'arrows'}, svg));
+  return [
+    figure('Shuffle, from source lanes to receivers', el('div', {class: 'arrows'}, svg)),
+    !lanes.every(isOwn) &&
+      note("Dashed lanes are in other hardware warps, and count from this warp's lane 0."),
+  ];
 }

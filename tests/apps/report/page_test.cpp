@@ -110,7 +110,7 @@ TEST_F(Page, TheBottleneckAndTheStepperAreAsWorkedByHand) {
   EXPECT_THAT(text(".lead"),
               AllOf(StartsWith("47.4% of all issue slots go to execution_dependency"),
                     HasSubstr("chain.cu:3 x += 2, x += 3;, which waits for chain.cu:2")));
-  EXPECT_THAT(text("#source tfoot tr:last-child td"), HasSubstr("100.0%||Total||38|4|32.0"));
+  EXPECT_THAT(text("#source tfoot tr:last-child td"), HasSubstr("Total||38|4|32.0"));
 
   heddle("run fork.ptx --config minimal --html fork.html");
   open("fork.html");

@@ -185,9 +185,8 @@ function pointsSpec({values, x, y, colors, joined, steps = false, height = 220},
     name,
     range: extent,
     domain: {data: 'points', field: name},
-    nice: true,
     zero: false,
-    padding: 10,
+    padding: 14,
   });
   return {
     height,

@@ -15,7 +15,6 @@ function findingsView(run) {
       },
       text('Kind', finding => finding.kind),
       text('Place', finding => `${baseName(finding.file ?? '')}:${finding.line}`),
-      text('Kernel', finding => shorten(finding.kernel ?? '', 40), 'code'),
       text('Message', finding => finding.message, 'prose message'),
     ],
     run.findings,

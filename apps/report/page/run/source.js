@@ -32,6 +32,8 @@ function mainCause(line) {
 }
 
 function listingColumns(kernel, lines, timed) {
+  const isLine = row => row.line !== undefined; // The footer's rows are not.
+  const atLines = sum(lines.map(line => line.total));
   const widest = most(lines.map(line => line.total));
   const number = (title, key, format) => ({
     title,
@@ -58,8 +60,8 @@ function listingColumns(kernel, lines, timed) {
       cell: line => line.line || '',
     },
     ...ifTimed(
-      number('Share', line => line.total / kernel.total, percent),
-      {title: '', cell: line => line.line !== undefined && slotBar(line, widest)},
+      number('Share', line => (isLine(line) ? ratio(line.total, atLines) : 0), percent),
+      {title: '', cell: line => isLine(line) && slotBar(line, widest)},
     ),
     {title: 'Text', kind: 'code text', cell: text},
     ...ifTimed(
@@ -81,7 +83,7 @@ function listingFooter(kernel) {
   const lanes = sum(kernel.instructions.map(line => line.lanes));
   return [
     ...leadingCauses(kernel.no_line).map(cause =>
-      row('At no line', kernel.no_line[cause], {slots: {[cause]: kernel.no_line[cause]}}),
+      row(`No line: ${cause}`, kernel.no_line[cause], {slots: {[cause]: kernel.no_line[cause]}}),
     ),
     row('Total', kernel.total, {executions: kernel.executions, lanes}),
   ];
@@ -157,7 +159,7 @@ function sourceView(run) {
         ? [
             listing(kernel, kernel.source_lines, run.timed),
             note(
-              'Click a line for its PTX, and a heading to sort. Lanes are the mean of those active.',
+              'Click a line for its PTX, and a heading to sort. Shares are of the slots that belong to a line.',
             ),
           ]
         : listing(kernel, kernel.instructions, run.timed),

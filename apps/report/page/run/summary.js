@@ -7,7 +7,7 @@ const POOR_SIMD_EFFICIENCY = 0.8;
 
 const quoteLine = line => [
   line.place,
-  line.text.trim() && [' ', code(shorten(line.text.trim(), 70))],
+  line.text.trim() && [' ', code(shorten(line.text.trim(), 90))],
 ];
 
 function whereItHappens(run, cause) {
@@ -121,7 +121,7 @@ function summaryView(run) {
       ['Warp instructions', count(total.warp_instructions)],
       run.timed && ['IPC', (total.warp_instructions / total.cycles).toFixed(2)],
       ['SIMD efficiency', percent(total.simd_efficiency ?? 0)],
-      'achieved_occupancy' in total && ['Achieved occupancy', percent(total.achieved_occupancy)],
+      'achieved_occupancy' in total && ['Occupancy', percent(total.achieved_occupancy)],
       ['Launches', count(sum(run.kernels.map(kernel => kernel.launches)))],
     ]),
   ];

@@ -36,7 +36,7 @@ l2:
   atomic_cycles: 3.1          # measured [Burtscher], on floats
 dram:                         # HBM2e; the times are those of v100.yaml in nanoseconds
   channels: 80                # the specification: 5120 pins, as pseudo-channels
-  latency: 265                # fitted: dram_latency
+  latency: 250                # fitted: dram_latency
   t_cl: 22
   t_rcd: 22
   t_rp: 22

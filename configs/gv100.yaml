@@ -1,8 +1,11 @@
-# NVIDIA Quadro GV100: the chip of v100.yaml at other clocks. It is fitted to cycle counts from a
-# profiler, which charges each kernel more overhead than a launch in a busy stream costs.
+# NVIDIA Quadro GV100: the chip of v100.yaml at other clocks. It is meant for comparison with cycle
+# counts from a profiler, which charges each kernel more than a launch in a busy stream costs.
 extends: v100
 gpu:
-  launch_cycles: 5000         # fitted: vectorAdd at two sizes, with the core clock
+  launch_cycles: 5000         # assumed, as in GPGPU-Sim's config of this card
 clock:
-  core_mhz: 1400              # fitted: vectorAdd at two sizes; the card's clock was not recorded
-  memory_mhz: 850             # measured: Khairy et al., Accel-Sim, ISCA 2020
+  core_mhz: 1450              # fitted: vectorAdd; the card's clock was not recorded
+  memory_mhz: 850             # measured [Khairy]
+dram:
+  t_wtr: 30                   # fitted, with t_rtw: the 85% efficiency of [Khairy]
+  t_rtw: 30

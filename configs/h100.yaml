@@ -37,4 +37,4 @@ l2:
   atomic_cycles: 3.7          # fitted: atomic_same_address on [H100]
   atomic_latency: 134         # fitted: atomic_latency on [H100]; half the addresses are far
 dram:
-  latency: 325                # fitted: dram_latency
+  latency: 300                # fitted: dram_latency

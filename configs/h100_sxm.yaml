@@ -3,7 +3,7 @@
 extends: h100
 gpu:
   sm_count: 132               # measured
-  launch_cycles: 3500         # fitted: an empty kernel under Nsight Compute
+  launch_cycles: 3000         # assumed, for comparison with Nsight Compute
 clock:
   core_mhz: 1980              # measured
   memory_mhz: 2619            # measured
@@ -15,7 +15,7 @@ l2:
   bytes_per_cycle: 68         # fitted: l2_read_bandwidth
   write_bytes_per_cycle: 24   # fitted: l2_write_bandwidth
 dram:                         # the times are assumed, as those of v100.yaml in nanoseconds
-  latency: 335                # fitted: dram_latency
+  latency: 315                # fitted: dram_latency
   t_cl: 36
   t_rcd: 36
   t_rp: 36

@@ -13,6 +13,8 @@ sm:
   max_threads: 1024           # measured [Jia]
   max_blocks: 16              # the specification
   shared_memory: 64KiB        # measured [Jia]
+lowering:
+  register_budget: 64         # what each thread has at full occupancy
 fetch:
   cache_size: 16KiB           # measured [Jia]
 latency:
@@ -48,7 +50,7 @@ dram:                         # GDDR6; the times are assumed
   channels: 16                # the specification: 256 pins
   bus_bits: 16
   row_bytes: 2KiB
-  latency: 48                 # fitted: dram_latency
+  latency: 40                 # fitted: dram_latency
   t_cl: 70
   t_rcd: 70
   t_rp: 70

@@ -94,6 +94,7 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
 
  private:
   void start(const DramRequest& request, Cycle now) {
+    last_start_ = now;
     Transaction& transaction = transactions_.take();
     transaction.request = request;
     transaction.cover(interleaving_.within_channel(request.line, request.member) * kLineBytes);
@@ -137,7 +138,9 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
       throw std::runtime_error("the DRAM model answered " + transaction.get_response_string());
     }
     const DramRequest& request = transaction.request;
-    if (!request.is_write) fills[request.member].push(cycle, request, return_delay_);
+    // `cycle` may lie ahead, and a link must not be told of a later time than the present.
+    if (!request.is_write)
+      fills[request.member].push(last_start_, request, cycle - last_start_ + return_delay_);
     transaction.release();
   }
 
@@ -157,6 +160,7 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
   tlm::tlm_initiator_socket<> socket_{"socket"};
   const tlm::tlm_generic_payload* unaccepted_ = nullptr;
   Cycle free_at_ = 0;
+  Cycle last_start_ = 0;
   Cycle counted_until_ = 0;
   unsigned next_input_ = 0;
 

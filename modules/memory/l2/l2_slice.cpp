@@ -52,7 +52,12 @@ const ConfigRule kEachSliceHoldsOneSet{
     [](const Config& config) { require_one_set(config, kL2Size, kWays, &kL2Slices); }};
 
 const Metric kHitRate{
-    "l2.hit_rate", "fraction", "Of the sectors that were read from L2, those present or already on their way", "l2.read_sectors", [](const Statistics& s) { return s.ratio("l2.hit_sectors", "l2.read_sectors") + s.ratio("l2.merged_sectors", "l2.read_sectors"); }};
+    "l2.hit_rate", "fraction",
+    "Of the sectors that were read from L2, those present or already on their way",
+    "l2.read_sectors", [](const Statistics& s) {
+      return s.ratio("l2.hit_sectors", "l2.read_sectors") +
+             s.ratio("l2.merged_sectors", "l2.read_sectors");
+    }};
 
 }  // namespace
 
@@ -162,8 +167,10 @@ void L2Slice::reply(const LineRequest& request, Cycle now) {
   Ticks time = std::max(sectors, 1U) * (request.writes() ? write_ticks_ : read_ticks_);
   Cycle delay = 0;
   if (request.is_atomic()) {
-    time = std::max(time, request.passes * atomic_ticks_);
-    delay = atomic_latency_ + (request.passes - 1) * atomic_ticks_ / kTicksPerCycle;
+    // Different sectors proceed side by side.
+    const unsigned repeats = request.passes - sectors;
+    time = std::max(time, (repeats + 1) * atomic_ticks_);
+    delay = atomic_latency_ + repeats * atomic_ticks_ / kTicksPerCycle;
     atomic_sectors_ += sectors;
     atomic_passes_ += request.passes;
   } else if (request.writes()) {

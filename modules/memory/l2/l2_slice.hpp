@@ -1,11 +1,11 @@
 // One slice of the L2 cache: sectored, write-back, with the unit that performs atomics.
 //
 // Requests are taken in order. Each holds the slice's one port for as long as its sectors take at
-// l2.bytes_per_cycle, or l2.write_bytes_per_cycle, and an atomic for l2.atomic_cycles a pass if
-// that is longer. The reply leaves when the request gets the port; l2.latency is in the link. A
-// miss costs the port one sector's time, and comes back to it, ahead of new requests, once DRAM
-// has answered. A store never waits for DRAM: a sector that it writes only in part is fetched when
-// it is next read.
+// l2.bytes_per_cycle, or l2.write_bytes_per_cycle, and an atomic for l2.atomic_cycles for each
+// lane that has to take its turn, if that is longer. The reply leaves when the request gets the
+// port; l2.latency is in the link. A miss costs the port one sector's time, and comes back to it,
+// ahead of new requests, once DRAM has answered. A store never waits for DRAM: a sector that it
+// writes only in part is fetched when it is next read.
 #pragma once
 
 #include <deque>
@@ -72,7 +72,8 @@ class L2Slice : public Unit {
   Counter read_sectors_{counters(), "l2.read_sectors", "sectors",
                         "Sectors that loads, atomics and instruction fetches looked up"};
   Counter hit_sectors_{counters(), "l2.hit_sectors", "sectors", "Those that were present"};
-  Counter merged_sectors_{counters(), "l2.merged_sectors", "sectors", "Those that an earlier miss had already asked for"};
+  Counter merged_sectors_{counters(), "l2.merged_sectors", "sectors",
+                          "Those that an earlier miss had already asked for"};
   Counter written_sectors_{counters(), "l2.written_sectors", "sectors", "Sectors of stores"};
   Counter atomic_sectors_{counters(), "l2.atomic_sectors", "sectors", "Sectors of atomics"};
   Counter atomic_passes_{counters(), "l2.atomic_passes", "passes",

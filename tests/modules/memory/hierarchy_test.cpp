@@ -21,9 +21,10 @@ double metric(const Statistics& statistics, std::string_view name) {
   throw std::out_of_range(std::string(name));
 }
 
-const Settings kSmall{"l1.size=16KiB",   "l2.size=128KiB",  "l2.slices=4",
-                      "dram.channels=2", "dram.bus_bits=128", "dram.row_bytes=2KiB", "dram.banks=32", "l2.interleave=512", "latency.l1=30",   "interconnect.latency=70",
-                      "l2.latency=30",   "dram.latency=150"};
+const Settings kSmall{"l1.size=16KiB",           "l2.size=128KiB",    "l2.slices=4",
+                      "dram.channels=2",         "dram.bus_bits=128", "dram.row_bytes=2KiB",
+                      "dram.banks=32",           "l2.interleave=512", "latency.l1=30",
+                      "interconnect.latency=70", "l2.latency=30",     "dram.latency=150"};
 
 /// The mean latency of a second lap through the lines of `bytes`, in random order.
 double chase(Rig& rig, uint64_t bytes) {
@@ -166,11 +167,13 @@ Settings random_settings(std::mt19937& random) {
       {"dram.channels", {"1", "2"}},
       {"dram.banks", {"1", "3"}},
       {"dram.row_bytes", {"128", "1KiB"}},
-      {"dram.latency", {"2", "9"}},
+      {"dram.latency", {"2", "9", "240"}},
       {"dram.read_queue", {"1", "4"}},
       {"dram.write_queue", {"1", "4"}},
       {"dram.scheduler", {"fcfs", "frfcfs"}},
-      {"dram.t_refi", {"0", "400"}}, {"dram.write_timeout", {"0", "300"}}, {"dram.bus_bits", {"128"}},
+      {"dram.t_refi", {"0", "400"}},
+      {"dram.write_timeout", {"0", "300"}},
+      {"dram.bus_bits", {"128"}},
       {"clock.memory_mhz", {"877", "1380", "5000"}},
   };
   Settings settings;

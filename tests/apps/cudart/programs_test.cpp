@@ -52,6 +52,18 @@ TEST_P(EitherToolkit, EverySymbolOfNvidiasLibraryLinks) {
   EXPECT_EQ(ran.out, "");
 }
 
+TEST_F(CudaTest, WarpLevelCodePassesAtEveryWidthUnderEveryPolicy) {
+  const std::string program =
+      compiled({"tests/programs/warp_code.cu"}, "-cudart shared -arch=sm_80");
+  for (const std::string policy : {"ipdom", "its", "dual_path", "thread_frontier", "none"}) {
+    for (unsigned width = 1; width <= 64; width *= 2) {
+      const std::string machine = "--set gpu.sm_count=1 --set reconvergence.policy=" + policy +
+                                  " --set warp.width=" + std::to_string(width);
+      EXPECT_THAT(exec(machine, program), Passes()) << machine;
+    }
+  }
+}
+
 TEST_F(CudaTest, GroupsPrintfLibmAndObjectsWorkOptimisedAndWithDebugging) {
   for (const char* flags : {"-cudart shared", "-cudart shared -G"}) {
     const ShellResult ran = exec("", compiled({"tests/programs/device_features.cu"}, flags));

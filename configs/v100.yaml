@@ -26,7 +26,7 @@ fetch:
   cache_size: 12KiB           # measured [Jia]
 register_file:
   banks: 2                    # measured [Jia]
-  collectors: 4               # fitted: shared_throughput
+  collectors: 3               # fitted: shared_throughput
 latency:
   int: 4                      # measured [Jia]
   fp32: 4                     # measured [Jia]

@@ -37,3 +37,5 @@ sources:
       write_occupancy_100: 1894
       scale_occupancy_100: 1737
       triad_occupancy_100: 1794
+known_misses:
+  chase_kib_32768: the far half of L2 is not modelled

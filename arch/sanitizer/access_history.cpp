@@ -36,7 +36,7 @@ bool AccessHistory::is_store(const Entry& entry) const {
 bool AccessHistory::conflicts(const Entry& earlier, const Entry& later) const {
   if (!(earlier.writes || later.writes) || (earlier.bytes & later.bytes) == 0) return false;
   const Strength weaker = std::min(earlier.strength, later.strength);
-  if (weaker == Strength::volatile_data) return is_store(earlier) || is_store(later);
+  if (weaker == Strength::beside_atomics) return is_store(earlier) || is_store(later);
   return weaker == Strength::weak;
 }
 

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 
+#include "arch/isa/memory/warp_access.hpp"
 #include "arch/program/call_table.hpp"
 #include "arch/program/mnemonic.hpp"
 
@@ -11,6 +13,8 @@ namespace {
 
 /// How many operations after a load are searched for the use that shows its purpose.
 constexpr Pc kLookAhead = 24;
+/// How many operations after a branch are searched for the atomic that it skips.
+constexpr size_t kSkipped = 6;
 constexpr std::array<std::string_view, 10> kMoves = {"mov", "selp", "prmt", "bfi", "bfe",
                                                      "and", "or",   "shl",  "shr", "cvt"};
 
@@ -32,6 +36,22 @@ bool feeds(const Program& program, Pc load, const Predicate& is_wanted) {
   return false;
 }
 
+/// As in "if (x > *largest) atomicMax(largest, x)".
+bool spares_an_atomic(const Program& program, Pc load) {
+  const auto space_of = [](const Operation& op) {
+    return std::bit_cast<isa::AccessMode>(op.mode).space;
+  };
+  const auto is_atomic = [&](const Operation& op) {
+    return (op.access == AccessKind::atomic || op.access == AccessKind::reduction) &&
+           space_of(op) == space_of(program.operations[load]);
+  };
+  return feeds(program, load, [&](const Operation& op) {
+    if (op.control != Control::branch) return op.guarded && is_atomic(op);
+    const auto rest = std::span(program.operations).subspan(program.pc_of(op));
+    return std::ranges::any_of(rest.first(std::min<size_t>(rest.size(), kSkipped)), is_atomic);
+  });
+}
+
 Strength strength_of(const Program& program, Pc pc, Flow flow, const Mnemonic& mnemonic) {
   if (flow == Flow::atomic || flow == Flow::mbarrier || mnemonic.has("relaxed") ||
       mnemonic.has("acquire") || mnemonic.has("release")) {
@@ -45,7 +65,7 @@ Strength strength_of(const Program& program, Pc pc, Flow flow, const Mnemonic& m
     return is_volatile && op.control == Control::branch;
   });
   if (expects_change) return Strength::strong;
-  return is_volatile ? Strength::volatile_data : Strength::weak;
+  return is_volatile || spares_an_atomic(program, pc) ? Strength::beside_atomics : Strength::weak;
 }
 
 OperationFacts examine(const Program& program, Pc pc) {

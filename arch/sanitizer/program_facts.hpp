@@ -14,7 +14,7 @@ using isa::Flow;
 /// Whether an access may meet another thread's without a barrier between them.
 enum class Strength : uint8_t {
   weak,
-  volatile_data,  ///< A volatile load that tests no flag. It may meet an atomic, but not a store.
+  beside_atomics,  ///< A load that may meet an atomic, but not a store.
   strong,
 };
 

@@ -9,6 +9,7 @@ namespace heddle::sanitizer {
 namespace {
 
 constexpr unsigned kFirstValueRow = 2;  // After the address.
+constexpr unsigned kMostPadding = 7;    // Bytes after a member of a structure.
 
 /// The value that one lane stores, taken in piece by piece.
 class StoredValue {
@@ -24,6 +25,11 @@ class StoredValue {
   Shadow fault(bool is_global) const {
     if (all_.origin.is_shuffle()) return all_;
     return is_global && (is_computed_ || !is_partly_defined_) ? all_ : Shadow{};
+  }
+
+  /// Whether it could be padding that a copy moves in a store of its own.
+  bool is_copied_from_shared() const {
+    return all_ && all_.origin.cause == Cause::unwritten_shared && !is_computed_;
   }
 
  private:
@@ -91,8 +97,12 @@ void UndefinedValues::follow_store(const Context& context) {
   const unsigned size = facts_.of(op).bytes_per_row;
   define_memory(context);
   UndefinedUse found(block_, op, context.first_thread, Use::store);
-  for (const unsigned lane :
-       context.lanes& undefined_lanes(*context.warp, op.sources().subspan(kFirstValueRow))) {
+  const std::span<const Row> values = op.sources().subspan(kFirstValueRow);
+  const LaneMask suspects = undefined_lanes(*context.warp, values) & context.lanes;
+  for (const unsigned lane : footprint.global - suspects) {
+    defined_up_to_[context.first_thread + lane] = footprint.addresses[lane] + footprint.bytes;
+  }
+  for (const unsigned lane : suspects) {
     StoredValue stored;
     for (unsigned row = 0; row * size < footprint.bytes; ++row) {
       const Shadow piece = source(op, context.first_thread + lane, kFirstValueRow + row);
@@ -101,7 +111,13 @@ void UndefinedValues::follow_store(const Context& context) {
         write_memory(context, lane, row * size, size, piece);
       }
     }
-    if (!footprint.local.has(lane)) found.add(lane, stored.fault(footprint.global.has(lane)));
+    if (footprint.local.has(lane)) continue;
+    const Shadow fault = stored.fault(footprint.global.has(lane));
+    const Address end = footprint.addresses[lane] + footprint.bytes;
+    Address& defined_up_to = defined_up_to_[context.first_thread + lane];
+    if (!fault && footprint.global.has(lane)) defined_up_to = end;
+    const bool trails_a_member = end > defined_up_to && end <= defined_up_to + kMostPadding;
+    if (!trails_a_member || !stored.is_copied_from_shared()) found.add(lane, fault);
   }
   found.report();
 }

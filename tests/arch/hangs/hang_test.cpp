@@ -2,7 +2,9 @@
 #include <gmock/gmock.h>
 
 #include "arch/execution/observer.hpp"
+#include "support/file.hpp"
 #include "tests/harness/gpu.hpp"
+#include "tests/harness/paths.hpp"
 
 namespace heddle::test {
 namespace {
@@ -100,6 +102,13 @@ TEST(SpinLock, FinishesUnderItsHoweverLateTheHolderGetsItsTurn) {
   const Address words = gpu.zeros(8);
   gpu.run(module_of({kLock}), {.grid = {1}, .block = {64}}, {words}, Timing::timed);
   EXPECT_EQ(gpu.download<uint32_t>(words, 2), (std::vector<uint32_t>{0, 64}));
+}
+
+TEST(SpinLock, TheExampleDoesWhatItSays) {
+  const std::string ptx =
+      read_file(source_directory() + "/examples/sanitizer/spin_lock.ptx", 1 << 16);
+  EXPECT_NO_THROW(TestGpu({"reconvergence.policy=its"}).run(ptx));
+  EXPECT_THAT([&] { TestGpu().run(ptx); }, testing::ThrowsMessage<Fault>(HasSubstr("livelock")));
 }
 
 TEST(Livelock, AFlagThatNobodySetsUnderEveryPolicy) {

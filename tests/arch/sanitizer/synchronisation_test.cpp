@@ -27,7 +27,7 @@ TEST(Examples, EachShowsTheFindingThatItIsNamedFor) {
   Kinds shown;
   for (const auto& file :
        std::filesystem::directory_iterator(source_directory() + "/examples/sanitizer")) {
-    if (file.path().extension() != ".ptx") continue;
+    if (file.path().filename() == "spin_lock.ptx") continue;  // It hangs; see tests/arch/hangs.
     const std::string ptx = read_file(file.path(), 1 << 16);
     const bool portable = ptx.find(".ptx --sanitize=portable") != std::string::npos;
     const std::string kind = portable ? "undefined_shuffle_value" : file.path().stem().string();
@@ -145,6 +145,9 @@ TEST(Races, AtomicsMayMeetEachOtherButNotAPlainAccess) {
   const std::string count = kWrite + "bar.sync 0; atom.shared.add.u32 %r3, [tile], 1;";
   expect_everywhere(count + "bar.sync 0; ld.shared.u32 %r3, [tile];", {}, kTwoWarps);
   expect_everywhere(count + "ld.shared.u32 %r3, [tile];", kRace, kTwoWarps);
+  expect_everywhere(kWrite + R"(bar.sync 0; ld.shared.u32 %r3, [tile]; setp.ge.u32 %p1, %r3, %r0;
+    @%p1 bra END; atom.shared.max.u32 %r4, [tile], %r0; END: ret;)",
+                    {}, kTwoWarps);
   expect_everywhere(kWrite + R"(bar.sync 0; ld.shared.u32 %r3, [tile];
     RETRY: add.u32 %r4, %r3, 1; atom.shared.cas.b32 %r5, [tile], %r3, %r4;
     setp.ne.u32 %p1, %r5, %r3; mov.u32 %r3, %r5; @%p1 bra RETRY;)",

@@ -178,6 +178,10 @@ TEST(Uninitialised, AFunctionsRegistersDoNotLastFromOneCallToTheNext) {
 }
 
 TEST(Uninitialised, PaddingMayBeCopiedButNotComputedWith) {
+  const std::string member = "st.global.u32 [%rd0], 1; ld.shared.u32 %r3, [%r1];";
+  EXPECT_EQ(kinds(sanitize(member + "st.global.u32 [%rd0+4], %r3;")), Kinds{});
+  EXPECT_EQ(kinds(sanitize(member + "st.global.u32 [%rd0+8], %r3;")), kShared);
+  EXPECT_EQ(kinds(sanitize(member + kStore)), kShared);
   EXPECT_EQ(kinds(sanitize("st.global.v2.u32 [%rd0], {%r0, %r9};")), Kinds{});
   EXPECT_EQ(kinds(sanitize("add.u32 %r9, %r9, 1; st.global.v2.u32 [%rd0], {%r0, %r9};")),
             kRegister);

@@ -36,7 +36,8 @@ HappensBefore::Clock HappensBefore::join(const Clock& a, const Clock& b) {
   std::ranges::transform(*a, *b, times.begin(), [](Time x, Time y) { return std::max(x, y); });
   left_ = a;
   right_ = b;
-  joined_ = times == *a ? a : std::make_shared<const std::vector<Time>>(std::move(times));
+  joined_ = a;
+  if (times != *a) joined_ = std::make_shared<std::vector<Time>>(std::move(times));
   return joined_;
 }
 

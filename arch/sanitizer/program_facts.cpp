@@ -68,6 +68,22 @@ Strength strength_of(const Program& program, Pc pc, Flow flow, const Mnemonic& m
   return is_volatile || spares_an_atomic(program, pc) ? Strength::beside_atomics : Strength::weak;
 }
 
+bool continues_a_store(const Program& program, Pc pc) {
+  const auto bytes_of = [](const Operation& op) {
+    return std::bit_cast<isa::AccessMode>(op.mode).bytes;
+  };
+  const Operation& op = program.operations[pc];
+  const auto nearby = std::span(program.operations).subspan(pc - std::min(pc, kLookAhead));
+  return bytes_of(op) <= sizeof(Word) &&
+         std::ranges::any_of(nearby.first(std::min<size_t>(nearby.size(), 2 * kLookAhead)),
+                             [&](const Operation& other) {
+                               return other.access == AccessKind::store &&
+                                      other.control == Control::none &&
+                                      other.rows[0] == op.rows[0] &&
+                                      other.offset + bytes_of(other) == op.offset;
+                             });
+}
+
 OperationFacts examine(const Program& program, Pc pc) {
   const Operation& op = program.operations[pc];
   const Mnemonic mnemonic(program.origin(op));
@@ -77,6 +93,7 @@ OperationFacts examine(const Program& program, Pc pc) {
       facts.bytes_per_row = std::clamp(bits(*type) / 8, 1U, 4U);
   }
   facts.only_moves = std::ranges::count(kMoves, mnemonic.opcode()) != 0;
+  facts.continues_a_store = facts.flow == Flow::store && continues_a_store(program, pc);
   facts.strength = strength_of(program, pc, facts.flow, mnemonic);
   const bool stores = facts.flow == Flow::store || facts.flow == Flow::matrix_store ||
                       facts.flow == Flow::async_copy;
@@ -119,8 +136,9 @@ ProgramFacts::ProgramFacts(const Program& program)
 }
 
 const Operation& ProgramFacts::original(const Operation& operation) const {
-  if (operation.control != Control::collective) return operation;
-  return program_.operations[collectives_[operation.instruction]];
+  const bool may_be_copy = operation.control == Control::collective;
+  return program_
+      .operations[may_be_copy ? collectives_[operation.instruction] : program_.pc_of(operation)];
 }
 
 bool ProgramFacts::reaches(Pc from, Pc to) const {

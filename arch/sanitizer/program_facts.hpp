@@ -22,10 +22,11 @@ struct OperationFacts {
   Flow flow = Flow::pure;
   uint8_t bytes_per_row = sizeof(Word);  ///< Of the value that a load or a store moves.
   Strength strength = Strength::weak;
-  bool only_moves = false;  ///< It shifts bits about, as compilers do with padding.
-  bool writes = false;      ///< To memory.
-  bool overwrites = false;  ///< What it writes does not depend on what was there.
-  bool releases = false;    ///< It signals that the thread's earlier accesses are done.
+  bool only_moves = false;         ///< It shifts bits about, as compilers do with padding.
+  bool continues_a_store = false;  ///< It fills the few bytes after those of a store nearby.
+  bool writes = false;             ///< To memory.
+  bool overwrites = false;         ///< What it writes does not depend on what was there.
+  bool releases = false;           ///< It signals that the thread's earlier accesses are done.
 };
 
 class ProgramFacts {

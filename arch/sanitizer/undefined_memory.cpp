@@ -9,7 +9,6 @@ namespace heddle::sanitizer {
 namespace {
 
 constexpr unsigned kFirstValueRow = 2;  // After the address.
-constexpr unsigned kMostPadding = 7;    // Bytes after a member of a structure.
 
 /// The value that one lane stores, taken in piece by piece.
 class StoredValue {
@@ -99,9 +98,6 @@ void UndefinedValues::follow_store(const Context& context) {
   UndefinedUse found(block_, op, context.first_thread, Use::store);
   const std::span<const Row> values = op.sources().subspan(kFirstValueRow);
   const LaneMask suspects = undefined_lanes(*context.warp, values) & context.lanes;
-  for (const unsigned lane : footprint.global - suspects) {
-    defined_up_to_[context.first_thread + lane] = footprint.addresses[lane] + footprint.bytes;
-  }
   for (const unsigned lane : suspects) {
     StoredValue stored;
     for (unsigned row = 0; row * size < footprint.bytes; ++row) {
@@ -111,13 +107,9 @@ void UndefinedValues::follow_store(const Context& context) {
         write_memory(context, lane, row * size, size, piece);
       }
     }
-    if (footprint.local.has(lane)) continue;
-    const Shadow fault = stored.fault(footprint.global.has(lane));
-    const Address end = footprint.addresses[lane] + footprint.bytes;
-    Address& defined_up_to = defined_up_to_[context.first_thread + lane];
-    if (!fault && footprint.global.has(lane)) defined_up_to = end;
-    const bool trails_a_member = end > defined_up_to && end <= defined_up_to + kMostPadding;
-    if (!trails_a_member || !stored.is_copied_from_shared()) found.add(lane, fault);
+    const bool is_padding = facts_.of(op).continues_a_store && stored.is_copied_from_shared();
+    if (!footprint.local.has(lane) && !is_padding)
+      found.add(lane, stored.fault(footprint.global.has(lane)));
   }
   found.report();
 }

@@ -23,8 +23,7 @@ UndefinedValues::UndefinedValues(const Block& block, const ProgramFacts& facts, 
       local_(block.grid.threads_per_block),
       standing_(local_.size()),
       saved_(local_.size()),
-      in_transit_(local_.size()),
-      defined_up_to_(local_.size()) {}
+      in_transit_(local_.size()) {}
 
 Shadow UndefinedValues::source(const Operation& operation, unsigned thread, unsigned row) const {
   Shadow shadow =

@@ -77,7 +77,6 @@ class UndefinedValues final : public Observer {
   std::vector<const Operation*> standing_;       ///< The latest collective that it issued.
   std::vector<std::vector<Shadow>> saved_;       ///< Beside CallStack::Lane::saved.
   std::vector<std::vector<Shadow>> in_transit_;  ///< The bytes of a call's arguments or results.
-  std::vector<Address> defined_up_to_;  ///< The end of its latest sound store to global memory.
 };
 
 }  // namespace heddle::sanitizer

@@ -219,14 +219,14 @@ TEST(Deadlock, SaysWhoWaitsWhereForWhom) {
 TEST(LongRuns, ACountedLoopWhereverItKeepsItsCount) {
   expect_long_run({work()});
   expect_long_run({work(kPoll, 20'000)}, Timing::timed);
-  for (const std::string space : {"local", "shared", "global"}) {
-    expect_long_run(
-        {.body = (space == "global" ? "" : "." + space + " .u32 n;") +
-                 work("ld.volatile." + space + ".u32 %r9, [n]; add.u32 %r8, %r9, 1; st.volatile." +
-                      space + ".u32 [n], %r8;"),
-         .shape = {.grid = {1}, .block = {1}},
-         .declarations = space == "global" ? ".global .u32 n;" : ""});
-  }
+  const auto count_in = [](const std::string& space) {
+    const std::string variable = "." + space + " .u32 n;";
+    const std::string body =
+        work("ld.volatile." + space + ".u32 %r9, [n]; add.u32 %r8, %r9, 1; st.volatile." + space +
+             ".u32 [n], %r8;");
+    return Case{variable + body, {}, {.grid = {1}, .block = {1}}};
+  };
+  for (const char* space : {"local", "shared", "global"}) expect_long_run(count_in(space));
   expect_long_run(
       {.body = "NEXT: call (%r9), next, (%r9); setp.lt.u32 %p2, %r9, 600000; @%p2 bra NEXT;",
        .shape = {.grid = {1}, .block = {1}},

@@ -22,6 +22,8 @@ latency:
 lanes:
   fp16: 32                    # the specification
   tensor: 256                 # the specification
+register_file:
+  collectors: 4               # fitted: fp64_throughput on [H100]
 l1:
   size: 192KiB                # stated in [RRZE]
   min_size: 28KiB

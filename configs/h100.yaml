@@ -26,8 +26,6 @@ lanes:                        # measured [H100], but for the last
   fp32: 32
   fp64: 16
   tensor: 512                 # the specification
-register_file:
-  collectors: 4               # fitted: fp64_throughput
 l1:
   size: 256KiB                # stated in [RRZE]
 interconnect:

@@ -27,6 +27,8 @@ latency:
   l1: 32                      # measured [Jia]
 lanes:
   fp64: 1                     # the fewest possible; the real SM has two for four schedulers
+register_file:
+  collectors: 2               # fitted: shuffle_warps_32
 shuffle:
   lanes: 16                   # measured [Burtscher]
 load_store:
@@ -58,7 +60,7 @@ dram:                         # GDDR6; the times are assumed
   t_rrd: 20
   t_faw: 80
   t_wr: 80
-  t_wtr: 130                  # fitted: scale_occupancy_100, with t_rtw
-  t_rtw: 130
+  t_wtr: 300                  # fitted, with t_rtw: scale_occupancy_100. They absorb the cost of ECC
+  t_rtw: 300
   t_refi: 9500
   t_rfc: 600

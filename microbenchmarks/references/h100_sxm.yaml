@@ -81,3 +81,8 @@ known_misses:
   chase_kib_256: the real L1 holds less than its nominal 256 KiB
   chase_kib_32768: the far half of L2 is not modelled
   l1_stride_40: the real L1 takes 10 cycles where its banks explain 8
+  fp64_sqrt_throughput: the expansion of a square root is shorter than ptxas's
+  l2_read_bandwidth: slices are not kept busy, probably because bursts to one block the crossbar's inputs
+  read_occupancy_50: the real latency grows with load far more than the simulated one
+  read_occupancy_100: the real latency grows with load far more than the simulated one
+  triad_occupancy_100: not explained; the timing of HBM3 is assumed

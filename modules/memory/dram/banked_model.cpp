@@ -23,7 +23,12 @@ const IntegerParameter kReadQueue{
     "dram.read_queue", 64, {1, 1024}, "requests", "Reads that a channel's scheduler can see"};
 const IntegerParameter kWriteQueue{
     "dram.write_queue", 32, {1, 1024}, "requests", "Writes that a channel's scheduler can see"};
-const IntegerParameter kWriteTimeout{"dram.write_timeout", 500, {0, 1000000}, "memory clocks", "The time without a new request after which a channel serves the writes that it holds"};
+const IntegerParameter kWriteTimeout{
+    "dram.write_timeout",
+    500,
+    {0, 1000000},
+    "memory clocks",
+    "The time without a new request after which a channel serves the writes that it holds"};
 
 const Metric kRowHitRate{
     "dram.row_hit_rate", "fraction", "Of DRAM accesses, those that found their row open",

@@ -13,9 +13,10 @@ namespace {
 
 using testing::ElementsAre;
 
-const Settings kTiming{"dram.t_cl=10", "dram.t_rcd=11", "dram.t_rp=13",  "dram.t_ras=30",
-                       "dram.t_rrd=3", "dram.t_faw=20", "dram.t_wr=17",  "dram.t_wtr=7",
-                       "dram.t_rtw=5", "dram.t_refi=0", "dram.t_rfc=50", "dram.bus_bits=128", "dram.row_bytes=2KiB", "dram.banks=8"};
+const Settings kTiming{"dram.t_cl=10",        "dram.t_rcd=11", "dram.t_rp=13",  "dram.t_ras=30",
+                       "dram.t_rrd=3",        "dram.t_faw=20", "dram.t_wr=17",  "dram.t_wtr=7",
+                       "dram.t_rtw=5",        "dram.t_refi=0", "dram.t_rfc=50", "dram.bus_bits=128",
+                       "dram.row_bytes=2KiB", "dram.banks=8"};
 constexpr bool kRead = false;
 constexpr bool kWrite = true;
 

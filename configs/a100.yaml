@@ -33,7 +33,7 @@ l2:
   size: 40MiB                 # the specification
   slices: 80                  # the specification
   latency: 23                 # fitted: l2_latency
-  bytes_per_cycle: 50         # fitted: l2_read_bandwidth
+  bytes_per_cycle: 50         # the published L2 bandwidth over the slices, rounded up
   write_bytes_per_cycle: 24   # assumed, as in h100_sxm.yaml
   atomic_cycles: 3.1          # measured [Burtscher], on floats
 dram:                         # HBM2e; the times are those of v100.yaml in nanoseconds

@@ -33,7 +33,7 @@ interconnect:
 l2:
   size: 50MiB                 # stated in [Chips]
   latency: 32                 # fitted: l2_latency
-  bytes_per_cycle: 51         # fitted: l2_read_bandwidth
+  bytes_per_cycle: 51         # the published L2 bandwidth over the slices, rounded up
   atomic_cycles: 3.7          # fitted: atomic_same_address on [H100]
   atomic_latency: 134         # fitted: atomic_latency on [H100]; half the addresses are far
 dram:

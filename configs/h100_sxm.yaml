@@ -1,5 +1,5 @@
 # NVIDIA H100 SXM5 80GB: the chip of h100.yaml with more SMs, faster clocks and HBM3. Everything
-# here is measured on one card, or fitted to microbenchmarks/references/h100_sxm.yaml.
+# here is assumed, measured on one card, or fitted to microbenchmarks/references/h100_sxm.yaml.
 extends: h100
 gpu:
   sm_count: 132               # measured
@@ -12,7 +12,7 @@ latency:
 interconnect:
   latency: 110                # fitted: l2_latency
 l2:
-  bytes_per_cycle: 68         # fitted: l2_read_bandwidth
+  bytes_per_cycle: 68         # measured: l2_read_bandwidth over the slices
   write_bytes_per_cycle: 24   # fitted: l2_write_bandwidth
 dram:                         # the times are assumed, as those of v100.yaml in nanoseconds
   latency: 315                # fitted: dram_latency

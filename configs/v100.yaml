@@ -72,7 +72,7 @@ l2:
   fetch_bytes: 64             # measured [Jia]
   interleave: 1KiB            # fitted: read_occupancy_*
   bytes_per_cycle: 28         # fitted: l2_read_bandwidth
-  write_bytes_per_cycle: 16   # assumed: half a sector, as writes are far slower than reads on [H100]
+  write_bytes_per_cycle: 16   # fitted: half a sector, which gemm on a GV100 suggests
   atomic_cycles: 1.3          # measured [Jia], as the slope of Table 4.2
   atomic_latency: 30          # fitted: atomic_latency
 dram:                         # HBM2; its t_* are assumed, at about 14 ns for each of tCL, tRCD and tRP

@@ -33,13 +33,12 @@ const FlagParameter kKeepAcrossLaunches{
 const ConfigRule kHoldsOneSet{
     [](const Config& config) { require_one_set(config, kL1Size, kWays); }};
 
-const Metric kHitRate{
-    "l1.hit_rate", "fraction",
-    "Of the sectors that loads looked up in L1, those present or already on their way",
-    "l1.load_sectors", [](const Statistics& s) {
-      return s.ratio("l1.hit_sectors", "l1.load_sectors") +
-             s.ratio("l1.merged_sectors", "l1.load_sectors");
-    }};
+const Metric kHitRate{"l1.hit_rate", "fraction",
+                      "Of the sectors that loads looked up, those in L1 or already on their way",
+                      "l1.load_sectors", [](const Statistics& s) {
+                        return s.ratio("l1.hit_sectors", "l1.load_sectors") +
+                               s.ratio("l1.merged_sectors", "l1.load_sectors");
+                      }};
 
 bool bypasses_l1(const LineRequest& request) {
   return request.cache == CacheOperator::cg || request.cache == CacheOperator::cv;

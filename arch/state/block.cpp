@@ -1,7 +1,7 @@
 #include "arch/state/block.hpp"
 
 #include <algorithm>
-#include <cstring>
+#include <memory>
 
 #include "arch/execution/observer.hpp"
 #include "arch/isa/special_register.hpp"
@@ -39,8 +39,9 @@ Block::Block(Grid& owner)
                  kAlignment / sizeof(Word)) {
   const Config& config = grid.environment.config;
   const auto make_policy = Registry<Reconvergence>::factory(config[kReconvergencePolicy]);
-  const auto address = reinterpret_cast<uintptr_t>(registers_.data());
-  Word* registers = registers_.data() + (round_up(address, kAlignment) - address) / sizeof(Word);
+  void* start = registers_.data();
+  size_t room = registers_.size() * sizeof(Word);
+  auto* registers = static_cast<Word*>(std::align(kAlignment, room - kAlignment, start, room));
   for (unsigned i = 0; i < warps.size(); ++i) {
     Warp& warp = warps[i];
     warp.registers = registers + size_t{i} * grid.program.warp_rows * grid.stride;

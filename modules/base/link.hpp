@@ -89,7 +89,7 @@ class Link final : public LinkBase {
     return false;
   }
 
-  /// There must be room.
+  /// There must be room, and `now` must be the present cycle: put any later start in `delay`.
   [[gnu::always_inline]] void push(Cycle now, const Message& message, Cycle delay = 0) {
     if (tail_ - head_ > mask_ || slot(tail_).cycle > now) [[unlikely]] {
       grow();

@@ -22,7 +22,7 @@ std::string bundled_references(const std::string& config) {
 }
 
 std::string references_for(const std::string& config, const cli::Arguments& arguments) {
-  const std::string name = arguments.value("against", config);
+  std::string name = arguments.value("against", config);
   if (file_exists(bundled_references(name))) return bundled_references(name);
   if (arguments.has("against")) return name;
   std::vector<std::string> presets = bundled_names(Bundle::config);

@@ -4,10 +4,3 @@
 
 file(GLOB references CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} references/*.yaml)
 heddle_bundle(bundled_microbenchmarks microbenchmarks kernels.ptx ${references})
-
-if(HEDDLE_BUILD_TESTS)
-  foreach(file IN LISTS references)
-    cmake_path(GET file STEM preset)
-    add_test(NAME Validation.${preset} COMMAND heddle_cli validate --quick ${preset})
-  endforeach()
-endif()

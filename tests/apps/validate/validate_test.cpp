@@ -1,4 +1,4 @@
-// The validate command itself. microbenchmarks/CMakeLists.txt holds each preset to its bounds.
+// The validate command itself. setup.cmake holds each preset to its bounds.
 #include <gmock/gmock.h>
 
 #include "tests/harness/workspace.hpp"

@@ -23,7 +23,7 @@ const IntegerParameter kYieldAfterTrips{
     4096,
     {1, 1 << 24},
     "trips",
-    "Loop trips after which a path lets the warp's other lanes run, under its and none"};
+    "Loop trips after which a path lets the warp's other lanes run, as far as the policy allows"};
 const IntegerParameter kYieldAfterPolls{
     "reconvergence.yield_after_polls",
     32,

@@ -52,6 +52,11 @@ uint64_t nanoseconds(const Warp& warp, unsigned /*lane*/) {
                                warp.grid->environment.clock_mhz);
 }
 
+constexpr const char* kReservePrefix = "%reserved_smem_offset_";
+constexpr uint64_t kReserveBytes = 1024;
+
+uint64_t reserve_start(const Grid& grid) { return round_up(grid.shared_bytes, 16); }
+
 class Table {
  public:
   Table() {
@@ -130,10 +135,13 @@ class Table {
       add(name, 32, Varies::by_warp,
           [](const Warp& warp, unsigned) { return warp.grid->shared_bytes; });
     }
-    // No shared memory is reserved for the system, and no graph runs.
-    for (const std::string part : {"begin", "end", "cap", "0", "1"}) {
-      add("%reserved_smem_offset_" + part, 32, Varies::by_warp, fixed<0>);
+    for (const std::string part : {"begin", "0", "1"}) {
+      add(kReservePrefix + part, 32, Varies::by_warp,
+          [](const Warp& warp, unsigned) { return reserve_start(*warp.grid); });
     }
+    add(kReservePrefix + std::string("end"), 32, Varies::by_warp,
+        [](const Warp& warp, unsigned) { return reserve_start(*warp.grid) + kReserveBytes; });
+    add(kReservePrefix + std::string("cap"), 32, Varies::by_warp, fixed<kReserveBytes>);
     add("%current_graph_exec", 64, Varies::by_warp, fixed<0>);
   }
 
@@ -168,6 +176,14 @@ class Table {
 const SpecialRegister* SpecialRegister::find(std::string_view register_name) {
   static const Table kTable;
   return kTable.find(register_name);
+}
+
+uint64_t shared_bytes_with_reserve(const Grid& grid) {
+  const std::vector<SpecialRow>& rows = grid.program.specials;
+  const bool is_used = std::any_of(rows.begin(), rows.end(), [](const SpecialRow& row) {
+    return row.source->name.starts_with(kReservePrefix);
+  });
+  return is_used ? reserve_start(grid) + kReserveBytes : grid.shared_bytes;
 }
 
 void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {

@@ -6,6 +6,7 @@
 #include <string_view>
 
 namespace heddle {
+struct Grid;
 struct SpecialRow;
 struct Warp;
 }  // namespace heddle
@@ -23,6 +24,10 @@ struct SpecialRegister {
   /// Null if there is none of that name.
   static const SpecialRegister* find(std::string_view register_name);
 };
+
+/// A block's shared memory, with the system's part behind it if the program asks where that is.
+/// Cooperative groups keep the scratch of their multi-warp tiles there.
+uint64_t shared_bytes_with_reserve(const Grid& grid);
 
 /// Sets the rows to their registers' present values.
 void load_special_rows(Warp& warp, std::span<const SpecialRow> rows);

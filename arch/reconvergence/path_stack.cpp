@@ -1,5 +1,6 @@
 #include "arch/reconvergence/path_stack.hpp"
 
+#include "arch/reconvergence/logical_warps.hpp"
 #include "arch/state/widths.hpp"
 #include "support/config.hpp"
 
@@ -87,25 +88,20 @@ Path PathStack::select() {
   for (pop_finished(); !stack_.empty(); pop_finished()) {
     const Path& top = stack_.back().path;
     if (waiting_.none() || !top.lanes.overlaps(held())) return top;
-    if (!raise_free_logical_warps()) break;
+    if (!raise_all_but({})) break;
   }
   return {};
 }
 
-LaneMask PathStack::held() const {
-  LaneMask lanes;
-  for (LaneMask rest = waiting_; rest.any(); rest -= lanes) {
-    lanes |= LaneMask::first(logical_width_) << (rest.lowest() & ~(logical_width_ - 1));
-  }
-  return lanes;
-}
+LaneMask PathStack::held() const { return logical_warps_of(waiting_, logical_width_); }
 
-/// A hardware warp may hold several logical ones, and the program may count on one of them running
-/// while another waits. So the others' entries move to the top, and they go their own way from
-/// here on.
-bool PathStack::raise_free_logical_warps() {
+void PathStack::yield() { raise_all_but(stack_.back().path.lanes); }
+
+/// The entries of the logical warps that hold none of `lanes`, and do not wait, move to the top.
+/// They go their own way from here on. Returns false if there are none.
+bool PathStack::raise_all_but(LaneMask lanes) {
   // Lanes that share an entry with waiting ones stand at the same barrier, and stay with them.
-  LaneMask kept = held();
+  LaneMask kept = logical_warps_of(lanes | waiting_, logical_width_);
   LaneMask above;
   for (auto entry = stack_.rbegin(); entry != stack_.rend(); above |= entry++->path.lanes) {
     if ((entry->path.lanes - above).overlaps(waiting_)) kept |= entry->path.lanes - above;

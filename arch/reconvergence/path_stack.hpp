@@ -19,6 +19,7 @@ class PathStack : public Reconvergence {
   void exit(LaneMask lanes) final;
   void wait(LaneMask lanes) final { waiting_ |= lanes; }
   void resume(LaneMask lanes) final;
+  void yield() final;
   Path select() final;
   bool runs_paths_independently() const final { return false; }
   std::vector<StackEntry> entries() const final { return {stack_.rbegin(), stack_.rend()}; }
@@ -40,7 +41,7 @@ class PathStack : public Reconvergence {
   void pop_finished();
   bool is_later_trip(const Split& split) const;
   bool join_arrived_lanes(const Path& path);
-  bool raise_free_logical_warps();
+  bool raise_all_but(LaneMask lanes);
 
   const unsigned logical_width_;
   LaneMask waiting_;

@@ -2,7 +2,10 @@
 // that is furthest behind runs, so it catches up with the others and merges with them. That meets
 // earlier than the post-dominator in unstructured code.
 #include "arch/reconvergence/copyable.hpp"
+#include "arch/reconvergence/logical_warps.hpp"
 #include "arch/reconvergence/path_table.hpp"
+#include "arch/state/widths.hpp"
+#include "support/config.hpp"
 
 namespace heddle {
 namespace {
@@ -14,17 +17,35 @@ bool is_behind(Position a, Position b) {
 
 class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
  public:
+  explicit ThreadFrontier(const Config& config) : logical_width_(config[kLogicalWidth]) {}
+
+  void yield() override { passed_over_ |= logical_warps_of(paths_.back().lanes, logical_width_); }
+
   Path select() override {
     merge_paths();
-    size_t first = paths_.size();
-    for (size_t i = 0; i < paths_.size(); ++i) {
-      if (!is_runnable(paths_[i])) continue;
-      if (first == paths_.size() || is_behind(paths_[i].at, paths_[first].at)) first = i;
+    size_t first = furthest_behind();
+    if (first == paths_.size()) {
+      passed_over_ = {};
+      first = furthest_behind();
     }
     return first == paths_.size() ? Path{} : run(first);
   }
 
  private:
+  void reset(LaneMask lanes) override {
+    PathTable::reset(lanes);
+    passed_over_ = {};
+  }
+
+  size_t furthest_behind() const {
+    size_t first = paths_.size();
+    for (size_t i = 0; i < paths_.size(); ++i) {
+      if (!is_runnable(paths_[i]) || paths_[i].lanes.overlaps(passed_over_)) continue;
+      if (first == paths_.size() || is_behind(paths_[i].at, paths_[first].at)) first = i;
+    }
+    return first;
+  }
+
   void merge_paths() {
     for (size_t i = paths_.size(); i-- > 1;) {
       if (!is_runnable(paths_[i])) continue;
@@ -36,6 +57,9 @@ class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
       }
     }
   }
+
+  unsigned logical_width_;
+  LaneMask passed_over_;  ///< Logical warps that have yielded, for as long as others can run.
 };
 
 const Registry<Reconvergence>::Add<ThreadFrontier> kThreadFrontier{

@@ -34,7 +34,7 @@ constexpr size_t kAlignment = 64;
 Block::Block(Grid& owner)
     : grid(owner),
       warps(grid.warps_per_block),
-      shared(grid.shared_bytes),
+      shared(isa::shared_bytes_with_reserve(grid)),
       registers_(size_t{grid.warps_per_block} * grid.program.warp_rows * grid.stride +
                  kAlignment / sizeof(Word)) {
   const Config& config = grid.environment.config;

@@ -29,6 +29,16 @@ __global__ void sum_tile_scans(int* sums) {
       scanned + cg::reduce(cg::tiled_partition<32>(block), scanned, cg::plus<int>());
 }
 
+// A tile of two warps keeps its scratch in the system's part of shared memory.
+__global__ void sum_wide_tiles(int* sums) {
+  __shared__ int own[128];
+  own[threadIdx.x] = 1000;
+  const auto tile = cg::tiled_partition<64>(cg::this_thread_block());
+  const int sum = cg::reduce(tile, static_cast<int>(threadIdx.x), cg::plus<int>());
+  __syncthreads();
+  sums[threadIdx.x] = sum + own[127 - threadIdx.x];
+}
+
 // Whichever lanes happen to be together share one atomic.
 __global__ void take_places(int* next, int* places) {
   if (threadIdx.x % 3 == 0) return;
@@ -64,6 +74,11 @@ int main() {
   sum_tile_scans<<<1, kThreads>>>(out);
   const std::vector<int> sums = download(out, kThreads);
   for (int i = 0; i < kThreads; ++i) CHECK(sums[i] == i % 8 + 1 + 4 * 36);
+
+  int* wide = upload(std::vector<int>(128));
+  sum_wide_tiles<<<1, 128>>>(wide);
+  const std::vector<int> wide_sums = download(wide, 128);
+  for (int i = 0; i < 128; ++i) CHECK(wide_sums[i] == 1000 + 63 * 32 + i / 64 * 64 * 64);
 
   reverse_after_returns<<<1, kThreads>>>(out, 70);
   const std::vector<int> reversed = download(out, 70);

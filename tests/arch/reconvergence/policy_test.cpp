@@ -73,6 +73,24 @@ TEST_P(EveryPolicy, ABranchWithKPathsCostsAboutKTimesOnePath) {
   for (const unsigned paths : {2, 8, 32}) EXPECT_NEAR(cycles(paths) / one, paths, 0.05 * paths);
 }
 
+TEST_P(EveryPolicy, ALogicalWarpMaySpinOnItsNeighbourInTheSameHardwareWarp) {
+  // The first lane of each of eight logical warps waits its turn, the last one first. The spin is
+  // on a plain load, which is the slowest to yield.
+  TestGpu gpu(under(GetParam()) + Settings{"warp.width=64", "warp.logical_width=8"});
+  const Address turn = gpu.zeros(4);
+  gpu.run(kernel_with(R"(
+      ld.param.u64 %rd1, [a];
+      setp.ne.u32 %p1, %laneid, 0; @%p1 bra DONE;
+      sub.u32 %r2, 7, %warpid;
+    SPIN:
+      ld.global.u32 %r1, [%rd1]; setp.ne.u32 %p2, %r1, %r2; @%p2 bra SPIN;
+      red.global.add.u32 [%rd1], 1;
+    DONE:
+      ret;)"),
+          {.grid = {}, .block = {64}}, {turn});
+  EXPECT_THAT(gpu.download<uint32_t>(turn, 1), ElementsAre(8));
+}
+
 TEST_P(EveryPolicy, ALoopDoesNotGrowTheTable) {
   // A lane leaves on each trip, even ones by a break and odd ones at the bottom.
   const IssueLog run(R"(

@@ -144,6 +144,7 @@ TEST_F(Cli, CtrlCStillWritesTheRecord) {
 }
 
 TEST_F(Cli, ProgressShowsOnATerminal) {
+  if (shell("script -qc true /dev/null").status != 0) GTEST_SKIP() << "there is no pseudo-terminal";
   const ShellResult result = shell(R"(
     script -qfec 'echo $$ >pid; exec heddle run endless.ptx --config minimal' screen >/dev/null &
     await 'grep -qs blocks screen'; kill -INT $(<pid); wait $!)");

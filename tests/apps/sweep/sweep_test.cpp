@@ -265,6 +265,7 @@ TEST_F(SweepRun, CtrlCKeepsWhatIsDoneAndLeavesNoProcess) {
 }
 
 TEST_F(SweepRun, ATerminalShowsProgressAndTheTimeLeft) {
+  if (shell("script -qc true /dev/null").status != 0) GTEST_SKIP() << "there is no pseudo-terminal";
   define("workloads: [lanes.yaml, endless.yaml]");
   const ShellResult result = shell(R"(
     script -qfec 'echo $$ >pid; exec heddle sweep s.yaml --out out' screen >/dev/null &

@@ -5,20 +5,15 @@ function findingsView(run) {
     return note(
       'None. The option --sanitize looks for undefined values and broken synchronisation.',
     );
-  const text = (title, key, kind) => ({title, kind, key, cell: key});
-  return table(
-    [
-      {
-        title: 'Severity',
-        key: ({severity}) => severity,
-        cell: ({severity}) => el('span', {class: `severity-${severity}`}, severity),
-      },
-      text('Kind', finding => finding.kind),
-      text('Place', finding => `${baseName(finding.file ?? '')}:${finding.line}`),
-      text('Message', finding => finding.message, 'prose message'),
-    ],
-    run.findings,
-  );
+  // One column, so that a narrow screen still shows the message.
+  const cell = ({severity, kind, file, line, message}) =>
+    el(
+      'div',
+      {},
+      el('span', {class: `severity-${severity}`}, severity),
+      ` ${kind} at ${baseName(file ?? '')}:${line}\n${message}`,
+    );
+  return table([{title: 'Finding', kind: 'prose message', cell}], run.findings);
 }
 
 function configView(run) {

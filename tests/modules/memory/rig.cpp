@@ -5,6 +5,7 @@
 #include <stdexcept>
 #include <utility>
 
+#include "arch/isa/memory/access.hpp"
 #include "modules/messages/machine.hpp"
 #include "tests/harness/gpu.hpp"
 
@@ -27,21 +28,6 @@ class WriteBack : public Unit {
   Output<InFlight> retired{"retired"};
 };
 
-LaneMask& lanes_in(Footprint& footprint, Space space) {
-  switch (space) {
-    case Space::shared:
-      return footprint.shared;
-    case Space::local:
-      return footprint.local;
-    case Space::constant:
-      return footprint.constant;
-    case Space::param:
-      return footprint.param;
-    default:
-      return footprint.global;
-  }
-}
-
 }  // namespace
 
 const Settings kOtherModes{"simulator.sleep=false", "simulator.run_ahead=false",
@@ -62,7 +48,7 @@ Access load(Space space, unsigned lanes, unsigned bytes,
   Access access;
   access.operation.pipe = Pipe::memory;
   access.footprint.bytes = bytes;
-  lanes_in(access.footprint, space) = LaneMask::first(lanes);
+  isa::lanes_in(access.footprint, space) = LaneMask::first(lanes);
   for (unsigned lane = 0; lane < lanes; ++lane) access.footprint.addresses[lane] = address_of(lane);
   return access.as(AccessKind::load);
 }

@@ -105,6 +105,7 @@ struct Operation {
   /// The first operation of a basic block. The one after a call starts a block too.
   bool is_leader : 1 = false;
   bool has_wide_mask : 1 = false;  ///< A collective's member mask was written with 64 bits.
+  bool sets_guard : 1 = false;     ///< Its result takes latency.guard longer to become usable.
 
   uint32_t mode = 0;   ///< Modifiers, in whatever form the handler likes.
   int64_t offset = 0;  ///< Added to the address operand.

@@ -30,6 +30,7 @@ SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, u
   }
   connect(collectors.backlog, scheduler.bank_backlog);
   connect(write_back.completed, scheduler.completed);
+  connect(write_back.guards, scheduler.guards, write_back.guard_timing());
 }
 
 }  // namespace heddle

@@ -10,12 +10,20 @@ const IntegerParameter kWritePorts{"register_file.write_ports",
                                    {1, 16},
                                    "registers",
                                    "32-bit registers that a bank writes in a cycle"};
+const IntegerParameter kGuardLatency{
+    "latency.guard",
+    0,
+    {0, 1 << 20},
+    "cycles",
+    "Added to an operation whose predicate guards others, since guards are read before operands"};
 
 }  // namespace
 
 WriteBack::WriteBack(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::write_back),
       banks_(config()[kRegisterBanks], config()[kWritePorts]) {}
+
+LinkTiming WriteBack::guard_timing() const { return {1 + config()[kGuardLatency]}; }
 
 [[gnu::flatten]] void WriteBack::tick(Cycle now) {
   if (!losers_.empty()) [[unlikely]] {
@@ -32,8 +40,9 @@ WriteBack::WriteBack(const sc_core::sc_module_name& module_name, const Site& sit
 
 inline bool WriteBack::drain(Link<InFlight>& link, Cycle now) {
   do {
-    if (!try_write(*link.front().operation, now)) return false;
-    completed->push(now, link.pop(now));
+    const Operation& operation = *link.front().operation;
+    if (!try_write(operation, now)) return false;
+    (operation.sets_guard ? guards : completed)->push(now, link.pop(now));
   } while (link.ready(now));
   return true;
 }

@@ -17,10 +17,13 @@ class WriteBack final : public Unit {
  public:
   WriteBack(const sc_core::sc_module_name& module_name, const Site& site);
 
+  LinkTiming guard_timing() const;
+
   void tick(Cycle now) override;
 
   Inputs<InFlight> results{"results"};
   Output<InFlight> completed{"completed"};
+  Output<InFlight> guards{"guards"};  ///< In place of `completed`, for Operation::sets_guard.
 
  private:
   /// Returns false if a result is left waiting.

@@ -70,6 +70,7 @@ void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
 
 void Scheduler::receive(Cycle now) {
   while (completed->ready(now)) complete(completed->pop(now), now);
+  while (guards->ready(now)) complete(guards->pop(now), now);
   while (decoded->ready(now)) {
     const Bundle bundle = decoded->pop(now);
     Stream& stream = streams_[bundle.stream];

@@ -41,6 +41,7 @@ class Scheduler final : public Unit {
   /// Whether each pipe but Pipe::control has a free operand collector, in the order of Pipe.
   ReadyWires<InFlight> collectors{"collectors"};
   Input<InFlight> completed{"completed"};
+  Input<InFlight> guards{"guards"};
   Input<BankBacklog> bank_backlog{"bank_backlog"};
   Output<ControlEvent> control_events{"control_events"};
   Input<Resolved> resolved{"resolved"};

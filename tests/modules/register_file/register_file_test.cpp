@@ -87,6 +87,7 @@ struct WriteBench : Bench, Script {
   Source<InFlight>& first = drive(write_back.results, {.latency = 0, .capacity = 1});
   Source<InFlight>& second = drive(write_back.results, {.latency = 0, .capacity = 1});
   Sink<InFlight>& out = watch(write_back.completed, {.latency = 1});
+  Sink<InFlight>& guards = watch(write_back.guards, write_back.guard_timing());
 };
 
 TEST(WriteBack, DifferentBanksAreWrittenTogether) {

@@ -18,6 +18,11 @@ struct Footprint {
   LaneMask param;
   unsigned bytes = 0;  ///< Per lane: a power of two up to 32.
 
+  // Shortcuts for the timing model, which an instruction fills in if it knows them anyway.
+  /// The lanes are neighbours, and the bytes of each follow those of the one before.
+  bool is_contiguous = false;
+  Address varying_bits = ~Address{0};  ///< All addresses agree in the other bits.
+
   /// Per lane. Global and constant addresses are in global memory. The others count from the start
   /// of the block's shared memory, the thread's local memory or the kernel's parameters.
   std::array<Address, kMaxLanes> addresses;
@@ -26,7 +31,16 @@ struct Footprint {
   LaneMask shuffled;
   std::array<uint8_t, kMaxLanes> source_lanes;
 
-  void clear() { global = shared = local = constant = param = shuffled = LaneMask(); }
+  LaneMask accessed() const { return global | shared | local | constant | param; }
+
+  void forget_shortcuts() {
+    is_contiguous = false;
+    varying_bits = ~Address{0};
+  }
+  void clear() {
+    global = shared = local = constant = param = shuffled = LaneMask();
+    forget_shortcuts();
+  }
 };
 
 }  // namespace heddle

@@ -1,6 +1,7 @@
 #include "modules/base/clock_domain.hpp"
 
 #include <sysc/kernel/sc_simcontext.h>
+#include <sysc/kernel/sc_wait.h>
 
 #include <algorithm>
 #include <cmath>
@@ -84,7 +85,7 @@ class ClockDomain::Driver : public sc_core::sc_module {
   }
 
   void run_window() {
-    const Cycle start = sc_core::sc_time_stamp().value() / domain_.period_;
+    const Cycle start = (sc_core::sc_time_stamp().value() - domain_.origin_) / domain_.period_;
     if (start >= domain_.horizon_) return;
     const Cycle middle = start + ceil_div(window_, 2);
     done_ = start + window_;
@@ -136,8 +137,10 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
 ClockDomain::~ClockDomain() = default;
 
 sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
-  return sc_core::sc_time::from_value(cycle * period_);
+  return sc_core::sc_time::from_value(origin_ + cycle * period_);
 }
+
+void ClockDomain::restart_clock() { origin_ = sc_core::sc_time_stamp().value() - now_ * period_; }
 
 void ClockDomain::order_units() {
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
@@ -207,7 +210,12 @@ void ClockDomain::run_until(Cycle end) {
   if (!error_ && std::min(end, stop_) > now_) {
     set_horizon(std::min(end, stop_));
     for (const auto& driver : drivers_) driver->resume();
-    sc_core::sc_start();
+    is_guest_ = sc_core::sc_get_status() == sc_core::SC_RUNNING;
+    if (is_guest_) {
+      sc_core::wait(horizon_reached_);
+    } else {
+      sc_core::sc_start();
+    }
     now_ = horizon_;
   }
   if (error_) std::rethrow_exception(error_);
@@ -218,17 +226,21 @@ void ClockDomain::stop_at(Cycle cycle) {
   if (cycle < horizon_) set_horizon(cycle);
 }
 
-bool ClockDomain::idle() const {
+bool ClockDomain::asleep() const {
   return std::all_of(drivers_.begin(), drivers_.end(),
                      [](const auto& driver) { return driver->next() == kNever; }) &&
-         stop_ == kNever && !sc_core::sc_pending_activity();
+         stop_ == kNever;
 }
+
+bool ClockDomain::idle() const { return asleep() && !sc_core::sc_pending_activity(); }
 
 void ClockDomain::set_horizon(Cycle cycle) {
   horizon_ = cycle;
   horizon_reached_.notify(time_of(cycle) - sc_core::sc_time_stamp());
 }
 
-void ClockDomain::pause() { sc_core::sc_pause(); }
+void ClockDomain::pause() {
+  if (!is_guest_) sc_core::sc_pause();
+}
 
 }  // namespace heddle

@@ -35,7 +35,10 @@ class ClockDomain : public sc_core::sc_module {
 
   /// Simulates up to but not including the cycle `end`, or an earlier stop. What a unit throws is
   /// thrown from here, and the machine cannot run again after that.
+  /// From an SC_THREAD of a simulation that is already running, it waits instead of starting one.
   void run_until(Cycle end);
+  /// Makes SystemC's present time the start of now(), for a clock that stood still meanwhile.
+  void restart_clock();
 
   /// The first cycle not yet simulated. A unit uses the time that tick() gives it instead.
   Cycle now() const { return now_; }
@@ -43,6 +46,8 @@ class ClockDomain : public sc_core::sc_module {
   void stop_at(Cycle cycle);
   /// Whether a stop has been reached in this launch.
   bool stopped() const { return now_ >= stop_; }
+  /// Whether no unit will tick again unless a process wakes it.
+  bool asleep() const;
   /// Whether nothing will ever happen again.
   bool idle() const;
 
@@ -71,6 +76,8 @@ class ClockDomain : public sc_core::sc_module {
   const Config& config_;
   CounterSet counters_;
   const uint64_t period_;  ///< In SystemC's time resolution.
+  uint64_t origin_ = 0;    ///< When cycle 0 began, likewise.
+  bool is_guest_ = false;  ///< Someone else started the simulation.
   unsigned partition_count_ = 0;
   /// With no link between partitions there is no limit but how soon a stop is noticed.
   Cycle lookahead_ = 128;

@@ -18,12 +18,14 @@ class Script {
     Operation& operation = make(registers);
     operation.read_count = registers.size();
     operation.pipe = pipe;
+    operation.summarize_rows();
     return {.operation = &operation};
   }
 
   InFlight writing(std::initializer_list<uint32_t> registers, uint16_t tag = 0) {
     Operation& operation = make(registers);
     operation.destination_count = registers.size();
+    operation.summarize_rows();
     return {.operation = &operation, .warp = tag};
   }
 

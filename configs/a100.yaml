@@ -1,8 +1,9 @@
 # NVIDIA A100 80GB (Ampere). What is not listed is assumed to be as in v100.yaml, which explains the
-# marks. Its L2 is really two halves that copy each other's lines; here all of it is near.
+# marks.
 #
 #   [Abdelkhalik]  Abdelkhalik et al., Demystifying the Nvidia Ampere Architecture, arXiv 2208.11174
 #   [Burtscher]    burtscher/SyncPerformance, on an A100 PCIe 40GB
+#   [Luo]          SECONDARY: Luo et al., Dissecting the NVIDIA Hopper Architecture, Table 4
 extends: v100
 host: {compute_capability: 80, device_memory: 80GiB, link_bandwidth: 24}  # the specification
 gpu:
@@ -29,16 +30,19 @@ l1:
   min_size: 28KiB
 interconnect:
   latency: 75                 # fitted: l2_latency
+  queue: 128                  # fitted: l2_read_bandwidth
 l2:
   size: 40MiB                 # the specification
   slices: 80                  # the specification
   latency: 23                 # fitted: l2_latency
-  bytes_per_cycle: 50         # the published L2 bandwidth over the slices, rounded up
+  partitions: 2               # the specification
+  far_latency: 149            # measured [Luo]
+  bytes_per_cycle: 64         # the specification
   write_bytes_per_cycle: 24   # assumed, as in h100_sxm.yaml
   atomic_cycles: 3.1          # measured [Burtscher], on floats
 dram:                         # HBM2e; the times are those of v100.yaml in nanoseconds
   channels: 80                # the specification: 5120 pins, as pseudo-channels
-  latency: 250                # fitted: dram_latency
+  latency: 185                # fitted: dram_latency
   t_cl: 22
   t_rcd: 22
   t_rp: 22

@@ -1,6 +1,5 @@
 # NVIDIA H100 PCIe (Hopper). What is not listed is assumed to be as in a100.yaml; v100.yaml explains
-# the marks. Clusters, the tensor memory accelerator and wgmma are not modelled, nor is the far half
-# of L2.
+# the marks. Clusters, the tensor memory accelerator and wgmma are not modelled.
 #
 #   [Chips]  Chips and Cheese, Nvidia's H100: Funny L2, and Tons of Bandwidth, 2023
 extends: a100
@@ -33,8 +32,8 @@ interconnect:
 l2:
   size: 50MiB                 # stated in [Chips]
   latency: 32                 # fitted: l2_latency
-  bytes_per_cycle: 51         # the published L2 bandwidth over the slices, rounded up
+  far_latency: 162            # fitted: chase_kib_32768 on [H100]
   atomic_cycles: 3.7          # fitted: atomic_same_address on [H100]
-  atomic_latency: 134         # fitted: atomic_latency on [H100]; half the addresses are far
+  atomic_latency: 53          # fitted: atomic_latency on [H100]
 dram:
-  latency: 300                # fitted: dram_latency
+  latency: 220                # fitted: dram_latency

@@ -12,10 +12,10 @@ latency:
 interconnect:
   latency: 110                # fitted: l2_latency
 l2:
-  bytes_per_cycle: 68         # measured: l2_read_bandwidth over the slices
+  bytes_per_cycle: 88         # fitted: l2_read_bandwidth
   write_bytes_per_cycle: 24   # fitted: l2_write_bandwidth
 dram:                         # the times are assumed, as those of v100.yaml in nanoseconds
-  latency: 315                # fitted: dram_latency
+  latency: 234                # fitted: dram_latency
   t_cl: 36
   t_rcd: 36
   t_rp: 36

@@ -45,11 +45,14 @@ interconnect:
 l2:
   size: 4MiB                  # measured [Jia]
   slices: 32                  # assumed: two for each channel
+  interleave: 1KiB            # assumed
   latency: 20                 # fitted: l2_latency
   bytes_per_cycle: 25.5       # fitted: l2_read_bandwidth
   atomic_cycles: 3.1          # measured [Burtscher], on floats
 dram:                         # GDDR6; the times are assumed
   channels: 16                # the specification: 256 pins
+  channels_per_controller: 1  # assumed; with no curve of bandwidth to fit, streams spread evenly
+  hash_window: 1
   bus_bits: 16
   row_bytes: 2KiB
   latency: 40                 # fitted: dram_latency

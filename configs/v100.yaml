@@ -70,13 +70,15 @@ l2:
   slices: 64                  # measured [Khairy]
   latency: 24                 # fitted: l2_latency
   fetch_bytes: 64             # measured [Jia]
-  interleave: 1KiB            # fitted: read_occupancy_*
-  bytes_per_cycle: 28         # fitted: l2_read_bandwidth
+  interleave: 512             # fitted: read_occupancy_*
+  bytes_per_cycle: 29         # fitted: l2_read_bandwidth
   write_bytes_per_cycle: 16   # fitted: half a sector, which gemm on a GV100 suggests
   atomic_cycles: 1.3          # measured [Jia], as the slope of Table 4.2
   atomic_latency: 30          # fitted: atomic_latency
 dram:                         # HBM2; its t_* are assumed, at about 14 ns for each of tCL, tRCD and tRP
   channels: 64                # the specification: 4096 pins, as pseudo-channels
+  channels_per_controller: 8  # the specification: eight controllers of 512 bits
+  hash_window: 32             # fitted: read_occupancy_50
   bus_bits: 64
   banks: 16
   row_bytes: 1KiB

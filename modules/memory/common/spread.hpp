@@ -20,9 +20,20 @@ struct Spread {
   uint32_t buckets = 1;
   bool hashed = true;
 
-  Place operator()(uint64_t number) const {
+  Place operator()(uint64_t number) const { return rotate(number % buckets, number / buckets); }
+
+  /// First shuffles the numbers among each `window` rounds, a power of two. A bucket still gets
+  /// `window` of them, but at irregular intervals.
+  Place scatter(uint64_t number, uint32_t window) const {
     const uint64_t round = number / buckets;
-    uint32_t bucket = number % buckets;
+    const uint32_t bucket = number % buckets;
+    const uint64_t mask = window - 1;
+    // One product alone would step evenly from each bucket to the next.
+    const uint64_t mixed = fibonacci_hash((round | mask) * buckets + bucket);
+    return rotate(bucket, round ^ (fibonacci_hash(mixed ^ mixed >> 32) >> 32 & mask));
+  }
+
+  Place rotate(uint32_t bucket, uint64_t round) const {
     if (hashed) bucket += (fibonacci_hash(round) >> 32) * buckets >> 32;
     return {bucket < buckets ? bucket : bucket - buckets, round};
   }

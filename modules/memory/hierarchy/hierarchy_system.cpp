@@ -49,11 +49,15 @@ class Hierarchy final : public MemorySystem {
         interleaving_(config_),
         requests_("request_crossbar", site, Crossbar::Direction::requests),
         replies_("reply_crossbar", site, Crossbar::Direction::replies) {
+    const unsigned shared = interleaving_.channels_per_controller();
     for (unsigned index = 0; index < interleaving_.slices(); ++index) {
-      if (index % interleaving_.slices_per_channel() == 0) {
+      for (unsigned n = 0; index % interleaving_.slices_per_controller() == 0 && n < shared; ++n) {
         ports_.push_back(DramPort::create(site, ports_.size()));
       }
-      add_slice(site, *ports_.back());
+      add_slice(site, std::span(ports_).last(shared));
+    }
+    for (unsigned index = 0; index < interleaving_.slices(); ++index) {
+      slices_[index]->connect_to_twin(*slices_[interleaving_.twin_of(index)]);
     }
   }
 
@@ -84,21 +88,27 @@ class Hierarchy final : public MemorySystem {
       const Address stop = std::min(end, (line + 1) * kLineBytes);
       const uint64_t sectors = low_bits((stop - 1) % kLineBytes / kSectorBytes + 1) &
                                ~low_bits(at % kLineBytes / kSectorBytes);
-      slices_[interleaving_.slice_of(line)]->preload(line, sectors);
+      const Interleaving::Home home = interleaving_.home_of(line);
+      slices_[home.slice]->preload(home.line, sectors);
+      if (interleaving_.is_split()) {
+        slices_[interleaving_.twin_of(home.slice)]->drop_copy(home.line, sectors);
+      }
       at = stop;
     }
   }
 
  private:
-  void add_slice(const Site& site, DramPort& port) {
+  void add_slice(const Site& site, std::span<const std::unique_ptr<DramPort>> ports) {
     const std::string name = "l2_slice" + std::to_string(slices_.size());
     L2Slice& slice =
         *slices_.emplace_back(std::make_unique<L2Slice>(name.c_str(), site, slices_.size()));
     connect(requests_.outputs, slice.requests, Crossbar::slice_link(config_, 0));
     connect(slice.replies, replies_.inputs, Crossbar::slice_link(config_, config_[kL2Latency]));
-    connect(slice.reads, port.requests, DramPort::request_link(config_));
-    connect(slice.write_backs, port.requests, DramPort::request_link(config_));
-    connect(port.fills, slice.fills, DramPort::kFillLink);
+    for (const auto& port : ports) {
+      connect(slice.reads, port->requests, DramPort::request_link(config_));
+      connect(slice.write_backs, port->requests, DramPort::request_link(config_));
+      connect(port->fills, slice.fills, DramPort::kFillLink);
+    }
   }
 
   const Config& config_;

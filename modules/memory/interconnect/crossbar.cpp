@@ -89,8 +89,9 @@ void Crossbar::offer(unsigned input, Cycle now) {
     return;
   }
   const LineRequest& message = inputs[input].front();
-  const unsigned output =
-      direction_ == Direction::replies ? message.sm : interleaving_.slice_of(message.line);
+  const unsigned output = direction_ == Direction::replies
+                              ? message.sm
+                              : interleaving_.entry_for(message.line, message.sm);
   OutputState& to = output_states_[output];
   if (to.first_waiter != kNone) {
     input_states_[to.last_waiter].next_waiter = input;

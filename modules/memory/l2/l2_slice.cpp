@@ -47,6 +47,17 @@ const RealParameter kAtomicCycles{"l2.atomic_cycles",
                                   "The interval between atomic operations on one address"};
 const IntegerParameter kAtomicLatency{
     "l2.atomic_latency", 30, {0, 100000}, "cycles", "What an atomic takes beyond a load"};
+const IntegerParameter kFarLatency{
+    "l2.far_latency",
+    150,
+    {2, 100000},
+    "cycles",
+    "With two l2.partitions, the time from one to the other and back"};
+
+/// Requests that wait at a slice's twin, beyond those on the wires.
+constexpr Cycle kTwinQueue = 32;
+/// Tells the tag of a copy from that of the slice's own line with the same number.
+constexpr Line kCopy = Line{1} << 53;
 
 const ConfigRule kEachSliceHoldsOneSet{
     [](const Config& config) { require_one_set(config, kL2Size, kWays, &kL2Slices); }};
@@ -66,7 +77,8 @@ L2Slice::Ticks L2Slice::ticks(double cycles) { return std::llround(cycles * kTic
 L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index)
     : Unit(module_name, site, Stage::cache),
       interleaving_(config()),
-      member_(index % interleaving_.slices_per_channel()),
+      index_(index),
+      member_(index % interleaving_.slices_per_controller()),
       read_ticks_(ticks(kSectorBytes / config()[kReadRate])),
       write_ticks_(ticks(kSectorBytes / config()[kWriteRate])),
       atomic_ticks_(ticks(config()[kAtomicCycles])),
@@ -75,19 +87,47 @@ L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, u
       merges_per_miss_(config()[kMergesPerMiss]),
       tags_(config()[kL2Size] / interleaving_.slices(), config()[kWays],
             Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
-      misses_(config()[kMissRegisters]) {}
+      misses_(config()[kMissRegisters]),
+      copy_misses_(interleaving_.is_split() ? config()[kMissRegisters] : 1) {}
+
+void L2Slice::connect_to_twin(L2Slice& twin) {
+  const Cycle there = config()[kFarLatency] / 2;
+  connect(ask_twin_, twin.twin_asks_, {there, static_cast<uint32_t>(there + kTwinQueue)});
+  connect(tell_twin_, twin.twin_tells_, {.latency = config()[kFarLatency] - there});
+}
 
 void L2Slice::tick(Cycle now) {
-  while (fills->ready(now)) {
-    const DramRequest fill = fills->pop(now);
-    misses_.fill(fill.line, fill.sectors,
-                 [this](const LineRequest& request) { filled_.push_back(request); });
-  }
+  fills.for_each_ready(now, [&](unsigned /*channel*/, Link<DramRequest>& link) {
+    while (link.ready(now)) {
+      const DramRequest fill = link.pop(now);
+      misses_.fill(fill.line, fill.sectors,
+                   [this](const LineRequest& request) { filled_.push_back(request); });
+    }
+  });
+  send_victim(now);
+  while (twin_tells_->ready(now)) hear_from_twin(twin_tells_->pop(now));
   stalls_.charge(serve(now), now);
 }
 
+void L2Slice::hear_from_twin(const LineRequest& message) {
+  const Line line = interleaving_.home_of(message.line).line;
+  if (is_from_twin(message)) {
+    drop_copy(line, message.sectors);
+  } else if (message.writes()) {
+    relayed_.push_back(message);
+  } else {
+    copy_misses_.fill(line, message.sectors, [&](const LineRequest& request) {
+      filled_.emplace_back(request).source = message.source;
+    });
+  }
+}
+
 Counter* L2Slice::serve(Cycle now) {
-  while (!filled_.empty() || requests->ready(now)) {
+  for (; !relayed_.empty(); relayed_.pop_front()) {
+    if (!replies->can_push(now)) return &interconnect_stalls_;
+    replies->push(now, relayed_.front());
+  }
+  while (!filled_.empty() || requests->ready(now) || twin_asks_->ready(now)) {
     if (const Cycle free_at = port_free_at_ / kTicksPerCycle; now < free_at) {
       wake_at(free_at);
       return &port_stalls_;
@@ -96,13 +136,27 @@ Counter* L2Slice::serve(Cycle now) {
     if (!filled_.empty()) {
       reply(filled_.front(), now);
       filled_.pop_front();
-      continue;
+    } else if (Counter* obstacle = take_oldest(now)) {
+      return obstacle;
     }
-    if (Counter* obstacle = look_up(requests->front(), now)) return obstacle;
-    requests->pop(now);
-    ++requests_;
   }
   return nullptr;
+}
+
+/// The twin's requests pass one that is stuck, which may be waiting for the twin.
+Counter* L2Slice::take_oldest(Cycle now) {
+  if (requests->arrival() < twin_asks_->arrival()) {
+    Counter* obstacle = take(requests, now);
+    if (obstacle == nullptr) ++requests_;
+    if (obstacle == nullptr || !twin_asks_->ready(now)) return obstacle;
+  }
+  return take(twin_asks_, now);
+}
+
+Counter* L2Slice::take(const Input<LineRequest>& input, Cycle now) {
+  Counter* obstacle = look_up(input->front(), now);
+  if (obstacle == nullptr) input->pop(now);
+  return obstacle;
 }
 
 Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
@@ -110,7 +164,12 @@ Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
     reply(request, now);
     return nullptr;
   }
-  const Line line = interleaving_.within_slice(request.line);
+  const auto [home, line] = interleaving_.home_of(request.line);
+  if (home == index_) return look_up_own(request, line, now);
+  return request.writes() ? pass_to_twin(request, line, now) : look_up_copy(request, line, now);
+}
+
+Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) {
   const TagArray::Probe probe = tags_.probe(line);
   const Sectors read = request.kind == RequestKind::store ? 0 : request.sectors;
   auto* entry = read != 0 ? misses_.find(line) : nullptr;
@@ -119,12 +178,14 @@ Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
   const Sectors fetched = fetch_unit_of(read & absent) & absent;
   const Sectors awaited = read & (pending | fetched);
 
-  if (awaited != 0 && (entry == nullptr ? misses_.full() : entry->waiters() >= merges_per_miss_)) {
-    return &register_stalls_;
-  }
-  if (fetched != 0 && !reads->can_push(now)) return &dram_stalls_;
-  if (probe.tag == nullptr && !write_backs->can_push(now)) return &dram_stalls_;
+  if (awaited != 0 && !can_wait(misses_, entry)) return &register_stalls_;
+  Link<DramRequest>* channel =
+      fetched != 0 ? &reads[interleaving_.channel_of(line, member_)] : nullptr;
+  if (channel != nullptr && !channel->can_push(now)) return &dram_stalls_;
+  if (probe.tag == nullptr && victim_) return &dram_stalls_;
 
+  const bool may_be_copied = interleaving_.is_split() && (probe.valid() & request.sectors) != 0;
+  if (may_be_copied && request.writes() && !is_from_twin(request)) tell_twin_->push(now, request);
   place(probe, request, read | fetched, now);
   read_sectors_ += sector_count(read);
   hit_sectors_ += sector_count(read & ~awaited);
@@ -136,9 +197,51 @@ Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
   LineRequest waiter = request;
   waiter.source = DataSource::dram;
   misses_.wait(misses_.expect(entry, line, fetched), awaited, waiter);
-  if (fetched != 0) reads->push(now, {line, member_, fetched, false});
+  if (channel != nullptr) channel->push(now, {line, member_, fetched, false});
   merged_sectors_ += sector_count(read & pending);
   fetched_sectors_ += sector_count(fetched);
+  hold_port(now, read_ticks_);
+  return nullptr;
+}
+
+/// The sectors that it asks for are counted as read at their home, so a far hit is a hit.
+Counter* L2Slice::look_up_copy(const LineRequest& request, Line line, Cycle now) {
+  const TagArray::Probe probe = tags_.probe(line | kCopy);
+  auto* entry = copy_misses_.find(line);
+  const Sectors merged = entry != nullptr ? request.sectors & entry->pending() : 0;
+  const Sectors asked = request.sectors & ~(probe.valid() | merged);
+  const Sectors awaited = merged | asked;
+
+  if (awaited != 0 && !can_wait(copy_misses_, entry)) return &register_stalls_;
+  if (asked != 0 && !ask_twin_->can_push(now)) return &partition_stalls_;
+  if (probe.tag == nullptr && victim_) return &dram_stalls_;
+
+  place(probe, request, request.sectors, now);
+  read_sectors_ += sector_count(request.sectors & ~asked);
+  hit_sectors_ += sector_count(request.sectors & ~awaited);
+  if (awaited == 0) {
+    reply(request, now);
+    return nullptr;
+  }
+
+  copy_misses_.wait(copy_misses_.expect(entry, line, asked), awaited, request);
+  if (asked != 0) {
+    LineRequest question = request;
+    question.sectors = asked;
+    ask_twin_->push(now, question);
+  }
+  merged_sectors_ += sector_count(merged);
+  far_sectors_ += sector_count(asked);
+  hold_port(now, read_ticks_);
+  return nullptr;
+}
+
+Counter* L2Slice::pass_to_twin(const LineRequest& request, Line line, Cycle now) {
+  if (!ask_twin_->can_push(now)) return &partition_stalls_;
+  // A store updates the copy on its way, but only the home knows the result of an atomic.
+  if (request.is_atomic()) drop_copy(line, request.sectors);
+  ask_twin_->push(now, request);
+  far_sectors_ += sector_count(request.sectors);
   hold_port(now, read_ticks_);
   return nullptr;
 }
@@ -157,9 +260,18 @@ void L2Slice::place(const TagArray::Probe& probe, const LineRequest& request, Se
   placed.tag.valid |= incoming | request.overwritten;
   if (request.writes()) placed.tag.dirty |= request.sectors;
   if (const Sectors dirty = placed.evicted.dirty; dirty != 0) {
-    write_backs->push(now, {placed.evicted.line(), member_, dirty, true});
+    victim_ = {placed.evicted.line(), member_, dirty, true};
     written_back_sectors_ += sector_count(dirty);
+    send_victim(now);
   }
+}
+
+void L2Slice::send_victim(Cycle now) {
+  if (!victim_) return;
+  Link<DramRequest>& channel = write_backs[interleaving_.channel_of(victim_->line, member_)];
+  if (!channel.can_push(now)) return;
+  channel.push(now, *victim_);
+  victim_.reset();
 }
 
 void L2Slice::reply(const LineRequest& request, Cycle now) {
@@ -177,7 +289,7 @@ void L2Slice::reply(const LineRequest& request, Cycle now) {
     written_sectors_ += sectors;
   }
   hold_port(now, time);
-  replies->push(now, request, delay);
+  (is_from_twin(request) ? tell_twin_ : replies)->push(now, request, delay);
 }
 
 void L2Slice::hold_port(Cycle now, Ticks time) {
@@ -185,9 +297,13 @@ void L2Slice::hold_port(Cycle now, Ticks time) {
 }
 
 void L2Slice::preload(Line line, Sectors sectors) {
-  TagArray::Tag& tag = tags_.use(tags_.probe(interleaving_.within_slice(line))).tag;
+  TagArray::Tag& tag = tags_.use(tags_.probe(line)).tag;
   tag.valid |= sectors;
   tag.dirty &= ~sectors;
+}
+
+void L2Slice::drop_copy(Line line, Sectors sectors) {
+  if (TagArray::Tag* tag = tags_.probe(line | kCopy).tag) tag->valid &= ~sectors;
 }
 
 }  // namespace heddle

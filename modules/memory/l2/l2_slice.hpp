@@ -6,9 +6,14 @@
 // port; l2.latency is in the link. A miss costs the port one sector's time, and comes back to it,
 // ahead of new requests, once DRAM has answered. A store never waits for DRAM: a sector that it
 // writes only in part is fetched when it is next read.
+//
+// In an L2 of two partitions, a slice also takes its SMs' requests for the lines of its twin. It
+// keeps copies of those that they read, which compete with its own lines for room, and passes
+// writes and atomics on. A write from the twin's own SMs drops the copy.
 #pragma once
 
 #include <deque>
+#include <optional>
 
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
@@ -29,14 +34,20 @@ class L2Slice : public Unit {
   void tick(Cycle now) override;
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
-  /// Leaves sectors present and clean, between launches and at no cost.
+  /// Makes the links from this slice to `twin`.
+  void connect_to_twin(L2Slice& twin);
+
+  /// Leaves sectors present and clean, between launches and at no cost. Here and below, `line` is
+  /// numbered within its home.
   void preload(Line line, Sectors sectors);
+  void drop_copy(Line line, Sectors sectors);
 
   Input<LineRequest> requests{"requests"};
   Output<LineRequest> replies{"replies"};
-  Output<DramRequest> reads{"reads"};
-  Output<DramRequest> write_backs{"write_backs"};
-  Input<DramRequest> fills{"fills"};
+  /// These have a link for each channel of the slice's controller.
+  Outputs<DramRequest> reads{"reads"};
+  Outputs<DramRequest> write_backs{"write_backs"};
+  Inputs<DramRequest> fills{"fills"};
 
  private:
   /// The port's time is kept in 256ths of a cycle, as its rate need not be whole.
@@ -46,7 +57,23 @@ class L2Slice : public Unit {
 
   /// These return null once done, or else the counter of what they wait for.
   Counter* serve(Cycle now);
+  Counter* take_oldest(Cycle now);
+  Counter* take(const Input<LineRequest>& input, Cycle now);
   Counter* look_up(const LineRequest& request, Cycle now);
+  Counter* look_up_own(const LineRequest& request, Line line, Cycle now);
+  Counter* look_up_copy(const LineRequest& request, Line line, Cycle now);
+  Counter* pass_to_twin(const LineRequest& request, Line line, Cycle now);
+
+  void hear_from_twin(const LineRequest& message);
+  bool is_from_twin(const LineRequest& request) const {
+    return !interleaving_.is_near(index_, request.sm);
+  }
+  bool can_wait(const MissTable<LineRequest>& table,
+                const MissTable<LineRequest>::Entry* entry) const {
+    return entry == nullptr ? !table.full() : entry->waiters() < merges_per_miss_;
+  }
+
+  void send_victim(Cycle now);
 
   /// Widens to whole units of l2.fetch_bytes.
   Sectors fetch_unit_of(Sectors sectors) const;
@@ -54,7 +81,14 @@ class L2Slice : public Unit {
   void reply(const LineRequest& request, Cycle now);
   void hold_port(Cycle now, Ticks time);
 
+  Output<LineRequest> ask_twin_{"ask_twin"};
+  Input<LineRequest> twin_asks_{"twin_asks"};
+  /// Replies, and the writes of a slice's own SMs that outdate a copy.
+  Output<LineRequest> tell_twin_{"tell_twin"};
+  Input<LineRequest> twin_tells_{"twin_tells"};
+
   const Interleaving interleaving_;
+  const uint16_t index_;
   const uint16_t member_;
   const Ticks read_ticks_;  ///< For each sector.
   const Ticks write_ticks_;
@@ -64,7 +98,11 @@ class L2Slice : public Unit {
   const unsigned merges_per_miss_;
   TagArray tags_;
   MissTable<LineRequest> misses_;
-  std::deque<LineRequest> filled_;  ///< Misses whose data has come.
+  /// Apart from the others, or twins could fill their registers waiting for each other.
+  MissTable<LineRequest> copy_misses_;
+  std::deque<LineRequest> filled_;     ///< Misses whose data has come.
+  std::deque<LineRequest> relayed_;    ///< Writes and atomics that the twin has performed.
+  std::optional<DramRequest> victim_;  ///< An evicted line whose channel has no room yet.
   Ticks port_free_at_ = 0;
   StallTimer stalls_;
 
@@ -81,12 +119,16 @@ class L2Slice : public Unit {
   Counter fetched_sectors_{counters(), "l2.fetched_sectors", "sectors", "Sectors read from DRAM"};
   Counter written_back_sectors_{counters(), "l2.written_back_sectors", "sectors",
                                 "Dirty sectors that were evicted"};
+  Counter far_sectors_{counters(), "l2.far_sectors", "sectors",
+                       "Sectors that were read from, or written to, the other partition"};
   Counter port_stalls_{counters(), "l2.stalls.port", "cycles",
                        "Time that requests waited for a slice's port"};
   Counter register_stalls_{counters(), "l2.stalls.miss_registers", "cycles",
                            "Time that misses waited for a miss register or a place in one"};
   Counter dram_stalls_{counters(), "l2.stalls.dram_queue", "cycles",
                        "Time that misses waited for room on the way to DRAM"};
+  Counter partition_stalls_{counters(), "l2.stalls.far_partition", "cycles",
+                            "Time that requests waited for room on the way to the other partition"};
   Counter interconnect_stalls_{counters(), "l2.stalls.interconnect", "cycles",
                                "Time that replies waited for room on the interconnect"};
 };

@@ -312,6 +312,55 @@ TEST(L2, AtomicsOnOneAddressTakeTurns) {
   EXPECT_THAT(rig.latencies({all_on_one, all_on_one}, 2), ElementsAre(55 + 93, 55 + 93 + 96 - 1));
 }
 
+/// Line 0 is at home with SM 0, and line 1 with SM 1.
+const Settings kHalves =
+    kRound + Settings{"gpu.sm_count=2",     "l2.slices=2",       "l2.partitions=2",
+                      "l2.far_latency=31",  "l2.interleave=128", "l2.hash_slices=false",
+                      "l2.atomic_latency=0"};
+
+TEST(FarL2, AFarLineCostsTheCrossingOnceAndIsThenNear) {
+  Rig rig(kHalves);
+  rig.memory->host_wrote(0, 256);
+  EXPECT_THAT(
+      rig.latencies({uncached(0), uncached(128), uncached(128), uncached(256), uncached(384)}),
+      ElementsAre(55, 55 + 31, 55, 155, 155 + 31));
+  EXPECT_EQ(rig.statistics["l2.far_sectors"], 2U);
+  EXPECT_EQ(rig.statistics["l2.read_sectors"], 5U);
+  EXPECT_EQ(rig.statistics["l2.hit_sectors"], 3U);
+  EXPECT_EQ(rig.scheduler().outcomes[1].source, DataSource::l2);
+  EXPECT_EQ(rig.scheduler().outcomes[4].source, DataSource::dram);
+}
+
+TEST(FarL2, AtomicsAlwaysGoHome) {
+  Rig rig(kHalves);
+  rig.memory->host_wrote(0, 256);
+  const Access far = word(128).as(AccessKind::atomic);
+  EXPECT_THAT(
+      rig.latencies({word(0).as(AccessKind::atomic), uncached(128), far, far, uncached(128)}),
+      ElementsAre(55, 86, 86, 86, 86));
+}
+
+TEST(FarL2, ACopySurvivesItsOwnSidesStoresButNoOthers) {
+  Rig rig(kHalves);
+  rig.memory->host_wrote(0, 256);
+  const Access store = uncached(128).as(AccessKind::store);
+  EXPECT_THAT(rig.latencies({uncached(128), store, uncached(128)}), ElementsAre(86, 10, 55));
+  rig.scheduler(1).play({store});
+  rig.run();
+  EXPECT_THAT(rig.latencies({uncached(128), uncached(128)}), ElementsAre(86, 55));
+  rig.memory->host_wrote(128, 4);
+  EXPECT_THAT(rig.latencies({uncached(128)}), ElementsAre(86));
+}
+
+TEST(FarL2, OneSmCanUseOnlyHalfOfIt) {
+  // Each half holds four lines. Six go round SM 0's; the three far ones stay in their own.
+  Rig rig(kHalves + Settings{"l2.size=1KiB"});
+  std::vector<Access> lap;
+  for (Address line = 0; line < 6; ++line) lap.push_back(uncached(line * 128));
+  rig.latencies(lap);
+  EXPECT_THAT(rig.latencies(lap), ElementsAre(155, 86, 155, 86, 155, 86));
+}
+
 TEST(L2, AHostCopyLeavesItsTail) {
   Rig rig(kRound);
   rig.memory->host_wrote(0, 16 << 10);

@@ -130,6 +130,9 @@ TEST(Hierarchy, ASenselessGeometryIsRefusedWithItsCause) {
   EXPECT_THAT(refusal({"l2.size=64KiB"}), HasSubstr("in each of l2.slices (64) takes 131072"));
   EXPECT_THAT(refusal({"constant_cache.ways=32"}), HasSubstr("constant_cache.size"));
   EXPECT_THAT(refusal({"dram.channels=5"}), HasSubstr("multiple of dram.channels (5)"));
+  EXPECT_THAT(refusal({"dram.channels_per_controller=3"}), HasSubstr("dram.channels (64) must be"));
+  EXPECT_THAT(refusal({"l2.slices=3", "dram.channels=3", "l2.partitions=2"}),
+              HasSubstr("multiple of l2.partitions (2)"));
   EXPECT_THAT(refusal({"dram.t_refi=100"}), HasSubstr("no time to work"));
 }
 
@@ -155,6 +158,8 @@ Settings random_settings(std::mt19937& random) {
       {"interconnect.request_flit_bytes", {"16", "64"}},
       {"interconnect.reply_flit_bytes", {"16", "64"}},
       {"l2.slices", {"2", "6"}},
+      {"l2.partitions", {"1", "2"}},
+      {"l2.far_latency", {"2", "25"}},
       {"l2.size", {"2KiB", "6KiB"}},
       {"l2.ways", {"1", "2"}},
       {"l2.latency", {"1", "6"}},
@@ -164,7 +169,7 @@ Settings random_settings(std::mt19937& random) {
       {"l2.miss_registers", {"1", "3", "64"}},
       {"l2.merges_per_miss", {"1", "2"}},
       {"l2.dram_queue", {"1", "2"}},
-      {"dram.channels", {"1", "2"}},
+      {"dram.hash_window", {"1", "4"}},
       {"dram.banks", {"1", "3"}},
       {"dram.row_bytes", {"128", "1KiB"}},
       {"dram.latency", {"2", "9", "240"}},
@@ -176,7 +181,9 @@ Settings random_settings(std::mt19937& random) {
       {"dram.bus_bits", {"128"}},
       {"clock.memory_mhz", {"877", "1380", "5000"}},
   };
-  Settings settings;
+  const unsigned channels = 1 + random() % 2;
+  Settings settings{"dram.channels=" + std::to_string(channels),
+                    "dram.channels_per_controller=" + std::to_string(1 + random() % channels)};
   for (const auto& [key, values] : choices) {
     settings.push_back(key + "=" + values[random() % values.size()]);
   }

@@ -26,7 +26,7 @@ latency:
   constant: 26                # measured [Jia]
   l1: 32                      # measured [Jia]
 lanes:
-  fp64: 1                     # the fewest possible; the real SM has two for four schedulers
+  fp64: 0.5                   # the specification: two lanes for four schedulers
 register_file:
   collectors: 2               # fitted: shuffle_warps_32
 shuffle:

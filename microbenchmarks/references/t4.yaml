@@ -35,5 +35,3 @@ sources:
       atomic_same_address: 3.14
   - source: "SECONDARY, and peaks rather than measurements: NVIDIA's CUDA guide, Throughput of Native Arithmetic Instructions"
     figures: {fp32_throughput: 64, fp64_throughput: 2}
-known_misses:
-  fp64_throughput: each of four schedulers has at least one lane, and the real SM has two in all

@@ -39,7 +39,8 @@ const std::array<PipeDeclarations, 6> kPipes = {{
      "execute.fp16.busy_cycles"},
     {{"latency.fp64", 8, kLatencies, "cycles", "Double-precision arithmetic"},
      {"lanes.fp64", 8, kLanes, "lanes",
-      "Of each scheduler's double-precision unit; below 1 for a unit that schedulers share"},
+      "Of each scheduler's double-precision unit; below 1, the schedulers share one with all their "
+      "lanes"},
      "execute.fp64.operations",
      "execute.fp64.busy_cycles"},
     {{"latency.sfu", 14, kLatencies, "cycles", "Special functions, conversions and bit counts"},
@@ -60,23 +61,28 @@ const std::array<PipeDeclarations, 6> kPipes = {{
 const PipeDeclarations& declarations(Pipe pipe) { return kPipes.at(static_cast<size_t>(pipe)); }
 
 double occupancy_of(Pipe pipe, const Config& config) {
-  const double passes = static_cast<double>(config[kWarpWidth]) / config[declarations(pipe).lanes];
+  const double passes = static_cast<double>(config[kWarpWidth]) / lanes_of(pipe, config);
   if (pipe != Pipe::tensor) return std::ceil(passes);
   return passes * kMultiplyAddsPerCost / static_cast<double>(config[kLogicalWidth]);
 }
 
 }  // namespace
 
+Cycle latency_of(Pipe pipe, const Config& config) { return config[declarations(pipe).latency]; }
+double lanes_of(Pipe pipe, const Config& config) { return config[declarations(pipe).lanes]; }
+
+PipeCounters::PipeCounters(CounterSet& counters, Pipe pipe)
+    : operations(counters, declarations(pipe).operations, "operations", "Accepted by these units"),
+      busy(counters, declarations(pipe).busy_cycles, "cycles",
+           "In which one of them could accept no other, summed") {}
+
 ExecutionUnit::ExecutionUnit(const sc_core::sc_module_name& module_name, const Site& site,
                              Pipe pipe)
     : Unit(module_name, site, Stage::execute),
       is_tensor_(pipe == Pipe::tensor),
-      latency_(config()[declarations(pipe).latency]),
+      latency_(latency_of(pipe, config())),
       occupancy_(occupancy_of(pipe, config())),
-      operations_(counters(), declarations(pipe).operations, "operations",
-                  "Accepted by these units"),
-      busy_(counters(), declarations(pipe).busy_cycles, "cycles",
-            "In which one of them could accept no other, summed") {}
+      counters_(counters(), pipe) {}
 
 LinkTiming ExecutionUnit::output_timing() const {
   return {0, static_cast<uint32_t>(latency_ + config()[kCollectorsPerPipe])};
@@ -90,8 +96,8 @@ void ExecutionUnit::tick(Cycle now) {
     const Cost cost = message.operation->cost == 1 ? unit_cost_ : cost_of(message.operation->cost);
     results->push(now, message, start - now + result_delay(message, cost.latency));
     free_at_ = start + cost.cycles;
-    ++operations_;
-    busy_ += cost.cycles;
+    ++counters_.operations;
+    counters_.busy += cost.cycles;
   }
 }
 

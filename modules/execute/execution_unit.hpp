@@ -12,6 +12,17 @@
 
 namespace heddle {
 
+/// The parameters of a pipe up to Pipe::tensor. Its lanes are one scheduler's.
+Cycle latency_of(Pipe pipe, const Config& config);
+double lanes_of(Pipe pipe, const Config& config);
+
+struct PipeCounters {
+  PipeCounters(CounterSet& counters, Pipe pipe);
+
+  Counter operations;
+  Counter busy;
+};
+
 class ExecutionUnit final : public Unit {
  public:
   /// `pipe` is one of those up to Pipe::tensor.
@@ -41,8 +52,7 @@ class ExecutionUnit final : public Unit {
   const Cost unit_cost_ = cost_of(1);
   Cycle free_at_ = 0;
 
-  Counter operations_;
-  Counter busy_;
+  PipeCounters counters_;
 };
 
 }  // namespace heddle

@@ -10,6 +10,9 @@ namespace heddle {
 Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
        MemorySystem& memory)
     : sc_module(module_name), blocks("blocks", site, number), barriers_("barriers", site) {
+  if (SharedUnit::serves(Pipe::fp64, site.config)) {
+    fp64_ = std::make_unique<SharedUnit>("fp64", site, Pipe::fp64);
+  }
   std::vector<MemoryClient> clients;
   for (unsigned i = 0; i < site.config[kSchedulersPerSm]; ++i) {
     add_sub_core(site);
@@ -33,7 +36,8 @@ void Sm::add_sub_core(const Site& site) {
     shuffle_units_.emplace_back(("shuffle" + number).c_str(), site);
   }
   ShuffleUnit& shuffle = shuffle_units_.back();
-  SubCore& core = sub_cores_.emplace_back(("core" + number).c_str(), site, sub_cores_.size());
+  SubCore& core =
+      sub_cores_.emplace_back(("core" + number).c_str(), site, sub_cores_.size(), fp64_.get());
   OperandCollectors& collectors = core.register_file.collectors;
 
   connect(blocks.starts, core.scheduler.starts);

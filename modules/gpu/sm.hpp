@@ -26,6 +26,7 @@ class Sm final : public sc_core::sc_module {
 
   BarrierUnit barriers_;
   std::deque<ShuffleUnit> shuffle_units_;
+  std::unique_ptr<SharedUnit> fp64_;
   std::deque<SubCore> sub_cores_;
   std::unique_ptr<sc_core::sc_module> memory_;
 };

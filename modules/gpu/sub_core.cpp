@@ -2,7 +2,8 @@
 
 namespace heddle {
 
-SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
+SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
+                 SharedUnit* fp64)
     : sc_module(module_name),
       fetch("fetch", site),
       decode("decode", site),
@@ -23,6 +24,11 @@ SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, u
   connect(scheduler.issued, collectors.issued, {.latency = 0});
   for (unsigned index = 0; index <= static_cast<unsigned>(Pipe::tensor); ++index) {
     const auto pipe = static_cast<Pipe>(index);
+    if (pipe == Pipe::fp64 && fp64 != nullptr) {
+      connect(collectors.collected, fp64->operations, collectors.output_timing());
+      connect(fp64->results, write_back.results, {.latency = 0});
+      continue;
+    }
     ExecutionUnit& unit =
         execution_units.emplace_back(std::string(heddle::name(pipe)).c_str(), site, pipe);
     connect(collectors.collected, unit.operations, collectors.output_timing());

@@ -4,7 +4,7 @@
 #include <deque>
 
 #include "modules/decode/decode.hpp"
-#include "modules/execute/execution_unit.hpp"
+#include "modules/execute/shared_unit.hpp"
 #include "modules/fetch/fetch.hpp"
 #include "modules/register_file/register_file.hpp"
 #include "modules/scheduler/scheduler.hpp"
@@ -14,7 +14,9 @@ namespace heddle {
 
 /// The SM connects the collectors' last two links: the shuffle pipe's, then the memory pipe's.
 struct SubCore final : sc_core::sc_module {
-  SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number);
+  /// `fp64` is the SM's unit, or null if each scheduler has its own.
+  SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
+          SharedUnit* fp64);
 
   Fetch fetch;
   Decode decode;

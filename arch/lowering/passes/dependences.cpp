@@ -15,6 +15,7 @@ unsigned expected_latency(const Node& node) {
   const bool is_near =
       access && (access->space == Space::shared || access->space == Space::constant);
   if (is_near || node.is("ldmatrix")) return 24;
+  if (node.operation.sets_guard) return 13;
   const unsigned trips = node.operation.pipe < Pipe::tensor ? node.operation.cost : 1;
   return kLatencies.at(static_cast<size_t>(node.operation.pipe)) * trips;
 }
@@ -34,8 +35,9 @@ class Finder {
       const Node& node = nodes_[current_];
       node.for_each_read([&](Register reg) { read(registers_[reg], true); });
       node.for_each_write([&](Register reg) { write(registers_[reg]); });
-      // Nothing crosses a reading of the clock, for that is how programs time their own code.
-      if (node.operation.reads_clock || current_ + 1 == nodes_.size()) {
+      // Nothing crosses a reading of the clock, for that is how programs time their own code,
+      // nor a branch, where a compiler's block ends.
+      if (node.operation.reads_clock || stands_for_branch(node) || current_ + 1 == nodes_.size()) {
         write(time_);
       } else {
         read(time_);

@@ -1,21 +1,32 @@
 // There is no divider. Division, remainder, reciprocal and square root are sequences that refine an
 // estimate from the special function unit, and the other estimates are wrapped in scaling steps.
-// Fillers take the sequence's issue slots, units and latency, and the last step computes the
+// Fillers take the sequence's issue slots, units and latency, and one step computes the
 // result.
+#include <algorithm>
 #include <cctype>
 #include <string>
 #include <utility>
 
 #include "arch/lowering/passes/pipeline.hpp"
 #include "arch/lowering/primitives.hpp"
+#include "support/config.hpp"
 
 namespace heddle::lowering {
 namespace {
 
+const IntegerParameter kRefinements{
+    "lowering.division_refinements",
+    2,
+    {1, 2},
+    "steps",
+    "How often a double-precision division refines its reciprocal. Today's ptxas does it twice, "
+    "and the compilers of Volta's first years did it once"};
+
 // A sequence has a letter for each instruction on the usual path through what ptxas 13.0 emits for
 // sm_75: I for the integer unit, F for fp32, D for fp64 and S for special functions. Capitals form
-// the chain of dependences; the others only take a slot. The branch round a slow path and its
-// reconvergence count as III.
+// the chain of dependences; the others only take a slot. R computes the result, on the unit of
+// the step before it; without one, the last step does. P is a comparison that guards the next B,
+// which is a branch round a slow path or the reconvergence after it.
 
 std::string integer_sequence(const Node& node, Type type) {
   // A constant divisor needs only a multiplication, which the instruction's own cost describes.
@@ -42,16 +53,21 @@ std::string estimate_sequence(const Node& node) {
   return node.is("sqrt") || node.is("rsqrt") || node.is("ex2") || node.is("lg2") ? "FFSF" : "";
 }
 
-std::string sequence_of(const Node& node) {
+std::string rounded_sequence(const Node& node, bool is_single, const Config& config) {
+  if (node.is("rcp")) return is_single ? "iiIIPBSFFRB" : "iiSifDDDDRBB";
+  if (node.is("sqrt")) return is_single ? "iiIsPBFfFRB" : "iiiSiPDDdDDDiiDRBB";
+  if (!node.is("div")) return "";
+  if (is_single) return "iiSsFFFFRBB";
+  return config[kRefinements] == 1 ? "iiiSDDDDDRFPBB" : "iiiSDDDDDDDRFPBB";
+}
+
+std::string sequence_of(const Node& node, const Config& config) {
   if (!node.is_pure() || (node.operation.cost == 1 && node.operation.pipe != Pipe::sfu)) return "";
   const Type type = node.type().value_or(Type::pred);
   const bool is_single = type == Type::f32;
   if (node.operation.pipe == Pipe::sfu) return is_single ? estimate_sequence(node) : "";
-  if (!is_float(type)) return node.is("div") || node.is("rem") ? integer_sequence(node, type) : "";
-  if (node.is("div")) return is_single ? "SsFFFFIIIF" : "ifSDDDDDDDFFIIID";
-  if (node.is("rcp")) return is_single ? "IIIIIISFFF" : "SifDDDDIIID";
-  if (node.is("sqrt")) return is_single ? "iSiIIIFfFF" : "iiSiiDDDdDDiiDIIID";
-  return "";
+  if (is_float(type)) return rounded_sequence(node, is_single, config);
+  return node.is("div") || node.is("rem") ? integer_sequence(node, type) : "";
 }
 
 Pipe pipe_of(char step) {
@@ -67,30 +83,63 @@ Pipe pipe_of(char step) {
   }
 }
 
-void expand(Node& node, const std::string& steps, Routine& routine, std::vector<Node>& nodes) {
-  std::vector<Value> inputs = node.sources;
-  for (size_t i = 0; i + 1 < steps.size(); ++i) {
-    if (std::isupper(steps[i]) != 0) {
-      const Value link = Value::reg(routine.new_register());
-      nodes.push_back(make_filler(pipe_of(steps[i]), link, std::exchange(inputs, {link})));
-    } else {
-      nodes.push_back(make_filler(pipe_of(steps[i]), {}, {}));
-    }
-    nodes.back().operation.instruction = node.operation.instruction;
-  }
-  node.sources.push_back(inputs[0]);
-  node.operation.pipe = pipe_of(steps.back());
-  node.operation.cost = 1;
-}
+class Expansion {
+ public:
+  Expansion(Node& node, Routine& routine, std::vector<Node>& nodes)
+      : node_(node),
+        instruction_(node.operation.instruction),
+        chain_(node.sources),
+        routine_(routine),
+        nodes_(nodes) {}
 
-void expand_division(Routine& routine, const Config& /*config*/) {
+  void run(const std::string& steps) {
+    const size_t result = std::min(steps.find('R'), steps.size() - 1);
+    for (size_t i = 0; i < result; ++i) add_filler(steps[i]);
+    add_result(pipe_of(steps[steps[result] == 'R' ? result - 1 : result]));
+    for (size_t i = result + 1; i < steps.size(); ++i) add_filler(steps[i]);
+  }
+
+ private:
+  void add_filler(char step) {
+    if (step == 'B') {
+      nodes_.push_back(make_filler(Pipe::control, {}, std::exchange(guard_, {})));
+    } else if (step == 'P') {
+      guard_ = {Value::reg(routine_.new_register(true))};
+      nodes_.push_back(make_filler(Pipe::integer, guard_[0], chain_));
+    } else if (std::isupper(step) != 0) {
+      const Value link = Value::reg(routine_.new_register());
+      nodes_.push_back(make_filler(pipe_of(step), link, std::exchange(chain_, {link})));
+    } else {
+      nodes_.push_back(make_filler(pipe_of(step), {}, {}));
+    }
+    nodes_.back().operation.instruction = instruction_;
+  }
+
+  void add_result(Pipe pipe) {
+    node_.sources.push_back(std::exchange(chain_[0], node_.destinations[0]));
+    node_.operation.pipe = pipe;
+    node_.operation.cost = 1;
+    nodes_.push_back(std::move(node_));
+  }
+
+  Node& node_;
+  const uint32_t instruction_;
+  std::vector<Value> chain_;  ///< What the next capital waits for.
+  std::vector<Value> guard_;  ///< What the next branch waits for.
+  Routine& routine_;
+  std::vector<Node>& nodes_;
+};
+
+void expand_division(Routine& routine, const Config& config) {
   for (BasicBlock& block : routine.blocks) {
     std::vector<Node> nodes;
     nodes.reserve(block.nodes.size());
     for (Node& node : block.nodes) {
-      if (const std::string steps = sequence_of(node); !steps.empty())
-        expand(node, steps, routine, nodes);
-      nodes.push_back(std::move(node));
+      if (const std::string steps = sequence_of(node, config); steps.empty()) {
+        nodes.push_back(std::move(node));
+      } else {
+        Expansion(node, routine, nodes).run(steps);
+      }
     }
     block.nodes = std::move(nodes);
   }

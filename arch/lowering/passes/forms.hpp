@@ -16,6 +16,11 @@ inline bool is_integer(const Node& node, std::string_view opcode, unsigned size)
   return type && *type <= Type::s64 && bits(*type) == size;
 }
 
+/// Whether it only takes the time of a branch inside an expanded instruction.
+inline bool stands_for_branch(const Node& node) {
+  return node.operation.pipe == Pipe::control && node.operation.control == Control::none;
+}
+
 /// For a load, store or atomic, whose sources 0 and 1 are then its address.
 inline std::optional<isa::AccessMode> plain_access(const Node& node) {
   if (!node.is("ld") && !node.is("st") && !node.is("atom") && !node.is("red")) return std::nullopt;

@@ -21,9 +21,10 @@ void optimize(Routine& routine, const Config& config) {
   recognize_copies(routine, config);
   keep_unread_results(routine);
   // The folding passes rely on registers with one writer, which coalescing destroys.
-  for (const Pass* pass : {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses,
-                           &kFoldConstantLoads, &kMergeSharedLoads, &kFuse, &kSplitWide,
-                           &kExpandDivision, &kCoalesceMoves, &kBalancePipes, &kSchedule}) {
+  for (const Pass* pass :
+       {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kFoldConstantLoads,
+        &kMergeSharedLoads, &kFuse, &kSplitWide, &kExpandDivision, &kCoalesceMoves, &kBalancePipes,
+        &kMarkGuards, &kSchedule}) {
     if (config[pass->enabled]) pass->run(routine, config);
   }
 }

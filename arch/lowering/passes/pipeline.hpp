@@ -26,6 +26,7 @@ extern const Pass kSplitWide;
 extern const Pass kExpandDivision;
 extern const Pass kCoalesceMoves;
 extern const Pass kBalancePipes;
+extern const Pass kMarkGuards;
 extern const Pass kSchedule;
 
 /// Runs the passes that are switched on, in their order.

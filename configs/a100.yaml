@@ -15,6 +15,8 @@ clock:
 sm:
   shared_memory: 164KiB       # the specification
   shared_memory_granularity: 128
+lowering:
+  division_refinements: 2     # measured: ptxas 13
 latency:
   shuffle: 25                 # measured [Burtscher]
   barrier: 23                 # measured [Burtscher]

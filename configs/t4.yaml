@@ -15,6 +15,7 @@ sm:
   shared_memory: 64KiB        # measured [Jia]
 lowering:
   register_budget: 64         # what each thread has at full occupancy
+  division_refinements: 2     # measured: ptxas 13
 fetch:
   cache_size: 16KiB           # measured [Jia]
 latency:

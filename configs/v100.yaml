@@ -22,6 +22,8 @@ sm:
   shared_memory: 96KiB        # measured [Jia]
 dispatch:
   latency: 145                # fitted: write_occupancy_3
+lowering:
+  division_refinements: 1     # fitted: fp64_divide_throughput, which dates from 2019; nvcc 12 has 2
 fetch:
   cache_size: 12KiB           # measured [Jia]
 register_file:
@@ -35,7 +37,8 @@ latency:
   sfu: 14                     # measured [Jia]
   shuffle: 22                 # measured [Zhang]
   barrier: 22                 # measured [Zhang]
-  branch: 12                  # assumed, between no wait for the predicate and loop_trip on [H100]
+  branch: 12                  # fitted: fp64_sqrt_latency, and loop_trip on [H100]
+  guard: 9                    # measured: ptxas stalls 13 cycles from a comparison to its guard
   shared: 19                  # measured [Jia]
   constant: 27                # measured [Jia]
   l1: 28                      # measured [Jia] [RRZE]

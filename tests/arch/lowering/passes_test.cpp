@@ -175,6 +175,56 @@ TEST(Expanding, TheResultWaitsForTheWholeChain) {
   EXPECT_EQ(cycles(120) - cycles(20), 3 * 100U);
 }
 
+/// The cycles that one more copy of `link` adds to a chain of them.
+Cycle link_cycles(const std::string& link, const Settings& settings) {
+  const auto cycles = [&](const std::string& body) {
+    TestGpu gpu(kOptimized + Settings{"latency.guard=9", "latency.branch=12"} + settings);
+    gpu.run(kernel_with(body + "st.shared.b64 [s], %fd0;", ".shared .b64 s;"), {}, {},
+            Timing::timed);
+    return gpu.device.cycles();
+  };
+  return cycles(link + link + link) - cycles(link + link);
+}
+
+TEST(Expanding, ADivisionWaitsForItsCheckAndItsBranches) {
+  // Three steps of set-up, the estimate, the refinement, a product and a comparison that check the
+  // quotient, the branch round the slow path, and the reconvergence.
+  const std::string divide = "div.rn.f64 %fd0, %fd1, %fd0;";
+  const Settings in_order{"lowering.schedule=false", "lanes.int=32"};
+  EXPECT_EQ(link_cycles(divide, in_order), 3U + 14 + 8 * 8 + 4 + 13 + 2 * 12);
+  EXPECT_EQ(link_cycles(divide, in_order + Settings{"lowering.division_refinements=1"}),
+            3U + 14 + 6 * 8 + 4 + 13 + 2 * 12);
+}
+
+TEST(Expanding, IndependentDivisionsDoNotOverlap) {
+  const std::string text = opcodes("div.rn.f32 %f2, %f0, %f1; sqrt.rn.f32 %f4, %f3;", kOptimized);
+  EXPECT_LT(text.rfind("div"), text.find("sqrt")) << text;
+}
+
+TEST(Guards, AComparisonIsSlowOnlyIfItGuards) {
+  const std::string compare = "setp.eq.f64 %p0, %fd0, %fd1;";
+  const Settings wide{"lowering.split_wide=false"};
+  EXPECT_EQ(link_cycles(compare + "selp.f64 %fd0, %fd2, %fd3, %p0;", wide), 8U + 4);
+  EXPECT_EQ(link_cycles(compare + "@%p0 add.f64 %fd0, %fd2, %fd3;", wide), 8U + 9 + 8);
+}
+
+TEST(Guards, ABranchThatPtxasWouldPredicateDoesNotWaitAsWell) {
+  const auto waits = [](const std::string& rest) {
+    const auto program = lower(kernel_with("L: setp.eq.u32 %p0, %r0, %r1;" + rest), kOptimized);
+    return program->operations[0].sets_guard;
+  };
+  const auto skip = [](unsigned count) {
+    std::string body = "@%p0 bra J;";
+    for (unsigned i = 0; i < count; ++i) body += "brev.b32 %r2, %r2;";
+    return body + "J: st.global.u32 [%rd0], %r2;";
+  };
+  EXPECT_FALSE(waits(skip(7)));
+  EXPECT_TRUE(waits(skip(8)));
+  EXPECT_TRUE(waits("@%p0 bra L;"));
+  EXPECT_TRUE(waits("@%p0 bra J; bar.sync 0; J: st.global.u32 [%rd0], %r2;"));
+  EXPECT_FALSE(waits("@%p0 bra J; bar.sync 0; J: ret;"));
+}
+
 std::string shared_loads(const std::string& address, const std::vector<int>& offsets,
                          const std::string& between = "") {
   std::string body = "mov.u32 %r2, tile;" + address;

@@ -37,7 +37,3 @@ sources:
       write_occupancy_100: 1894
       scale_occupancy_100: 1737
       triad_occupancy_100: 1794
-known_misses:
-  chase_kib_32768: the far half of L2 is not modelled
-  l2_read_bandwidth: slices are not kept busy, probably because bursts to one block the crossbar's inputs
-  read_occupancy_100: the simulated DRAM saturates abruptly, and the real one gradually

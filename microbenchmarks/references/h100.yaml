@@ -16,5 +16,3 @@ sources:
       write_occupancy_100: 2016
       scale_occupancy_100: 1704
       triad_occupancy_100: 1832
-known_misses:
-  l2_read_bandwidth: slices are not kept busy, probably because bursts to one block the crossbar's inputs

@@ -75,11 +75,8 @@ sources:
       triad_occupancy_100: 2718.33
 known_misses:
   int_latency: ptxas alternates additions between two units, which costs a cycle each time
-  fp64_divide_latency: the expansion of a division has a shorter critical path than ptxas's
   fp64_divide_throughput: the expansion of a division is not ptxas's
-  loop_trip: the uniform datapath and the latency of predicates are not modelled
   chase_kib_256: the real L1 holds less than its nominal 256 KiB
-  chase_kib_32768: the far half of L2 is not modelled
   l1_stride_40: the real L1 takes 10 cycles where its banks explain 8
   fp64_sqrt_throughput: the expansion of a square root is shorter than ptxas's
   l2_read_bandwidth: slices are not kept busy, probably because bursts to one block the crossbar's inputs

@@ -57,7 +57,3 @@ sources:
       triad_occupancy_3: 230
       triad_occupancy_12: 638
       triad_occupancy_100: 788
-known_misses:
-  fp64_divide_throughput: the expansion of a division keeps the fp64 unit busy for longer than ptxas's
-  fp64_sqrt_latency: the expansion of a square root is shorter than ptxas's
-  read_occupancy_50: the simulated DRAM saturates abruptly, and the real one gradually

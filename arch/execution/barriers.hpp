@@ -11,6 +11,7 @@
 
 #include "arch/execution/meeting.hpp"
 #include "arch/isa/warp/barrier.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -26,6 +27,7 @@ class Barriers {
   void note_exit(unsigned logical_warp, ReleaseListener& listener);
 
   void explain(const Explain& visit) const;
+  void list_state(WorkingSet& set) const;
 
  private:
   struct Barrier {

@@ -9,6 +9,7 @@
 #include "arch/isa/context.hpp"
 #include "arch/state/grid.hpp"
 #include "arch/state/warp.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -41,6 +42,9 @@ class Executor {
       __builtin_prefetch(lanes + grid_.stride / 2);
     }
   }
+
+  /// Names the host memory that the warp's operations use.
+  void list_state(const Warp& warp, WorkingSet& set) const;
 
   /// Tells the observers that the timing model has finished with an operation.
   void note_completion(const Warp& warp, const Operation& operation, Cycle now) const {

@@ -33,6 +33,12 @@ void Rendezvous::exit(const Waiter& waiter, ReleaseListener& listener) {
   });
 }
 
+void Rendezvous::list_state(WorkingSet& set) const {
+  set.add_object(roster_);
+  set.add_elements(roster_.lanes);
+  barriers_.list_state(set);
+}
+
 void Rendezvous::explain(const Explain& visit) const {
   barriers_.explain(visit);
   collectives_.explain(visit);

@@ -26,6 +26,7 @@ class Rendezvous {
   const Roster& roster() const { return roster_; }
   bool all_exited() const { return roster_.warps == 0; }
   void explain(const Explain& visit) const;
+  void list_state(WorkingSet& set) const;
 
  private:
   void exit(const Waiter& waiter, ReleaseListener& listener);

@@ -180,15 +180,25 @@ template <auto kFunction>
 #define HEDDLE_VECTOR_TARGET [[gnu::flatten]]
 #endif
 
-/// A handler that computes every lane of each group in use and blends the results by mask.
+/// A handler that computes every lane of each group in use and blends the results by mask. A
+/// whole warp of the usual width needs no blend.
 template <auto kFunction>
 HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
+  constexpr unsigned kUsualLanes = 32;
   static constexpr std::array<Word, kLaneGroup> kLaneBit = {1, 2, 4, 8, 16, 32, 64, 128};
   const LaneOperands<kFunction> operands(context);
+  // A destination may be a source, but only ever in the same lane.
+  if (context.lanes == LaneMask::first(kUsualLanes)) {
+#ifndef __clang__
+#pragma GCC ivdep
+#pragma GCC unroll 1
+#endif
+    for (size_t lane = 0; lane < kUsualLanes; ++lane) operands.apply(lane, ~Word{0});
+    return;
+  }
   size_t first = 0;
   for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, first += kLaneGroup) {
     const auto group = static_cast<Word>(rest);
-    // A destination may be a source, but only ever in the same lane.
 #ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 1

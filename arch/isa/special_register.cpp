@@ -187,17 +187,23 @@ uint64_t shared_bytes_with_reserve(const Grid& grid) {
 }
 
 void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {
-  const unsigned width = warp.grid->width;
+  Grid& grid = *warp.grid;
+  std::vector<Word>& known = grid.lane_rows[warp.index];
+  size_t next_known = 0;
   for (const SpecialRow& special : rows) {
-    Word* row = warp.registers + size_t{special.row} * warp.grid->stride;
+    Word* row = warp.registers + size_t{special.row} * grid.stride;
     const auto word_of = [&](unsigned lane) {
       return static_cast<Word>(special.source->value(warp, lane) >> 32 * special.word);
     };
-    if (special.source->varies == Varies::by_lane) {
-      for (unsigned lane = 0; lane < width; ++lane) row[lane] = word_of(lane);
-    } else {
-      std::fill_n(row, width, word_of(0));
+    if (special.source->varies != Varies::by_lane) {
+      std::fill_n(row, grid.width, word_of(0));
+      continue;
     }
+    if (next_known == known.size()) {
+      for (unsigned lane = 0; lane < grid.width; ++lane) known.push_back(word_of(lane));
+    }
+    std::copy_n(&known[next_known], grid.width, row);
+    next_known += grid.width;
   }
 }
 

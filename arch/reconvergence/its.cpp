@@ -57,6 +57,12 @@ class IndependentThreads final : public PathTable, public Copyable<IndependentTh
     return all;
   }
 
+  void list_state(WorkingSet& set) const override {
+    set.add_object(*this);
+    set.add_elements(paths_);
+    set.add_elements(barriers_);
+  }
+
  private:
   struct Barrier {
     Position join;

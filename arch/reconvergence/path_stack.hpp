@@ -23,6 +23,10 @@ class PathStack : public Reconvergence {
   Path select() final;
   bool runs_paths_independently() const final { return false; }
   std::vector<StackEntry> entries() const final { return {stack_.rbegin(), stack_.rend()}; }
+  void list_state(WorkingSet& set) const final {
+    set.add_object(*this);
+    set.add_elements(stack_);
+  }
 
  protected:
   void reset(LaneMask lanes) final;

@@ -11,6 +11,7 @@
 #include "arch/state/lane_mask.hpp"
 #include "arch/state/types.hpp"
 #include "support/parameter.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -97,6 +98,9 @@ class Reconvergence {
 
   /// The whole table, the running path first.
   virtual std::vector<StackEntry> entries() const = 0;
+
+  /// Names the host memory of the table, so that it can be prefetched.
+  virtual void list_state(WorkingSet& set) const { set.add_object(*this); }
 
   /// With a single entry no lane is parted, and the executor does not report plain moves.
   unsigned entries_in_use() const { return activity_.depth; }

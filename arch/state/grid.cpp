@@ -39,7 +39,8 @@ Grid::Grid(Launch request, Environment& device)
       threads_per_block(launch.block.volume()),
       warps_per_block(ceil_div(threads_per_block, width)),
       shared_bytes(program.static_shared_bytes + launch.dynamic_shared_bytes),
-      observers(device.observers) {
+      observers(device.observers),
+      lane_rows(warps_per_block) {
   for (const Constant& constant : program.constants) {
     constants.insert(constants.end(), stride, value_of(constant, launch, memory));
   }

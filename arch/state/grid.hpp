@@ -66,6 +66,8 @@ struct Grid {
 
   std::vector<Observer*> observers;
   std::vector<Word> constants;  ///< The rows of Row::Kind::constant.
+  /// By warp, the special rows that vary by lane. They are the same in every block.
+  std::vector<std::vector<Word>> lane_rows;
   Profile profile;
   std::vector<Finding> findings;
 };

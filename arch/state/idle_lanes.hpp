@@ -6,6 +6,7 @@
 
 #include "arch/state/lane_mask.hpp"
 #include "arch/state/types.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -20,6 +21,8 @@ class IdleLanes {
   /// Other lanes run from now on, after the warp's `operations`-th operation. `branch` has just
   /// parted them, or is kNoPc; then those that stop take the blame of those that start.
   void change(LaneMask running, LaneMask live, Pc branch, uint64_t operations, Profile& profile);
+
+  void list_state(WorkingSet& set) const { set.add_elements(groups_); }
 
  private:
   struct Group {

@@ -22,6 +22,7 @@ class BarrierUnit final : public Unit, private ReleaseListener {
   BarrierUnit(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
   /// These have a link for each scheduler, with a latency of 1. The two kinds of release have their
   /// own links so that a quick one never queues behind a slow one.

@@ -7,7 +7,10 @@
 #include <cmath>
 #include <numeric>
 #include <random>
+#include <stdexcept>
+#include <unordered_map>
 
+#include "modules/base/port.hpp"
 #include "support/bits.hpp"
 
 namespace heddle {
@@ -35,6 +38,24 @@ const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
                                       "",
                                       "If not 0, shuffles the order in which units tick. On "
                                       "race-free kernels the counters are the same"};
+
+/// Puts each unit that hears from only one other within a cycle right behind that one. An operation
+/// then goes down its pipeline in consecutive ticks, which the host's branch predictor can follow.
+std::vector<Unit*> followers_next(const std::vector<Unit*>& units) {
+  std::unordered_map<const Unit*, std::vector<Unit*>> followers;
+  for (Unit* unit : units) followers[unit->leader()].push_back(unit);
+  std::vector<Unit*> order;
+  const auto append_followers = [&](const auto& self, const Unit* leader) -> void {
+    const auto found = followers.find(leader);
+    if (found == followers.end()) return;
+    for (Unit* unit : found->second) {
+      order.push_back(unit);
+      self(self, unit);
+    }
+  };
+  append_followers(append_followers, nullptr);
+  return order;
+}
 
 }  // namespace
 
@@ -79,6 +100,12 @@ class ClockDomain::Driver : public sc_core::sc_module {
   }
 
  private:
+  struct Visit {
+    Partition* partition;
+    Cycle from;
+    Cycle to;
+  };
+
   void schedule(Cycle cycle) {
     if (cycle >= domain_.horizon_) return;
     due_.notify(domain_.time_of(cycle) + phase_ - sc_core::sc_time_stamp());
@@ -90,26 +117,36 @@ class ClockDomain::Driver : public sc_core::sc_module {
     const Cycle middle = start + ceil_div(window_, 2);
     done_ = start + window_;
     running_ = true;
-    run(hubs_, start, middle);
-    run(spokes_, start, done_);
-    if (middle < done_) run(hubs_, middle, done_);
+    visits_.clear();
+    for (Partition* hub : hubs_) visits_.push_back({hub, start, middle});
+    for (Partition* spoke : spokes_) visits_.push_back({spoke, start, done_});
+    for (Partition* hub : hubs_) visits_.push_back({hub, middle, done_});
+    for (size_t i = 0; i < visits_.size(); ++i) visit(i);
     running_ = false;
     done_ = std::min(done_, domain_.horizon_);
     resume();
   }
 
-  void run(const std::vector<Partition*>& partitions, Cycle from, Cycle to) {
-    for (Partition* partition : partitions) {
-      const Cycle end = std::min(to, domain_.horizon_);
-      // SystemC cannot go on once an exception has left a process.
-      try {
-        for (Cycle cycle = from; !sleeps_ && cycle < end; ++cycle) partition->wake_all(cycle);
-        if (partition->next() < end) partition->run_until(end);
-      } catch (...) {
-        if (!domain_.error_) domain_.error_ = std::current_exception();
-        domain_.set_horizon(end);
-      }
+  void visit(size_t index) {
+    const auto& [partition, from, to] = visits_[index];
+    const Cycle end = std::min(to, domain_.horizon_);
+    // SystemC cannot go on once an exception has left a process.
+    try {
+      for (Cycle cycle = from; !sleeps_ && cycle < end; ++cycle) partition->wake_all(cycle);
+      if (partition->next() < end) partition->run_until(end, due_after(index));
+    } catch (...) {
+      if (!domain_.error_) domain_.error_ = std::current_exception();
+      domain_.set_horizon(end);
     }
+  }
+
+  /// The next partition that has work, if windows are long enough to make prefetching it pay.
+  Partition* due_after(size_t index) const {
+    constexpr Cycle kShortestWindow = 16;
+    while (window_ >= kShortestWindow && ++index < visits_.size()) {
+      if (visits_[index].partition->next() < visits_[index].to) return visits_[index].partition;
+    }
+    return nullptr;
   }
 
   ClockDomain& domain_;
@@ -122,11 +159,13 @@ class ClockDomain::Driver : public sc_core::sc_module {
   std::vector<std::unique_ptr<Partition>> partitions_;
   std::vector<Partition*> hubs_;
   std::vector<Partition*> spokes_;
+  std::vector<Visit> visits_;  ///< Of the present window, in order.
 };
 
 ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
     : sc_module(module_name),
       config_(config),
+      has_process_per_unit_(config[kProcessPerUnit]),
       period_(sc_core::sc_time(1 / config[kCoreClockMhz], sc_core::SC_US).value()) {
   using SC_CURRENT_USER_MODULE = ClockDomain;
   SC_METHOD(pause);
@@ -148,10 +187,14 @@ void ClockDomain::order_units() {
   }
   std::stable_sort(units_.begin(), units_.end(),
                    [](const Unit* a, const Unit* b) { return a->stage() < b->stage(); });
+  if (config_[kTickOrderSeed] == 0) units_ = followers_next(units_);
 }
 
 void ClockDomain::elaborate() {
   if (!drivers_.empty()) return;
+  for (const Unit* unit : units_) {
+    if (!unit->unbound_.empty()) throw std::logic_error(unit->unbound_[0]->name() + " has no link");
+  }
   order_units();
   make_drivers();
   for (const auto& link : links_) link->elaborate();
@@ -163,7 +206,7 @@ void ClockDomain::make_drivers() {
     return *drivers_.emplace_back(
         std::make_unique<Driver>(driver_name.c_str(), *this, phase, window));
   };
-  if (config_[kProcessPerUnit]) {
+  if (has_process_per_unit_) {
     for (Unit* unit : units_) {
       add_driver(1 + static_cast<unsigned>(unit->stage()), 1).add_partition({unit});
     }

@@ -60,9 +60,11 @@ class ClockDomain : public sc_core::sc_module {
 
  private:
   friend class Connection;
+  friend class Port;
   friend class Unit;
   class Driver;
 
+  bool has_process_per_unit() const { return has_process_per_unit_; }
   void add(Unit& unit) { units_.push_back(&unit); }
   void keep(std::unique_ptr<LinkBase> link) { links_.push_back(std::move(link)); }
   void join_partitions(unsigned from, unsigned to, Cycle latency);
@@ -74,6 +76,7 @@ class ClockDomain : public sc_core::sc_module {
   void pause();
 
   const Config& config_;
+  const bool has_process_per_unit_;
   CounterSet counters_;
   const uint64_t period_;  ///< In SystemC's time resolution.
   uint64_t origin_ = 0;    ///< When cycle 0 began, likewise.

@@ -10,7 +10,7 @@
 
 #include <algorithm>
 #include <cstdint>
-#include <memory>
+#include <vector>
 
 #include "modules/base/partition.hpp"
 
@@ -29,7 +29,7 @@ class LinkBase : public sc_core::sc_interface {
  public:
   LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader);
 
-  /// Keeps `bit` set in `word` while the link holds a message.
+  /// Sets `bit` in `word` with each message, so that a reader of many links need not poll them all.
   void flag_in(uint64_t& word, uint64_t bit) {
     flag_word_ = &word;
     flag_bit_ = bit;
@@ -39,37 +39,31 @@ class LinkBase : public sc_core::sc_interface {
   /// For the clock domain, once every unit has its place.
   void elaborate();
 
-  /// Whether the oldest message has arrived. A reader that leaves it there must wake itself.
-  bool ready(Cycle now) const { return front_arrives_ <= now; }
-  /// When the oldest message arrived.
-  Cycle arrival() const { return front_arrives_; }
+  virtual void list_state(WorkingSet& set) const = 0;
 
  protected:
-  void wake_reader(Cycle now, Cycle wait) const {
+  void announce(Cycle now, Cycle wait) const {
     if (wait < near_) [[likely]] {
       reader_wheel_[(now + wait) % Partition::kWheelCycles] |= reader_bit_;
     } else {
-      reader_->set(now + wait);
+      wake_reader(now + wait);
     }
+    *flag_word_ |= flag_bit_;
   }
+  void wake_reader(Cycle cycle) const;
+  void wake_writer(Cycle cycle);
 
-  // Positions count up for ever. The storage is a ring of mask_ + 1 slots.
-  Cycle front_arrives_ = kNever;
-  uint32_t head_ = 0;
-  uint32_t tail_ = 0;
-  uint32_t mask_ = 0;
-  uint32_t window_ = 1;  ///< The capacity, or the storage while that is smaller.
-  uint32_t latency_;
-  uint32_t credit_latency_;
-  uint32_t capacity_;
-  uint16_t near_ = 0;  ///< A shorter wait can go straight into the reader's timing wheel.
-  bool writer_waits_ = false;
+  const Alarm* reader_;
+  const Alarm* writer_;
   uint64_t* flag_word_ = &flag_bit_;
   uint64_t flag_bit_ = 0;
   uint64_t* reader_wheel_ = nullptr;
   uint64_t reader_bit_ = 0;
-  const Alarm* reader_;
-  const Alarm* writer_;
+  uint32_t latency_;
+  uint32_t credit_latency_;
+  uint32_t spare_capacity_;  ///< Slots for which there is no storage yet.
+  uint16_t near_ = 0;        ///< A shorter wait can go straight into the reader's timing wheel.
+  bool writer_waits_ = false;
 };
 
 template <class Message>
@@ -77,72 +71,93 @@ class Link final : public LinkBase {
  public:
   using LinkBase::LinkBase;
 
-  /// If not, the writer is woken when there is room.
+  bool has_room(Cycle now) const { return (tail_->free_at() <= now) | (spare_capacity_ != 0); }
+  /// The same, but if there is no room, the writer is woken when there is.
   bool can_push(Cycle now) {
-    if (tail_ - head_ >= window_) {
-      writer_waits_ = window_ == capacity_;
-      return !writer_waits_;
+    if (tail_->free_at() <= now || spare_capacity_ != 0) return true;
+    if (tail_->is_taken()) {
+      writer_waits_ = true;
+    } else {
+      wake_writer(tail_->free_at());
     }
-    const Cycle free_at = slot(tail_ - window_).cycle;
-    if (free_at <= now || window_ != capacity_) return true;
-    writer_->set(free_at);
     return false;
   }
 
   /// There must be room, and `now` must be the present cycle: put any later start in `delay`.
   [[gnu::always_inline]] void push(Cycle now, const Message& message, Cycle delay = 0) {
-    if (tail_ - head_ > mask_ || slot(tail_).cycle > now) [[unlikely]] {
+    if (tail_->free_at() > now) [[unlikely]] {
       grow();
     }
     const Cycle wait = latency_ + delay;
-    const uint32_t position = tail_++;
-    if (position == head_) front_arrives_ = now + wait;
-    *flag_word_ |= flag_bit_;
-    wake_reader(now, wait);
-    slot(position) = {now + wait, message};
+    *tail_ = {now + wait, message};
+    tail_ = after(tail_);
+    announce(now, wait);
   }
 
-  const Message& front() const { return slot(head_).message; }
+  bool empty() const { return !head_->is_taken(); }
+  /// Whether the oldest message has arrived. A reader that leaves it there must wake itself.
+  bool ready(Cycle now) const { return head_->stamp <= now; }
+  /// When the oldest message arrives. If there is none, some time that never comes.
+  Cycle arrival() const { return head_->stamp; }
+  const Message& front() const { return head_->message; }
 
   /// A reader that already knows when it will get to the message may pass that later cycle as
   /// `when`: the slot stays taken until then. It must not fall from one pop to the next.
   [[gnu::always_inline]] Message pop(Cycle when) {
-    Slot& popped = slot(head_++);
-    if (head_ == tail_) {
-      front_arrives_ = kNever;
-      *flag_word_ &= ~flag_bit_;
-    } else {
-      front_arrives_ = slot(head_).cycle;
-    }
-    popped.cycle = when + credit_latency_;
+    Slot& popped = *head_;
+    head_ = after(head_);
+    popped.stamp = ~(when + credit_latency_);
     if (writer_waits_) [[unlikely]] {
-      writer_waits_ = false;
-      writer_->set(popped.cycle);
+      wake_writer(popped.free_at());
     }
     return popped.message;
   }
 
- private:
-  struct Slot {
-    Cycle cycle = 0;  ///< When the message arrives; once it is popped, when the slot is free.
-    Message message{};
-  };
-
-  Slot& slot(uint32_t position) const { return slots_[position & mask_]; }
-
-  [[gnu::noinline]] void grow() {
-    const uint32_t size = mask_ + 1;
-    auto slots = std::make_unique<Slot[]>(size_t{2} * size);
-    for (uint32_t i = tail_ - size; i != tail_; ++i) slots[i & (2 * size - 1)] = slot(i);
-    grown_ = std::move(slots);
-    slots_ = grown_.get();
-    mask_ = 2 * size - 1;
-    window_ = std::min(capacity_, 2 * size);
+  void list_state(WorkingSet& set) const override {
+    const auto* end = reinterpret_cast<const char*>(grown_.empty() ? &first_ + 1 : &first_);
+    set.add_bytes(&reader_, end - reinterpret_cast<const char*>(&reader_));
+    set.add_elements(grown_);
   }
 
-  Slot* slots_ = &first_;
+ private:
+  struct Slot {
+    /// When its message arrives, or the complement of when it is free. Read the wrong way round,
+    /// either lies far in the future, so one comparison answers each end of the link.
+    Cycle stamp = ~Cycle{0};
+    Message message{};
+
+    Cycle free_at() const { return ~stamp; }
+    bool is_taken() const { return stamp >> 63 == 0; }
+  };
+
+  /// Without a branch, which the host would mispredict at every turn of a short ring.
+  Slot* after(Slot* slot) const {
+    Slot* const begin = begin_;
+    Slot* const next = slot + 1;
+    return __builtin_expect_with_probability(next == end_, true, 0.5) ? begin : next;
+  }
+
+  /// Puts fresh slots in front of the oldest one, which is at tail_.
+  [[gnu::noinline]] void grow() {
+    const auto size = static_cast<size_t>(end_ - begin_);
+    const size_t added = std::min<size_t>(size, spare_capacity_);
+    const size_t head = empty() ? 0 : added + (head_ - tail_ + size) % size;
+    std::vector<Slot> slots(added + size);
+    std::rotate_copy(begin_, tail_, end_, &slots[added]);
+    grown_ = std::move(slots);
+    spare_capacity_ -= added;
+    tail_ = begin_ = grown_.data();
+    end_ = begin_ + grown_.size();
+    head_ = begin_ + head;
+  }
+
+  // The storage is a ring.
+  Slot* head_ = &first_;
+  Slot* tail_ = &first_;
+  Slot* begin_ = &first_;
+  Slot* end_ = &first_ + 1;
   Slot first_;  ///< Many links never hold more than one message.
-  std::unique_ptr<Slot[]> grown_;
+  std::vector<Slot> grown_;
 };
 
 }  // namespace heddle

@@ -12,8 +12,10 @@ namespace heddle {
 
 Partition::Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier)
     : units_(std::move(units)),
-      wheels_(ceil_div(units_.size(), kUnitsPerWheel) * kWheelCycles),
-      on_earlier_(std::move(on_earlier)) {
+      wheel_count_(ceil_div(units_.size(), kUnitsPerWheel)),
+      wheels_(wheel_count_ * kWheelCycles),
+      on_earlier_(std::move(on_earlier)),
+      prefetcher_(units_, wheels_) {
   for (size_t i = 0; i < units_.size(); ++i) {
     units_[i]->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
                          uint64_t{1} << i % kUnitsPerWheel};
@@ -37,16 +39,21 @@ void Partition::wake_all(Cycle cycle) {
   for (const Unit* unit : units_) unit->alarm_.set(cycle);
 }
 
-void Partition::run_until(Cycle end) {
+void Partition::run_until(Cycle end, Partition* successor) {
+  Prefetcher* ahead = successor != nullptr ? &successor->prefetcher_ : nullptr;
+  if (ahead != nullptr) ahead->begin(end - next_);
   while (next_ < end) {
     move_to(next_);
+    if (ahead != nullptr) ahead->step();
     tick_due_units();
     next_ = find_next(now_ + 1);
   }
   move_to(end);
+  if (ahead != nullptr) ahead->finish();
+  prefetcher_.end_visit();
 }
 
-inline void Partition::move_to(Cycle cycle) {
+[[gnu::always_inline]] inline void Partition::move_to(Cycle cycle) {
   now_ = cycle;
   for (; !far_.empty() && far_.top().cycle - now_ < kWheelCycles; far_.pop()) {
     far_.top().alarm->wheel[far_.top().cycle % kWheelCycles] |= far_.top().alarm->bit;
@@ -54,14 +61,19 @@ inline void Partition::move_to(Cycle cycle) {
 }
 
 inline void Partition::tick_due_units() {
+  const Cycle now = now_;
   Unit* const* units = units_.data();
-  for (size_t slot = now_ % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
+  uint64_t* due = &wheels_[now % kWheelCycles];
+  for (size_t wheel = 0; wheel < wheel_count_; ++wheel) {
     // A tick may add units of a later stage to this same cycle.
-    for (uint64_t& due = wheels_[slot]; due != 0;) {
-      Unit* unit = units[std::countr_zero(due)];
-      due &= due - 1;
-      unit->tick(now_);
+    uint64_t seen = 0;
+    while (const uint64_t waiting = *due) {
+      seen |= waiting;
+      *due = waiting & (waiting - 1);
+      units[std::countr_zero(waiting)]->tick(now);
     }
+    prefetcher_.note_ticks(wheel, seen);
+    due += kWheelCycles;
     units += kUnitsPerWheel;
   }
 }

@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "arch/state/types.hpp"
+#include "modules/base/prefetcher.hpp"
 
 namespace heddle {
 
@@ -39,8 +40,9 @@ class Partition {
   /// The first cycle in which a unit wants a tick, or kNever.
   Cycle next() const { return next_; }
 
-  /// Ticks the units that ask for it, up to but not including the cycle `end`.
-  void run_until(Cycle end);
+  /// Ticks the units that ask for it, up to but not including the cycle `end`. Meanwhile it brings
+  /// the state of the partition that runs next, if one is given, into the host's cache.
+  void run_until(Cycle end, Partition* successor = nullptr);
   /// Asks for a tick of every unit.
   void wake_all(Cycle cycle);
 
@@ -63,9 +65,11 @@ class Partition {
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.
   std::vector<Unit*> units_;
+  size_t wheel_count_;
   std::vector<uint64_t> wheels_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;
+  Prefetcher prefetcher_;
 };
 
 inline void Alarm::set(Cycle cycle) const {

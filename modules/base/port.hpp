@@ -1,9 +1,11 @@
-// The SystemC ports through which units reach links, and connect(), which joins two of them.
+// The ports through which units reach links, and connect(), which joins two of them.
+//
+// With simulator.process_per_unit each port is bound as an sc_port of its unit. Otherwise SystemC
+// is not told of it: registering the 16,000 ports of a large GPU takes longer than many a kernel.
 #pragma once
 
-#include <sysc/communication/sc_port.h>
-
 #include <array>
+#include <memory>
 #include <vector>
 
 #include "modules/base/link.hpp"
@@ -12,16 +14,40 @@
 
 namespace heddle {
 
-/// A port with one link. It is a member of a unit: `Input<Request> requests{"requests"};`.
-template <class Message>
-class SinglePort : public sc_core::sc_port<Link<Message>> {
+/// A port is a member of a unit: `Input<Request> requests{"requests"};`.
+class Port {
  public:
-  explicit SinglePort(const char* port_name) : sc_core::sc_port<Link<Message>>(port_name) {}
+  Port(const Port&) = delete;
+  Port& operator=(const Port&) = delete;
+
+  Unit& owner() const { return owner_; }
+  std::string name() const;
+
+ protected:
+  /// A port that takes any number of links names its table of them. Another must get one link.
+  explicit Port(const char* port_name, const std::vector<LinkBase*>* links = nullptr);
+  ~Port();
+
+  void bind(LinkBase& link);
+
+ private:
+  struct SystemcPort;
+
+  Unit& owner_;
+  const char* name_;
+  std::unique_ptr<SystemcPort> systemc_port_;
+};
+
+/// A port with one link.
+template <class Message>
+class SinglePort : public Port {
+ public:
+  explicit SinglePort(const char* port_name) : Port(port_name) {}
 
   Link<Message>* operator->() const { return link_; }
 
   void attach(Link<Message>& link) {
-    this->bind(link);
+    bind(link);
     link_ = &link;
   }
 
@@ -31,22 +57,23 @@ class SinglePort : public sc_core::sc_port<Link<Message>> {
 
 /// A port with a link to each of several units, numbered in the order of connection.
 template <class Message>
-class MultiPort : public sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_MORE_BOUND> {
+class MultiPort : public Port {
  public:
-  explicit MultiPort(const char* port_name)
-      : sc_core::sc_port<Link<Message>, 0, sc_core::SC_ZERO_OR_MORE_BOUND>(port_name) {}
+  explicit MultiPort(const char* port_name) : Port(port_name, &links_) {}
 
   unsigned count() const { return count_; }
-  Link<Message>& operator[](size_t index) const { return *links_[index]; }
+  Link<Message>& operator[](size_t index) const {
+    return static_cast<Link<Message>&>(*links_[index]);
+  }
 
   void attach(Link<Message>& link) {
-    this->bind(link);
+    bind(link);
     links_.push_back(&link);
     ++count_;
   }
 
  private:
-  std::vector<Link<Message>*> links_;
+  std::vector<LinkBase*> links_;
   unsigned count_ = 0;
 };
 
@@ -68,7 +95,7 @@ struct Outputs : MultiPort<Message> {
   using MultiPort<Message>::MultiPort;
 };
 
-/// Knows which of its links hold messages, so that the reader need not poll them all.
+/// Knows which of its links may hold messages, so that the reader need not poll them all.
 template <class Message>
 class Inputs : public MultiPort<Message> {
  public:
@@ -82,14 +109,18 @@ class Inputs : public MultiPort<Message> {
     MultiPort<Message>::attach(link);
   }
 
+  bool may_hold_any() const { return occupied_[0] != 0 || this->count() > 64; }
+
   /// Calls visit(index, link) once for each link whose oldest message has arrived, in order.
   template <class Visit>
   void for_each_ready(Cycle now, const Visit& visit) const {
     unsigned base = 0;
     do {
-      for (const unsigned bit : SetBits(occupied_[base / 64])) {
+      uint64_t& occupied = occupied_[base / 64];
+      for (const unsigned bit : SetBits(occupied)) {
         Link<Message>& link = (*this)[base + bit];
         if (link.ready(now)) visit(base + bit, link);
+        occupied &= ~(uint64_t{link.empty()} << bit);
       }
       base += 64;
     } while (base < this->count());
@@ -105,7 +136,7 @@ class Inputs : public MultiPort<Message> {
   }
 
  private:
-  std::array<uint64_t, kMaxLinks / 64> occupied_{};
+  mutable std::array<uint64_t, kMaxLinks / 64> occupied_{};
 };
 
 /// Ready wires: a unit's view of links that another unit writes to on its behalf, in the same
@@ -116,7 +147,7 @@ struct ReadyWires : MultiPort<Message> {
 
   void watch(const Outputs<Message>& outputs) {
     for (unsigned i = 0; i < outputs.count(); ++i) {
-      outputs[i].delegate_waiting(dynamic_cast<const Unit&>(*this->get_parent_object()).alarm());
+      outputs[i].delegate_waiting(this->owner().alarm());
       this->attach(outputs[i]);
     }
   }
@@ -125,13 +156,13 @@ struct ReadyWires : MultiPort<Message> {
 /// The half of connect() that does not depend on the message type.
 class Connection {
  public:
-  Connection(const sc_core::sc_object& output, const sc_core::sc_object& input, LinkTiming timing);
+  Connection(const Port& output, const Port& input, LinkTiming timing);
 
   /// The clock domain keeps the link alive.
   void keep(std::unique_ptr<LinkBase> link) const;
 
-  const Unit& writer;
-  const Unit& reader;
+  Unit& writer;
+  Unit& reader;
   const Cycle credit_latency;
 };
 

@@ -18,24 +18,30 @@ class SlotSet {
   explicit SlotSet(unsigned slots)
       : is_wide_(slots > 64), high_(is_wide_ ? ceil_div(slots, 64) - 1 : 0) {}
 
-  bool has(unsigned slot) const { return (word(slot / 64) >> slot % 64 & 1) != 0; }
-  void insert(unsigned slot) { word(slot / 64) |= uint64_t{1} << slot % 64; }
-  void erase(unsigned slot) { word(slot / 64) &= ~(uint64_t{1} << slot % 64); }
+  bool has(unsigned slot) const { return (word(slot) >> slot % 64 & 1) != 0; }
+  void insert(unsigned slot) { word(slot) |= uint64_t{1} << slot % 64; }
+  void insert_if(bool condition, unsigned slot) { word(slot) |= uint64_t{condition} << slot % 64; }
+  void erase(unsigned slot) { word(slot) &= ~(uint64_t{1} << slot % 64); }
 
   bool empty() const { return low_ == 0 && (!is_wide_ || first_high_from(64) == kNone); }
   void clear() {
     low_ = 0;
-    if (is_wide_) std::fill(high_.begin(), high_.end(), 0);
+    if (is_wide_) [[unlikely]] {
+      std::fill(high_.begin(), high_.end(), 0);
+    }
   }
 
   /// The sets must be of the same size.
-  void operator|=(const SlotSet& other) {
-    low_ |= other.low_;
-    for (size_t i = 0; is_wide_ && i < high_.size(); ++i) high_[i] |= other.high_[i];
+  void merge_if(bool condition, const SlotSet& other) {
+    const uint64_t kept = uint64_t{0} - condition;
+    low_ |= other.low_ & kept;
+    if (is_wide_) [[unlikely]] {
+      for (size_t i = 0; i < high_.size(); ++i) high_[i] |= other.high_[i] & kept;
+    }
   }
   void operator&=(const SlotSet& other) {
     low_ &= other.low_;
-    for (size_t i = 0; is_wide_ && i < high_.size(); ++i) high_[i] &= other.high_[i];
+    for (size_t i = 0; i < high_.size(); ++i) high_[i] &= other.high_[i];
   }
 
   /// The lowest member that is at least `from`, or kNone.
@@ -59,13 +65,19 @@ class SlotSet {
   }
 
  private:
-  uint64_t& word(size_t index) { return index == 0 ? low_ : high_[index - 1]; }
-  uint64_t word(size_t index) const { return index == 0 ? low_ : high_[index - 1]; }
+  uint64_t& word(unsigned slot) {
+    if (slot < 64) [[likely]] {
+      return low_;
+    }
+    return high_[slot / 64 - 1];
+  }
+  uint64_t word(unsigned slot) const { return const_cast<SlotSet&>(*this).word(slot); }
 
   [[gnu::noinline]] unsigned first_high_from(unsigned from) const {
     uint64_t keep = ~low_bits(from % 64);
     for (size_t i = from / 64; i <= high_.size(); ++i, keep = ~uint64_t{0}) {
-      if (const uint64_t bits = word(i) & keep; bits != 0) return i * 64 + std::countr_zero(bits);
+      if (const uint64_t bits = word(i * 64) & keep; bits != 0)
+        return i * 64 + std::countr_zero(bits);
     }
     return kNone;
   }

@@ -8,6 +8,8 @@
 
 #include <sysc/kernel/sc_module.h>
 
+#include <vector>
+
 #include "modules/base/partition.hpp"
 #include "support/config.hpp"
 #include "support/counter.hpp"
@@ -16,6 +18,8 @@ namespace heddle {
 
 class ClockDomain;
 class Executor;
+class LinkBase;
+class Port;
 struct Grid;
 
 /// The order of ticks within a cycle. Only a link to a later stage may have no latency.
@@ -47,7 +51,14 @@ class Unit : public sc_core::sc_module {
   /// Called before the counters are read, so that open intervals can be counted up to `now`.
   virtual void end_launch(Cycle /*now*/) {}
 
+  /// Names the host memory that its ticks use, so that it can be fetched ahead of them. It is a
+  /// matter of speed alone.
+  virtual void list_state(WorkingSet& /*set*/) const {}
+  void list_state_and_links(WorkingSet& set) const;
+
   Stage stage() const { return stage_; }
+  /// The unit from which all its links without latency come, or null if there is not just one.
+  const Unit* leader() const { return leaders_.size() == 1 ? leaders_[0] : nullptr; }
   unsigned partition() const { return site_.partition; }
   const Alarm& alarm() const { return alarm_; }
 
@@ -56,17 +67,35 @@ class Unit : public sc_core::sc_module {
 
   /// From within a tick, `cycle` must be a later one.
   void wake_at(Cycle cycle) const { alarm_.set(cycle); }
+  /// Only from within a tick.
+  void wake_after(Cycle now) const {
+    alarm_.wheel[(now + 1) % Partition::kWheelCycles] |= alarm_.bit;
+  }
+
+  /// For list_state(): the unit's own object, less SystemC's part.
+  template <class Self>
+  static void list_members(const Self& self, WorkingSet& set) {
+    const auto* first = reinterpret_cast<const char*>(&self.alarm());
+    set.add_bytes(first, reinterpret_cast<const char*>(&self + 1) - first);
+  }
 
   const Config& config() const { return site_.config; }
   CounterSet& counters() const { return site_.counters; }
   ClockDomain& domain() const { return site_.domain; }
 
  private:
+  friend class ClockDomain;
   friend class Connection;
   friend class Partition;
+  friend class Port;
 
   Site site_;
   Stage stage_;
+  std::vector<const Port*> unbound_;  ///< Ports that still lack the link that they need.
+  std::vector<const LinkBase*>
+      links_;  ///< Those that it reads, and those that leave its partition.
+  std::vector<const std::vector<LinkBase*>*> fans_;  ///< The tables of its ports with many links.
+  std::vector<const Unit*> leaders_;
   Alarm alarm_;
 };
 

@@ -14,6 +14,7 @@ class Decode final : public Unit {
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
   /// How `decoded` is to be connected.
   LinkTiming output_timing() const;

@@ -36,6 +36,17 @@ void BlockSlots::end_launch(Cycle now) {
   slots_.clear();
 }
 
+void BlockSlots::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  set.add_elements(slots_);
+  for (const Slot& slot : slots_) {
+    if (slot.warps_left == 0) continue;
+    set.add_object(slot.running->block);
+    slot.running->rendezvous.list_state(set);
+    set.add_elements(slot.running->block.shared);
+  }
+}
+
 void BlockSlots::tick(Cycle now) {
   count_up_to(now);
   finishes.for_each_ready(now, [&](unsigned /*scheduler*/, Link<WarpDone>& link) {

@@ -18,6 +18,7 @@ class BlockSlots final : public Unit {
   ~BlockSlots() override;
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override;
 

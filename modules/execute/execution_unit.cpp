@@ -92,9 +92,10 @@ void ExecutionUnit::tick(Cycle now) {
   // Nothing else wants the lanes, so an operation's turn is known as soon as it is offered.
   while (operations->ready(now) && results->can_push(now)) {
     const Cycle start = std::max(now, free_at_);
-    const InFlight message = operations->pop(start);
+    const InFlight& message = operations->front();
     const Cost cost = message.operation->cost == 1 ? unit_cost_ : cost_of(message.operation->cost);
     results->push(now, message, start - now + result_delay(message, cost.latency));
+    operations->pop(start);
     free_at_ = start + cost.cycles;
     ++counters_.operations;
     counters_.busy += cost.cycles;

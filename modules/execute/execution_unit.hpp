@@ -29,6 +29,7 @@ class ExecutionUnit final : public Unit {
   ExecutionUnit(const sc_core::sc_module_name& module_name, const Site& site, Pipe pipe);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
   /// How `results` is to be connected: its slots are the pipeline's stages, and the operations that
   /// have been given a turn.

@@ -51,7 +51,13 @@ void Fetch::load_code(Address base, Pc operations) {
   wanting_.clear();
 }
 
-void Fetch::tick(Cycle now) {
+void Fetch::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  set.add_elements(streams_);
+  cache_.list_state(set);
+}
+
+[[gnu::flatten]] void Fetch::tick(Cycle now) {
   requests.for_each_ready(now, [&](unsigned /*index*/, Link<FetchRequest>& link) {
     while (link.ready(now)) accept(link.pop(now));
   });
@@ -61,7 +67,7 @@ void Fetch::tick(Cycle now) {
   if (stream == SlotSet::kNone || !serve(stream, now)) return;
   turn_ = stream + 1;
   update(stream);
-  if (!wanting_.empty()) wake_at(now + 1);
+  if (!wanting_.empty()) wake_after(now);
 }
 
 Address Fetch::line_of(Pc pc) const {
@@ -79,7 +85,7 @@ void Fetch::accept(const FetchRequest& request) {
   update(request.stream);
 }
 
-void Fetch::fill(Address line) {
+[[gnu::noinline]] void Fetch::fill(Address line) {
   cache_.fill(line);
   std::erase(lines_on_order_, line);
   for (unsigned id = 0; id < streams_.size(); ++id) {
@@ -100,22 +106,24 @@ void Fetch::update(unsigned stream) {
   }
 }
 
+[[gnu::noinline]] bool Fetch::park(Stream& stream, Address line, Cycle now) {
+  if (std::ranges::find(lines_on_order_, line) == lines_on_order_.end()) {
+    if (!misses->can_push(now)) return false;
+    misses->push(now, {line});
+    lines_on_order_.push_back(line);
+    ++missed_;
+  }
+  stream.is_parked = true;
+  return true;
+}
+
 bool Fetch::serve(unsigned stream, Cycle now) {
   if (!bundles->can_push(now)) return false;
   Stream& state = streams_[stream];
   const Address line = line_of(state.next);
-  if (!is_perfect_ && !cache_.look_up(line) && !state.has_line) {
-    if (std::find(lines_on_order_.begin(), lines_on_order_.end(), line) == lines_on_order_.end()) {
-      if (!misses->can_push(now)) return false;
-      misses->push(now, {line});
-      lines_on_order_.push_back(line);
-      ++missed_;
-    }
-    state.is_parked = true;
-    return true;
-  }
-  const unsigned count = std::min({bundle_size_, code_end_ - state.next,
-                                   kInstructionsPerLine - state.next % kInstructionsPerLine});
+  if (!is_perfect_ && !cache_.look_up(line) && !state.has_line) return park(state, line, now);
+  const unsigned count = std::min(std::min(bundle_size_, code_end_ - state.next),
+                                  kInstructionsPerLine - state.next % kInstructionsPerLine);
   bundles->push(now, {static_cast<StreamId>(stream), state.epoch, count});
   state.next += count;
   state.room -= count;

@@ -22,6 +22,7 @@ class Fetch final : public Unit {
 
   void tick(Cycle now) override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
+  void list_state(WorkingSet& set) const override;
   /// Forgets every stream, and will fetch from `operations` operations that lie at `base`.
   void load_code(Address base, Pc operations);
 
@@ -43,7 +44,8 @@ class Fetch final : public Unit {
   void accept(const FetchRequest& request);
   void fill(Address line);
   void update(unsigned stream);
-  /// Returns false if a link is full.
+  /// These return false if a link is full.
+  bool park(Stream& stream, Address line, Cycle now);
   bool serve(unsigned stream, Cycle now);
 
   const unsigned bundle_size_;

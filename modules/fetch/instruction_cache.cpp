@@ -11,8 +11,7 @@ Address* InstructionCache::set_of(Address line_address) {
   return &lines_[static_cast<uint32_t>(line_address / kCodeLineBytes) % sets_ * ways_];
 }
 
-bool InstructionCache::look_up(Address line_address) {
-  if (line_address == latest_) return true;
+bool InstructionCache::search(Address line_address) {
   Address* set = set_of(line_address);
   Address* way = std::find(set, set + ways_, line_address);
   if (way == set + ways_) return false;

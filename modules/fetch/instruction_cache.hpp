@@ -5,6 +5,7 @@
 #include <vector>
 
 #include "arch/state/types.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -13,10 +14,13 @@ class InstructionCache {
   InstructionCache(unsigned sets, unsigned ways) : sets_(sets), ways_(ways) {}
 
   /// Whether the line is there. A hit makes it the most recently used.
-  bool look_up(Address line_address);
+  bool look_up(Address line_address) { return line_address == latest_ || search(line_address); }
   void fill(Address line_address);
 
+  void list_state(WorkingSet& set) const { set.add_elements(lines_); }
+
  private:
+  bool search(Address line_address);
   Address* set_of(Address line_address);
 
   unsigned sets_;

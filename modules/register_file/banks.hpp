@@ -7,17 +7,11 @@
 
 #include "arch/program/operation.hpp"
 #include "support/parameter.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
 extern const IntegerParameter kRegisterBanks;
-
-/// Predicates and special registers are in no bank.
-inline unsigned count_banked(std::span<const Row> rows) {
-  unsigned count = 0;
-  for (const Row row : rows) count += row.kind() == Row::Kind::general ? 1 : 0;
-  return count;
-}
 
 class BankPorts {
  public:
@@ -40,6 +34,8 @@ class BankPorts {
     bank = {cycle + (is_full ? 1 : 0), is_full ? 0 : taken};
     return cycle;
   }
+
+  void list_state(WorkingSet& set) const { set.add_elements(banks_); }
 
  private:
   /// The first cycle with a port to spare, and how many of that cycle's are taken.

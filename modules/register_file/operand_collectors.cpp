@@ -29,16 +29,27 @@ LinkTiming OperandCollectors::output_timing() const {
   return {0, static_cast<uint32_t>(config()[kCollectorsPerPipe])};
 }
 
+void OperandCollectors::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  banks_.list_state(set);
+}
+
 void OperandCollectors::tick(Cycle now) {
   if (!issued->ready(now)) return;
-  InFlight message = issued->pop(now);
-  const Operation& operation = *message.operation;
-  const unsigned reads = count_banked(operation.reads());
-  reads_ += reads;
+  const Operation& operation = *issued->front().operation;
+  reads_ += operation.banked_reads;
+  // One operation comes in a cycle, so with idle banks its reads can meet only one another.
+  if (last_read_ < now &&
+      (operation.banked_reads <= banks_.ports() || wait_when_alone(operation) == 0)) {
+    collected[static_cast<size_t>(operation.pipe)].push(now, issued->pop(now));
+  } else {
+    collect_slowly(issued->pop(now), now);
+  }
+}
 
-  // One operation comes in a cycle, so with idle banks a few reads can meet no others.
-  const Cycle done =
-      reads <= banks_.ports() && last_read_ < now ? now : queue_reads(operation, now);
+[[gnu::noinline]] void OperandCollectors::collect_slowly(InFlight message, Cycle now) {
+  const Operation& operation = *message.operation;
+  const Cycle done = queue_reads(operation, now);
   if (done > now) {
     message.head_start = wait_when_alone(operation);
     if (done > now + message.head_start) backlog->push(now, {done});

@@ -18,6 +18,7 @@ class OperandCollectors final : public Unit {
   OperandCollectors(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
 
   /// How each link of `collected` is to be connected: its slots are the pipe's collectors.
   LinkTiming output_timing() const;
@@ -29,6 +30,7 @@ class OperandCollectors final : public Unit {
   Output<BankBacklog> backlog{"backlog"};
 
  private:
+  void collect_slowly(InFlight message, Cycle now);
   /// Returns the cycle of the last read.
   Cycle queue_reads(const Operation& operation, Cycle now);
   Cycle wait_when_alone(const Operation& operation) const;

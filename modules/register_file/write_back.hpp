@@ -20,6 +20,7 @@ class WriteBack final : public Unit {
   LinkTiming guard_timing() const;
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
 
   Inputs<InFlight> results{"results"};
   Output<InFlight> completed{"completed"};
@@ -29,8 +30,15 @@ class WriteBack final : public Unit {
   /// Returns false if a result is left waiting.
   bool drain(Link<InFlight>& link, Cycle now);
   bool try_write(const Operation& operation, Cycle now);
+  bool contend(const Operation& operation, Cycle now);
+  void book(const Operation& operation, Cycle now);
+  void retry_losers(Cycle now);
+  void note_loser(Link<InFlight>& link);
 
   BankPorts banks_;
+  Cycle idle_from_ = 0;  ///< No port is taken in this cycle or later.
+  /// Most cycles have one small result. It is booked at the banks only if a second one comes.
+  const Operation* unbooked_ = nullptr;
   std::vector<Link<InFlight>*> losers_;  ///< Links whose result has waited, the longest first.
 
   Counter writes_{counters(), "register_file.writes", "registers",

@@ -26,8 +26,11 @@ struct SchedulerView {
   template <class Better>
   unsigned best(const Better& is_better) const {
     unsigned chosen = ready.first_from(0);
+    uint64_t best_order = arrival_order[chosen];
     ready.for_each([&](unsigned slot) {
-      if (is_better(arrival_order[slot], arrival_order[chosen])) chosen = slot;
+      const uint64_t order = arrival_order[slot];
+      chosen = is_better(order, best_order) ? slot : chosen;
+      best_order = is_better(order, best_order) ? order : best_order;
     });
     return chosen;
   }

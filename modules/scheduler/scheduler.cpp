@@ -16,10 +16,20 @@ const IntegerParameter kMaxActiveWarps{"scheduler.max_active_warps",
                                        "Only so many of a scheduler's oldest warps may issue, not "
                                        "counting those at barriers; 0 is no cap"};
 
-Stall by_pipe(Pipe pipe, Stall memory, Stall shuffle, Stall execution) {
-  if (pipe == Pipe::memory) return memory;
-  return pipe == Pipe::shuffle ? shuffle : execution;
+using CauseByPipe = std::array<Stall, kPipeCount>;
+
+constexpr CauseByPipe by_pipe(Stall memory, Stall shuffle, Stall execution) {
+  CauseByPipe causes{};
+  causes.fill(execution);
+  causes[static_cast<size_t>(Pipe::memory)] = memory;
+  causes[static_cast<size_t>(Pipe::shuffle)] = shuffle;
+  return causes;
 }
+
+/// For a stream that waits for a result from a pipe, and for one that is ready to enter it.
+constexpr std::array kCauseByPipe = {
+    by_pipe(Stall::memory_dependency, Stall::shuffle_dependency, Stall::execution_dependency),
+    by_pipe(Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy)};
 
 }  // namespace
 
@@ -46,26 +56,46 @@ void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
   stalls_.begin(kernel.grid.profile, now);
 }
 
+void Scheduler::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  set.add_elements(streams_);
+  set.add_elements(warps_);
+  set.add_elements(arrival_order_);
+  set.add_object(*policy_);
+  scoreboard_.list_state(set);
+  for (const WarpSlot& warp : warps_) {
+    if (warp.state != nullptr) executor_->list_state(*warp.state, set);
+  }
+  for (const FootprintRing& ring : footprints_) set.add_elements(ring.footprints);
+}
+
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {
   stalls_.settle(now);
   receive(now);
 
-  const bool has_candidates = ready_pipes_ != 0 && gather_candidates(now);
-  if (has_candidates && !candidates_.empty()) {
+  if (ready_pipes_ != 0) {
+    gather_candidates(now);
+    if (candidates_.empty() || (active_.is_capped() && !apply_cap())) return turn_away(now);
     issue(policy_->pick({candidates_, arrival_order_}), now);
-    if (ready_pipes_ != 0) {
-      wake_at(now + 1);
-      return;
-    }
-  } else if (has_candidates) {
-    stalls_.set_cause(Stall::throttled);
-    return;
-  } else if (ready_pipes_ != 0 && now < banks_backlogged_until_) {
-    stalls_.set_cause(Stall::register_banks);
-    wake_at(banks_backlogged_until_);
-    return;
+    if (ready_pipes_ != 0) return wake_after(now);
   }
   stalls_.set_cause(stalls_.leading_cause());
+}
+
+/// Streams are ready, but none may issue.
+void Scheduler::turn_away(Cycle now) {
+  bool has_room = false;
+  for (const unsigned pipe : SetBits(ready_pipes_)) {
+    has_room |= static_cast<Pipe>(pipe) == Pipe::control || collectors[pipe].can_push(now);
+  }
+  if (has_room) {
+    stalls_.set_cause(Stall::throttled);
+  } else if (now < banks_backlogged_until_) {
+    stalls_.set_cause(Stall::register_banks);
+    wake_at(banks_backlogged_until_);
+  } else {
+    stalls_.set_cause(stalls_.leading_cause());
+  }
 }
 
 void Scheduler::receive(Cycle now) {
@@ -78,6 +108,13 @@ void Scheduler::receive(Cycle now) {
     stream.buffered += bundle.count;
     if (stream.cause == Stall::instruction_fetch) classify(bundle.stream);
   }
+  if (resolved->ready(now) || releases.may_hold_any() || !starts->empty() ||
+      !bank_backlog->empty()) {
+    receive_rare(now);
+  }
+}
+
+[[gnu::noinline]] void Scheduler::receive_rare(Cycle now) {
   while (resolved->ready(now)) {
     const unsigned id = resolved->pop(now).stream;
     if (--streams_[id].unresolved != 0) continue;
@@ -127,9 +164,12 @@ void Scheduler::complete(const InFlight& message, Cycle now) {
   const auto pc = static_cast<Pc>(&operation - operations_);
   for (unsigned path = 0; path <= path_bits_; ++path) {
     const unsigned id = stream_of(message.warp, path);
-    if (streams_[id].producer == pc || streams_[id].cause == Stall::fence) classify(id);
+    if (streams_[id].producer != pc && streams_[id].cause != Stall::fence) continue;
+    leave_wait(streams_[id]);
+    examine_next(id);
   }
-  if (--warp.in_flight == 0 && warp.state->live.none()) retire_if_done(message.warp, now);
+  --warp.in_flight;
+  if (streams_[stream_of(message.warp, 0)].cause == Stall::drain) retire_if_done(message.warp, now);
 }
 
 void Scheduler::release(const Release& message, Cycle now) {
@@ -149,76 +189,91 @@ void Scheduler::release(const Release& message, Cycle now) {
   classify_warp(warp);
 }
 
-inline Stall Scheduler::find_cause(unsigned stream, Pc& producer) const {
-  const Stream& state = streams_[stream];
-  const WarpSlot& warp = warps_[warp_of(stream)];
-  if (state.lanes.none()) [[unlikely]] {
-    // A warp that has no path at all is counted once, on its first stream.
-    const bool stands_for_warp = warp.state != nullptr && warp.state->path.lanes.none() &&
-                                 stream == stream_of(warp_of(stream), 0);
-    if (!stands_for_warp) return Stall::no_warp;
-    return warp.state->live.none() ? Stall::drain : warp.waits_for;
-  }
-  if (state.unresolved != 0) return state.is_asleep ? Stall::sleep : Stall::branch;
-  if (state.buffered == 0) return Stall::instruction_fetch;
-
-  const Operation& operation = operations_[state.pc];
-  producer = scoreboard_.find_producer(stream, operation, state.lanes);
-  if (producer != kNoPc) {
-    return by_pipe(operations_[producer].pipe, Stall::memory_dependency, Stall::shuffle_dependency,
-                   Stall::execution_dependency);
-  }
-  if (operation.access >= AccessKind::fence && warp.memory.holds_back(operation))
-    return Stall::fence;
-  return by_pipe(operation.pipe, Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy);
-}
-
 [[gnu::flatten, gnu::noinline]] void Scheduler::classify(unsigned stream) {
   Stream& state = streams_[stream];
-  Pc producer = kNoPc;
-  const Stall cause = find_cause(stream, producer);
-  leave_cause(stream);
-  stalls_.move(state.cause, cause);
-  state.cause = cause;
-  state.producer = producer;
-  const bool is_held_by_last_issued = cause == Stall::branch || cause >= Stall::sleep;
-  if (!is_held_by_last_issued) state.stalled_at = state.pc;
-  if (!is_busy_unit(cause)) return;
-  state.pipe = operations_[state.pc].pipe;
-  ready_[static_cast<size_t>(state.pipe)].insert(stream);
-  ready_pipes_ |= 1U << static_cast<unsigned>(state.pipe);
+  if (is_busy_unit(state.cause)) {
+    leave_ready(stream);
+  } else if (state.cause != Stall::no_warp) {
+    leave_wait(state);
+  }
+  // These causes are laid on the operation that issued last, which `stalled_at` still names.
+  if (state.lanes.none()) {
+    enter_wait(state, cause_without_path(stream));
+  } else if (state.unresolved != 0) {
+    enter_wait(state, state.is_asleep ? Stall::sleep : Stall::branch);
+  } else {
+    examine_next(stream);
+  }
 }
 
-inline void Scheduler::leave_cause(unsigned stream) {
-  const Stream& state = streams_[stream];
-  if (state.cause == Stall::no_warp) return;
+/// A warp that has no path at all is counted once, on its first stream.
+Stall Scheduler::cause_without_path(unsigned stream) const {
+  const WarpSlot& warp = warps_[warp_of(stream)];
+  const bool stands_for_warp = warp.state != nullptr && warp.state->path.lanes.none() &&
+                               stream == stream_of(warp_of(stream), 0);
+  if (!stands_for_warp) return Stall::no_warp;
+  return warp.state->live.none() ? Stall::drain : warp.waits_for;
+}
+
+inline void Scheduler::examine_next(unsigned stream) {
+  Stream& state = streams_[stream];
+  state.stalled_at = state.pc;
+  if (state.buffered == 0) return enter_wait(state, Stall::instruction_fetch);
+
+  const Operation& operation = operations_[state.pc];
+  const Pc producer = scoreboard_.find_producer(stream, operation, state.lanes);
+  const bool is_ready = producer == kNoPc;
+  if (operation.access >= AccessKind::fence && is_ready &&
+      warps_[warp_of(stream)].memory.holds_back(operation)) {
+    return enter_wait(state, Stall::fence);
+  }
+  // Without a branch on `is_ready`, which is as good as random.
+  const Pipe culprit = operations_[either(is_ready, state.pc, producer)].pipe;
+  enter_wait(state, kCauseByPipe[is_ready][static_cast<size_t>(culprit)], producer);
+  state.pipe = operation.pipe;
+  ready_[static_cast<size_t>(operation.pipe)].insert_if(is_ready, stream);
+  ready_pipes_ |= uint32_t{is_ready} << static_cast<unsigned>(operation.pipe);
+}
+
+inline void Scheduler::enter_wait(Stream& state, Stall cause, Pc producer) {
+  stalls_.enter(cause);
+  state.cause = cause;
+  state.producer = producer;
+}
+
+inline void Scheduler::leave_wait(const Stream& state) {
   stalls_.blame(state.cause, state.stalled_at, state.producer);
-  if (!is_busy_unit(state.cause)) return;
-  stalls_.blame(Stall::register_banks, state.stalled_at);
-  stalls_.blame(Stall::throttled, state.stalled_at);
-  SlotSet& ready = ready_[static_cast<size_t>(state.pipe)];
-  ready.erase(stream);
-  if (ready.empty()) ready_pipes_ &= ~(1U << static_cast<unsigned>(state.pipe));
+  stalls_.leave(state.cause);
+}
+
+inline void Scheduler::leave_ready(unsigned stream) {
+  const Stream& state = streams_[stream];
+  stalls_.blame_ready(state.cause, state.stalled_at);
+  stalls_.leave(state.cause);
+  const auto pipe = static_cast<unsigned>(state.pipe);
+  ready_[pipe].erase(stream);
+  ready_pipes_ ^= uint32_t{ready_[pipe].empty()} << pipe;
 }
 
 void Scheduler::classify_warp(unsigned warp) {
   for (unsigned path = 0; path <= path_bits_; ++path) classify(stream_of(warp, path));
 }
 
-/// Returns whether any ready stream has room in its pipe. The cap may still leave no candidate.
-bool Scheduler::gather_candidates(Cycle now) {
-  bool has_room = false;
+/// The ready streams whose pipe has room. The control pipe always has.
+void Scheduler::gather_candidates(Cycle now) {
+  constexpr auto kControl = static_cast<unsigned>(Pipe::control);
   candidates_.clear();
-  for (const unsigned pipe : SetBits(ready_pipes_)) {
-    if (static_cast<Pipe>(pipe) != Pipe::control && !collectors[pipe].can_push(now)) continue;
-    candidates_ |= ready_[pipe];
-    has_room = true;
+  candidates_.merge_if(true, ready_[kControl]);
+  for (const unsigned pipe : SetBits(ready_pipes_ & low_bits(kControl))) {
+    candidates_.merge_if(collectors[pipe].has_room(now), ready_[pipe]);
   }
-  if (active_.is_capped()) [[unlikely]] {
-    candidates_ &=
-        active_.streams([&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
-  }
-  return has_room;
+}
+
+/// Returns whether any candidate is left.
+[[gnu::noinline]] bool Scheduler::apply_cap() {
+  candidates_ &=
+      active_.streams([&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
+  return !candidates_.empty();
 }
 
 inline void Scheduler::issue(unsigned stream, Cycle now) {
@@ -251,7 +306,8 @@ inline void Scheduler::issue(unsigned stream, Cycle now) {
   }
   if (operation.pipe != Pipe::control && !step.consulted_policy) [[likely]] {
     executor_->prefetch(*slot.state);
-    classify(stream);
+    leave_ready(stream);
+    examine_next(stream);
   } else {
     follow_control(stream, operation, step, now);
   }

@@ -30,6 +30,7 @@ class Scheduler final : public Unit {
   void tick(Cycle now) override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override { stalls_.end(now); }
+  void list_state(WorkingSet& set) const override;
 
   const StallAccount& account() const { return stalls_; }
 
@@ -78,17 +79,24 @@ class Scheduler final : public Unit {
 
   // What arrives.
   void receive(Cycle now);
+  void receive_rare(Cycle now);
   void start(const WarpStart& message, Cycle now);
   void complete(const InFlight& message, Cycle now);
   void release(const Release& message, Cycle now);
   void retire_if_done(unsigned warp, Cycle now);
 
   // Who is ready.
-  Stall find_cause(unsigned stream, Pc& producer) const;
   void classify(unsigned stream);
   void classify_warp(unsigned warp);
-  void leave_cause(unsigned stream);
-  bool gather_candidates(Cycle now);
+  void leave_ready(unsigned stream);
+  void leave_wait(const Stream& state);
+  void enter_wait(Stream& state, Stall cause, Pc producer = kNoPc);
+  Stall cause_without_path(unsigned stream) const;
+  /// For a stream that has a path, that no branch holds, and that has left its cause.
+  void examine_next(unsigned stream);
+  void gather_candidates(Cycle now);
+  bool apply_cap();
+  void turn_away(Cycle now);
 
   // Issue.
   void issue(unsigned stream, Cycle now);

@@ -3,8 +3,6 @@
 #include <algorithm>
 #include <utility>
 
-#include "support/bits.hpp"
-
 namespace heddle {
 namespace {
 
@@ -45,6 +43,14 @@ constexpr std::array<CounterInfo, kDataSourceCount> kSources = {{
      "Of memory_dependency: the data came from DRAM, or from flat memory"},
 }};
 
+/// So the order does not depend on which SM was simulated first.
+[[gnu::noinline]] void insert_sorted(std::vector<StallCharge>& charges, StallCharge added) {
+  const auto key = [](const StallCharge& charge) {
+    return std::pair(std::string_view(charge.cause), charge.producer);
+  };
+  charges.insert(std::ranges::upper_bound(charges, key(added), {}, key), added);
+}
+
 }  // namespace
 
 std::string_view name(Stall stall) {
@@ -71,38 +77,19 @@ void StallAccount::end(Cycle now) {
   for (unsigned i = 0; i < kStallCount; ++i) blame(static_cast<Stall>(i), kNoPc);
 }
 
-Stall StallAccount::leading_cause() const {
-  for (const Stall last : {Stall::execution_busy, Stall::sleep, Stall::drain}) {
-    const uint32_t candidates = holding_ & low_bits(index(last) + 1);
-    if (candidates == 0) continue;
-    unsigned leader = std::countr_zero(candidates);
-    for (const unsigned cause : SetBits(candidates & (candidates - 1))) {
-      if (streams_[cause] > streams_[leader]) leader = cause;
-    }
-    return static_cast<Stall>(leader);
-  }
-  return Stall::no_warp;
-}
-
 void StallAccount::charge(Stall cause, Pc pc, Pc producer) {
   const uint64_t slots = std::exchange(open_[index(cause)], 0);
   lost_[index(cause)] += slots;
   if (cause == Stall::memory_dependency) lost_to_source_[static_cast<size_t>(source_)] += slots;
   if (pc == kNoPc) return;
 
-  const char* label = name(cause).data();
-  std::vector<StallCharge>& charges = profile_->stalls[pc];
-  for (StallCharge& known : charges) {
-    if (known.cause != label || known.producer != producer) continue;
+  const StallCharge added{kCauses[index(cause)].name.data() + kPrefix.size(), producer, slots};
+  for (StallCharge& known : profile_->stalls[pc]) {
+    if (known.cause != added.cause || known.producer != producer) continue;
     known.slots += slots;
     return;
   }
-  // Kept sorted, so that the order does not depend on which SM was simulated first.
-  const auto later = std::find_if(charges.begin(), charges.end(), [&](const StallCharge& known) {
-    return std::pair(std::string_view(known.cause), known.producer) >
-           std::pair(std::string_view(label), producer);
-  });
-  charges.insert(later, {label, producer, slots});
+  insert_sorted(profile_->stalls[pc], added);
 }
 
 }  // namespace heddle

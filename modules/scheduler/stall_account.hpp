@@ -8,11 +8,13 @@
 #pragma once
 
 #include <array>
+#include <bit>
 #include <cstdint>
 
 #include "arch/state/profile.hpp"
 #include "modules/messages/in_flight.hpp"
 #include "modules/scheduler/stall.hpp"
+#include "support/bits.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {
@@ -37,18 +39,38 @@ class StallAccount {
   /// Slots are lost to `cause` from here on.
   void set_cause(Stall cause) { cause_ = cause; }
 
-  /// A stream passes from one cause to another. Stall::no_warp stands for none.
-  void move(Stall from, Stall to) {
-    if (--streams_[index(from)] == 0) holding_ &= ~(1U << index(from));
-    ++streams_[index(to)];
-    holding_ |= 1U << index(to);
+  /// A stream comes under a cause, or leaves it. Stall::no_warp stands for none.
+  void enter(Stall cause) {
+    ++streams_[index(cause)];
+    holding_ |= 1U << index(cause);
   }
+  void leave(Stall cause) { holding_ ^= uint32_t{--streams_[index(cause)] == 0} << index(cause); }
   /// The cause that the rule above picks.
-  Stall leading_cause() const;
+  Stall leading_cause() const {
+    uint32_t candidates = holding_ & up_to(Stall::execution_busy);
+    if (candidates == 0) candidates = holding_ & up_to(Stall::sleep);
+    if (candidates == 0) candidates = holding_ & up_to(Stall::drain);
+    if (candidates == 0) return Stall::no_warp;
+    unsigned leader = std::countr_zero(candidates);
+    for (const unsigned cause : SetBits(candidates & (candidates - 1))) {
+      leader = streams_[cause] > streams_[leader] ? cause : leader;
+    }
+    return static_cast<Stall>(leader);
+  }
 
   /// Lays the open slots of `cause` on the operation at `pc`.
   void blame(Stall cause, Pc pc, Pc producer = kNoPc) {
     if (open_[index(cause)] != 0) charge(cause, pc, producer);
+  }
+  /// The same for a stream that was ready, which also answers for the causes that hold none.
+  void blame_ready(Stall cause, Pc pc) {
+    if ((open_[index(cause)] | open_[index(Stall::register_banks)] |
+         open_[index(Stall::throttled)]) == 0) {
+      return;
+    }
+    blame(cause, pc);
+    blame(Stall::register_banks, pc);
+    blame(Stall::throttled, pc);
   }
   /// The load that ends the next memory dependency was served from here.
   void set_data_source(DataSource source) { source_ = source; }
@@ -61,6 +83,7 @@ class StallAccount {
 
  private:
   static constexpr unsigned index(Stall stall) { return static_cast<unsigned>(stall); }
+  static constexpr uint32_t up_to(Stall last) { return low_bits(index(last) + 1); }
 
   void charge(Stall cause, Pc pc, Pc producer);
 

@@ -19,6 +19,7 @@ class SimtStack final : public Unit {
   SimtStack(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void end_launch(Cycle /*now*/) override { max_depth_.raise_to(1); }
 
   /// How `resolved` and `restarts` are to be connected. A held stream sends nothing more, so they

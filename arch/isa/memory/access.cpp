@@ -129,6 +129,7 @@ void record(const Context& context, unsigned lane, Location location, unsigned b
   if (footprint == nullptr) return;
   lanes_in(*footprint, location.space) |= LaneMask::only(lane);
   footprint->bytes = bytes;
+  footprint->forget_shortcuts();
   footprint->addresses[lane] = location.address;
   if (location.space == Space::constant) {
     footprint->addresses[lane] += context.warp->grid->program.constant_base;

@@ -1,6 +1,8 @@
 // ld, ldu and st.
+#include <algorithm>
 #include <cstring>
 
+#include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 
 namespace heddle::isa {
@@ -10,6 +12,34 @@ constexpr unsigned kFirstValueRow = 2;  // After the address.
 
 // A value of any type is moved as the Pieces that fill its rows: one narrow integer for each row,
 // or whole words.
+
+/// Loads whole words for whole groups of lanes. Those of a group mostly read neighbouring words, or
+/// all the same ones.
+template <unsigned kWords>
+HEDDLE_VECTOR_TARGET void load_groups(const WarpAccess& memory,
+                                      const std::array<Word*, kWords>& rows, unsigned lanes) {
+  const Words steps = Words{0, 1, 2, 3, 4, 5, 6, 7} * Word{sizeof(Word)};
+  const std::byte* base = memory.base();
+  for (size_t first = 0; first < lanes; first += kLaneGroup) {
+    const Word* offsets = memory.offsets() + first;
+    const Words spread = load_words(offsets) - offsets[0];
+    const auto word_at = [&](size_t lane, size_t word) {
+      Word value;
+      std::memcpy(&value, base + offsets[lane] + word * sizeof value, sizeof value);
+      return value;
+    };
+    if (kWords == 1 && !any_of(spread ^ steps)) {
+      std::memcpy(rows[0] + first, base + offsets[0], sizeof(Words));
+    } else if (!any_of(spread)) {
+      unrolled<kWords>(
+          [&](size_t word) { std::fill_n(rows[word] + first, kLaneGroup, word_at(0, word)); });
+    } else {
+      unrolled<kLaneGroup>([&](size_t lane) {
+        unrolled<kWords>([&](size_t word) { rows[word][first + lane] = word_at(lane, word); });
+      });
+    }
+  }
+}
 
 template <class Piece, unsigned kPieces>
 void load_pieces(Context& context) {
@@ -22,6 +52,11 @@ void load_pieces(Context& context) {
   }
   std::array<Word*, kPieces> rows;
   for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
+  const unsigned count = context.lanes.count();
+  if (sizeof(Piece) == sizeof(Word) && memory.base() != nullptr && count % kLaneGroup == 0 &&
+      context.lanes == LaneMask::first(count)) {
+    return load_groups<kPieces>(memory, rows, count);
+  }
   for (const unsigned lane : context.lanes) {
     const std::byte* from = memory[lane];
 #pragma GCC unroll 8

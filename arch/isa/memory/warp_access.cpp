@@ -3,15 +3,13 @@
 #include <algorithm>
 #include <cstring>
 
-#include "arch/isa/lanewise.hpp"
+#include "arch/isa/lane_group.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/global_memory.hpp"
 #include "arch/state/grid.hpp"
 
 namespace heddle::isa {
 namespace {
-
-using Words = Word __attribute__((vector_size(kLaneGroup * sizeof(Word))));
 
 /// The memory that the first lane reaches, in terms that the other lanes can be checked against
 /// with 32-bit arithmetic: a lane lies `low word - origin` bytes into it.
@@ -26,6 +24,12 @@ struct Region {
 
 Region find_region(const Context& context, Space space, Direction direction) {
   Block& block = *context.warp->block;
+  if (space == Space::shared) {
+    return {.space = space,
+            .data = block.shared.data(),
+            .bytes = block.shared.size(),
+            .origin = static_cast<Word>(-context.operation->offset)};
+  }
   const Grid& grid = block.grid;
   const AddressMap map = AddressMap::of(grid.program.address_bits);
   const unsigned first = context.lanes.lowest();
@@ -72,6 +76,17 @@ Region find_region(const Context& context, Space space, Direction direction) {
   return region;
 }
 
+void note_in_footprint(Footprint& footprint, const Context& context, const Region& region,
+                       const Word* offsets) {
+  lanes_in(footprint, region.space) |= context.lanes;
+  const size_t end = std::bit_width(context.lanes.bits());
+  for (size_t group = 0; group < end; group += kLaneGroup) {
+    for (size_t i = 0; i < kLaneGroup; ++i) {
+      footprint.addresses[group + i] = region.address + offsets[group + i];
+    }
+  }
+}
+
 }  // namespace
 
 HEDDLE_VECTOR_TARGET bool WarpAccess::resolve_together(const Context& context, AccessMode mode,
@@ -82,55 +97,63 @@ HEDDLE_VECTOR_TARGET bool WarpAccess::resolve_together(const Context& context, A
   const Word* high = context.source(1);
   const unsigned first = context.lanes.lowest();
   const auto last_offset = static_cast<Word>(region.bytes - mode.bytes);
+  const Word first_offset = low[first] - region.origin;
   const auto skew = static_cast<Word>(region.address);
 
-  alignas(Words) std::array<Word, kMaxLanes> offsets;
   const Words index = {0, 1, 2, 3, 4, 5, 6, 7};
-  Words in_order = low[first] + (index - first) * mode.bytes;
-  Words bad = {};
+  const Words lane_bit = {1, 2, 4, 8, 16, 32, 64, 128};
+  Words in_order = first_offset + (index - first) * mode.bytes;
+  Words farthest = {};
+  Words other_high = {};
   Words out_of_order = {};
-  size_t end = 0;
-  for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, end += kLaneGroup) {
-    Words lows;
-    Words highs;
-    std::memcpy(&lows, low + end, sizeof lows);
-    std::memcpy(&highs, high + end, sizeof highs);
-    const Words enabled = -(static_cast<Word>(rest) >> index & 1);
-    const Words offset = lows - region.origin;
-    bad |= enabled & (((highs ^ high[first]) & region.high_mask) |
-                      ((offset + skew) & (mode.bytes - 1U)) | Words(offset > last_offset));
-    out_of_order |= enabled & (lows ^ in_order);
+  Words varying = {};
+  size_t at = 0;
+  for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, at += kLaneGroup) {
+    const Words enabled = Words((static_cast<Word>(rest) & lane_bit) == lane_bit);
+    const Words offset =
+        (((load_words(low + at) - region.origin) ^ first_offset) & enabled) ^ first_offset;
+    farthest = offset > farthest ? offset : farthest;
+    other_high |= enabled & (load_words(high + at) ^ high[first]);
+    out_of_order |= enabled & (offset ^ in_order);
+    varying |= (offset + skew) ^ (first_offset + skew);
     in_order += kLaneGroup * mode.bytes;
-    const Words kept = offset & enabled;
-    std::memcpy(&offsets[end], &kept, sizeof kept);
+    std::memcpy(&offsets_[at], &offset, sizeof offset);
   }
-  const Words verdict = (Words(bad != 0) & 1) | (Words(out_of_order != 0) & 2);
-  Word summary = 0;
-  for (unsigned i = 0; i < kLaneGroup; ++i) summary |= verdict[i];
-  if ((summary & 1) != 0) return false;
+  const Word varying_bits = or_of(varying);
+  const bool is_aligned = ((varying_bits | (first_offset + skew)) & (mode.bytes - 1U)) == 0;
+  if (!is_aligned || any_of(Words(farthest > last_offset) | (other_high & region.high_mask))) {
+    return false;
+  }
 
-  if (region.space == Space::local) {
-    LocalMemory& local = context.warp->block->local;
-    for (const unsigned lane : context.lanes) {
-      const std::span<std::byte> memory = local.of(context.first_thread + lane);
-      const Address address = region.address + offsets[lane];
-      if (address + mode.bytes > memory.size()) return false;
-      data_[lane] = memory.data() + address;
-    }
-  } else {
-    for (size_t group = 0; group < end; group += kLaneGroup) {
-      for (size_t i = 0; i < kLaneGroup; ++i) data_[group + i] = region.data + offsets[group + i];
-    }
-    contiguous_ = summary == 0 && context.lanes == LaneMask::first(context.lanes.count()) << first;
+  const bool in_sequence =
+      !any_of(out_of_order) && context.lanes == LaneMask::first(context.lanes.count()) << first;
+  if (region.space != Space::local) {
+    base_ = region.data;
+    contiguous_ = in_sequence;
+  } else if (!resolve_local(context, region.address, mode.bytes)) {
+    return false;
   }
   if (Footprint* footprint = context.footprint) {
-    lanes_in(*footprint, region.space) |= context.lanes;
-    footprint->bytes = mode.bytes;
-    for (size_t group = 0; group < end; group += kLaneGroup) {
-      for (size_t i = 0; i < kLaneGroup; ++i) {
-        footprint->addresses[group + i] = region.address + offsets[group + i];
-      }
+    footprint->forget_shortcuts();
+    if (footprint->accessed().none()) {
+      footprint->is_contiguous = in_sequence;
+      const bool carries = last_offset > ~skew;
+      if (!carries) footprint->varying_bits = varying_bits;
     }
+    footprint->bytes = mode.bytes;
+    note_in_footprint(*footprint, context, region, offsets_.data());
+  }
+  return true;
+}
+
+[[gnu::noinline]] bool WarpAccess::resolve_local(const Context& context, Address region_address,
+                                                 unsigned bytes) {
+  LocalMemory& local = context.warp->block->local;
+  for (const unsigned lane : context.lanes) {
+    const std::span<std::byte> memory = local.of(context.first_thread + lane);
+    const Address address = region_address + offsets_[lane];
+    if (address + bytes > memory.size()) return false;
+    scattered_[lane] = memory.data() + address;
   }
   return true;
 }
@@ -139,7 +162,7 @@ WarpAccess::WarpAccess(const Context& context, Direction direction) {
   const AccessMode mode = AccessMode::of(context);
   if (mode.vectorize && resolve_together(context, mode, direction)) return;
   for (const unsigned lane : context.lanes) {
-    data_[lane] =
+    scattered_[lane] =
         access(context, lane, mode.space, address_operand(context, lane), mode.bytes, direction);
   }
 }

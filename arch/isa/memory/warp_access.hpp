@@ -28,15 +28,25 @@ class WarpAccess {
   /// Faults if any lane's access is bad, and fills in the footprint.
   WarpAccess(const Context& context, Direction direction);
 
-  std::byte* operator[](unsigned lane) const { return data_[lane]; }
+  std::byte* operator[](unsigned lane) const {
+    return base_ != nullptr ? base_ + offsets_[lane] : scattered_[lane];
+  }
   /// True only if the enabled lanes are neighbours and their bytes follow one another.
   bool is_contiguous() const { return contiguous_; }
 
+  /// If all lanes lie in one piece of host memory, its start, and else null. It is
+  /// found only on a host that can run what is marked HEDDLE_VECTOR_TARGET.
+  std::byte* base() const { return base_; }
+  const Word* offsets() const { return offsets_.data(); }
+
  private:
   bool resolve_together(const Context& context, AccessMode mode, Direction direction);
+  bool resolve_local(const Context& context, Address region_address, unsigned bytes);
 
-  alignas(32) std::array<std::byte*, kMaxLanes> data_;
+  std::byte* base_ = nullptr;
   bool contiguous_ = false;
+  alignas(32) std::array<Word, kMaxLanes> offsets_;
+  std::array<std::byte*, kMaxLanes> scattered_;
 };
 
 }  // namespace heddle::isa

@@ -2,23 +2,27 @@
 #pragma once
 
 #include <bit>
+#include <cstdint>
+#include <utility>
 #include <vector>
 
-#include "modules/memory/common/pool.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
+/// A hash table of entries, each with a list of waiters. Both link by index, to stay small: a busy
+/// GPU has tens of thousands of misses outstanding.
 template <class Waiter>
 class MissTable {
-  struct Wait {
-    Waiter waiter;
-    Sectors needs;
-    Wait* next;
-  };
+  using EntryIndex = uint16_t;
+  using WaitIndex = uint32_t;
+  static constexpr EntryIndex kNoEntry = UINT16_MAX;
+  static constexpr WaitIndex kNoWait = UINT32_MAX;
 
  public:
+  /// A pointer to one holds until the next call of expect().
   class Entry {
    public:
     Sectors pending() const { return pending_; }
@@ -28,78 +32,122 @@ class MissTable {
     friend MissTable;
 
     Line line_ = 0;
-    Entry* next_ = nullptr;  ///< In the same bucket.
-    Wait* first_ = nullptr;
-    Wait** end_ = nullptr;
+    WaitIndex first_ = kNoWait;
+    WaitIndex last_ = kNoWait;
     uint32_t waiters_ = 0;
+    EntryIndex next_ = kNoEntry;  ///< In the same bucket, or among the free ones.
     Sectors pending_ = 0;
   };
 
-  explicit MissTable(unsigned capacity) : buckets_(std::bit_ceil(capacity)), free_(capacity) {}
+  /// `capacity` is less than 65,535.
+  explicit MissTable(unsigned capacity)
+      : capacity_(capacity), hash_shift_(64 - std::bit_width(2 * capacity - 1)) {}
 
-  bool full() const { return free_ == 0; }
+  bool full() const { return size_ == capacity_; }
 
   /// Null if nothing of the line is on its way.
-  Entry* find(Line line) { return *slot_of(line); }
+  Entry* find(Line line) {
+    if (size_ == 0) return nullptr;
+    const EntryIndex index = link_to(line);
+    return index != kNoEntry ? &entries_[index] : nullptr;
+  }
 
   /// Notes that `sectors` have been asked for. If `entry` is null, the table must not be full.
   Entry& expect(Entry* entry, Line line, Sectors sectors) {
-    if (entry == nullptr) {
-      --free_;
-      entry = &(entries_.take() = {});
-      entry->line_ = line;
-      entry->end_ = &entry->first_;
-      *slot_of(line) = entry;
-    }
+    if (entry == nullptr) entry = &add(line);
     entry->pending_ |= sectors;
     return *entry;
   }
 
   /// `needs` must be among the entry's pending sectors.
   void wait(Entry& entry, Sectors needs, const Waiter& waiter) {
-    Wait& added = waits_.take() = {waiter, needs, nullptr};
-    *entry.end_ = &added;
-    entry.end_ = &added.next;
-    ++entry.waiters_;
+    if (free_wait_ == kNoWait) [[unlikely]] {
+      free_wait_ = waits_.size();
+      waits_.emplace_back();
+    }
+    const WaitIndex index = free_wait_;
+    free_wait_ = waits_[index].next;
+    waits_[index].waiter = waiter;
+    waits_[index].needs = needs;
+    append(entry, index);
   }
 
   /// Expected sectors have arrived. Calls release(waiter) for each that has all it needs now,
   /// oldest first.
   template <class Release>
   void fill(Line line, Sectors sectors, const Release& release) {
-    Entry** slot = slot_of(line);
-    Entry& entry = **slot;
-    for (entry.end_ = &entry.first_; *entry.end_ != nullptr;) {
-      Wait& waiting = **entry.end_;
+    EntryIndex& link = link_to(line);
+    Entry& entry = entries_[link];
+    entry.waiters_ = 0;
+    for (WaitIndex next = std::exchange(entry.first_, kNoWait); next != kNoWait;) {
+      const WaitIndex index = std::exchange(next, waits_[next].next);
+      Wait& waiting = waits_[index];
       waiting.needs &= ~sectors;
       if (waiting.needs != 0) {
-        entry.end_ = &waiting.next;
-        continue;
+        append(entry, index);
+      } else {
+        release(waiting.waiter);
+        waiting.next = std::exchange(free_wait_, index);
       }
-      *entry.end_ = waiting.next;
-      --entry.waiters_;
-      release(waiting.waiter);
-      waits_.give_back(waiting);
     }
     entry.pending_ &= ~sectors;
     if (entry.pending_ != 0) return;
-    *slot = entry.next_;
-    entries_.give_back(entry);
-    ++free_;
+    const EntryIndex index = std::exchange(link, entry.next_);
+    entry.next_ = std::exchange(free_entry_, index);
+    --size_;
+  }
+
+  void list_state(WorkingSet& set) const {
+    set.add_elements(buckets_);
+    set.add_elements(entries_);
+    set.add_elements(waits_);
   }
 
  private:
-  /// The pointer to the line's entry, or the null that ends its bucket.
-  Entry** slot_of(Line line) {
-    Entry** slot = &buckets_[(fibonacci_hash(line) >> 32) * buckets_.size() >> 32];
-    while (*slot != nullptr && (*slot)->line_ != line) slot = &(*slot)->next_;
-    return slot;
+  struct Wait {
+    Waiter waiter{};
+    WaitIndex next = kNoWait;  ///< For the same entry, or among the free ones.
+    Sectors needs = 0;
+  };
+
+  EntryIndex& bucket_of(Line line) { return buckets_[fibonacci_hash(line) >> hash_shift_]; }
+
+  /// What leads to the line's entry, or the kNoEntry that ends its bucket.
+  EntryIndex& link_to(Line line) {
+    EntryIndex* link = &bucket_of(line);
+    while (*link != kNoEntry && entries_[*link].line_ != line) link = &entries_[*link].next_;
+    return *link;
   }
 
-  std::vector<Entry*> buckets_;
-  unsigned free_;
-  Pool<Entry> entries_;
-  Pool<Wait> waits_;
+  Entry& add(Line line) {
+    if (free_entry_ == kNoEntry) [[unlikely]] {
+      buckets_.resize(size_t{1} << (64 - hash_shift_), kNoEntry);
+      free_entry_ = entries_.size();
+      entries_.emplace_back();
+    }
+    const EntryIndex index = free_entry_;
+    Entry& entry = entries_[index];
+    free_entry_ = entry.next_;
+    entry.line_ = line;
+    entry.next_ = std::exchange(bucket_of(line), index);
+    ++size_;
+    return entry;
+  }
+
+  void append(Entry& entry, WaitIndex index) {
+    (entry.waiters_++ == 0 ? entry.first_ : waits_[entry.last_].next) = index;
+    entry.last_ = index;
+    waits_[index].next = kNoWait;
+  }
+
+  unsigned capacity_;
+  unsigned hash_shift_;
+  unsigned size_ = 0;
+  EntryIndex free_entry_ = kNoEntry;
+  WaitIndex free_wait_ = kNoWait;
+  std::vector<EntryIndex> buckets_;
+  std::vector<Entry> entries_;
+  std::vector<Wait> waits_;
 };
 
 }  // namespace heddle

@@ -17,6 +17,7 @@ void TagArray::resize(uint64_t bytes) {
 }
 
 TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
+  has_streamed_ |= streaming;
   if (probe.tag != nullptr) {
     ReplacementPolicy::Rank& rank = ranks_[probe.tag - tags_.data()];
     rank = policy_->on_hit(rank);
@@ -35,7 +36,7 @@ TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
 size_t TagArray::choose_way(size_t first_way) {
   // Ways fill in order and never empty singly, so a set is full once its last way is.
   const bool is_full = tags_[first_way + ways_ - 1].key != 0;
-  for (size_t way = first_way; way < first_way + ways_; ++way) {
+  for (size_t way = first_way; (!is_full || has_streamed_) && way < first_way + ways_; ++way) {
     if (is_full ? tags_[way].streaming != 0 : tags_[way].key == 0) return way;
   }
   return first_way + policy_->victim({&ranks_[first_way], ways_});

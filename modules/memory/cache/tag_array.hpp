@@ -10,6 +10,7 @@
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -43,12 +44,15 @@ class TagArray {
   /// Changes nothing, so a request that then has to wait leaves no trace.
   Probe probe(Line line) {
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
-    if (!tags_.empty()) {
-      for (Tag *tag = &tags_[first_way], *end = tag + ways_; tag != end; ++tag) {
-        if (tag->key == key_of(line)) return {line, first_way, tag};
-      }
+    if (tags_.empty()) return {line, first_way, nullptr};
+    // Every way is looked at, since the host could not predict where a search would stop.
+    Tag* found = nullptr;
+    const uint64_t key = key_of(line);
+#pragma GCC unroll 4
+    for (Tag *tag = &tags_[first_way], *end = tag + ways_; tag != end; ++tag) {
+      found = __builtin_expect_with_probability(tag->key == key, true, 0.5) ? tag : found;
     }
-    return {line, first_way, nullptr};
+    return {line, first_way, found};
   }
 
   /// Notes a use of the line, and gives it a way if it has none.
@@ -59,6 +63,12 @@ class TagArray {
   /// Rounds down to whole sets, but keeps one. A change of size drops every line.
   void resize(uint64_t bytes);
 
+  void list_state(WorkingSet& set) const {
+    set.add_elements(tags_);
+    set.add_elements(ranks_);
+    set.add_object(*policy_);
+  }
+
  private:
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
 
@@ -67,6 +77,7 @@ class TagArray {
 
   Spread sets_;
   unsigned ways_;
+  bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
   std::vector<Tag> tags_;
   std::vector<ReplacementPolicy::Rank> ranks_;
   std::unique_ptr<ReplacementPolicy> policy_;

@@ -4,6 +4,8 @@
 #include <memory>
 #include <vector>
 
+#include "support/working_set.hpp"
+
 namespace heddle {
 
 template <class Item>
@@ -20,6 +22,11 @@ class Pool {
   }
 
   void give_back(Item& item) { free_.push_back(&item); }
+
+  void list_state(WorkingSet& set) const {
+    set.add_bytes(free_.data(), chunks_.size() * kChunkItems * sizeof(Item*));
+    for (const auto& chunk : chunks_) set.add_bytes(chunk.get(), kChunkItems * sizeof(Item));
+  }
 
  private:
   static constexpr size_t kChunkItems = 32;

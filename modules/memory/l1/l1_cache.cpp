@@ -71,6 +71,12 @@ void L1Cache::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
   if (!config()[kKeepAcrossLaunches]) tags_.clear();
 }
 
+void L1Cache::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  tags_.list_state(set);
+  misses_.list_state(set);
+}
+
 void L1Cache::tick(Cycle now) {
   while (from_l2->ready(now)) receive(from_l2->pop(now), now);
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {

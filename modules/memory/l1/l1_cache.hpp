@@ -23,6 +23,7 @@ class L1Cache : public Unit {
   L1Cache(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override { stalls_.settle(now); }
 

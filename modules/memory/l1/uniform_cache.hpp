@@ -20,6 +20,7 @@ class UniformCache : public Unit {
   UniformCache(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void begin_launch(const ActiveKernel& /*kernel*/, Cycle /*now*/) override { constants_.clear(); }
 
   Input<LineRequest> requests{"requests"};

@@ -14,12 +14,10 @@ constexpr unsigned kLocalWordBytes = 4;
 unsigned sector_of(Address address) { return address % kLineBytes / kSectorBytes; }
 
 Sectors sectors_of(uint32_t words) {
-  constexpr unsigned kWords = kSectorBytes / sizeof(Word);
-  Sectors sectors = 0;
-  for (unsigned sector = 0; sector < kSectorsPerLine; ++sector) {
-    sectors |= ((words >> sector * kWords & low_bits(kWords)) != 0 ? 1 : 0) << sector;
-  }
-  return sectors;
+  // A sector's words are one byte. Fold each into its top bit, then gather those by a product.
+  static_assert(kSectorBytes / sizeof(Word) == 8 && kSectorsPerLine == 4);
+  const uint32_t in_use = (((words & 0x7f7f'7f7f) + 0x7f7f'7f7f) | words) & 0x8080'8080;
+  return in_use * 0x0020'4081 >> 28;
 }
 
 /// The lanes of one access, grouped by line.
@@ -125,10 +123,27 @@ void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes
   }
 }
 
+/// For lanes that between them touch every byte from `begin` up to `end`.
+void coalesce_range(Address begin, Address end, const LineRequest& model,
+                    std::vector<LineRequest>& requests) {
+  for (Line line = begin / kLineBytes; line * kLineBytes < end; ++line) {
+    const unsigned from = std::max(begin, line * kLineBytes) - line * kLineBytes;
+    const unsigned to = std::min<Address>(end - line * kLineBytes, kLineBytes);
+    const uint32_t words = low_bits(ceil_div(to, sizeof(Word))) & ~low_bits(from / sizeof(Word));
+    LineRequest& request = append({line, 0, words}, model, requests);
+    if (model.kind != RequestKind::store) continue;
+    request.overwritten = low_bits(to / kSectorBytes) & ~low_bits(ceil_div(from, kSectorBytes));
+  }
+}
+
 }  // namespace
 
 void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
               std::vector<LineRequest>& requests) {
+  if (footprint.is_contiguous && !model.is_atomic()) {
+    const Address begin = footprint.addresses[lanes.lowest()];
+    return coalesce_range(begin, begin + Address{lanes.count()} * footprint.bytes, model, requests);
+  }
   coalesce_addresses(footprint.addresses.data(), lanes, footprint.bytes, model, requests);
 }
 

@@ -83,6 +83,11 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& module_name, const S
       pass_latency_(config()[kPassLatency]),
       atomic_pass_cycles_(config()[kAtomicPassCycles]) {}
 
+void LoadStoreUnit::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  set.add_bytes(data_.requests.data(), data_.requests.capacity() * sizeof(LineRequest));
+}
+
 void LoadStoreUnit::tick(Cycle now) {
   if (has_unsent_ && !send_requests(now)) return;
   if (now >= free_at_) {

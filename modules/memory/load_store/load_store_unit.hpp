@@ -23,6 +23,7 @@ class LoadStoreUnit : public Unit {
                 PendingAccesses& pending);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
   Inputs<InFlight> accesses{"accesses"};  ///< One link for each scheduler.

@@ -56,27 +56,16 @@ unsigned busiest_bank(const Elements& elements, LaneMask lanes, bool broadcasts)
   return most;
 }
 
-bool neighbours_agree(const Footprint& footprint, unsigned distance) {
-  for (const unsigned lane : footprint.shared) {
-    const unsigned other = lane ^ distance;
-    if (footprint.shared.has(other) && footprint.addresses[other] != footprint.addresses[lane]) {
-      return false;
-    }
+/// Whether each lane has the address of the lane `kDistance` away, where that one has any.
+template <unsigned kDistance>
+bool neighbours_agree(const Footprint& footprint) {
+  const Address* addresses = footprint.addresses.data();
+  constexpr uint64_t kLower = kDistance == 1 ? 0x5555'5555'5555'5555 : 0x3333'3333'3333'3333;
+  const uint64_t lanes = footprint.shared.bits();
+  for (const unsigned lane : SetBits(lanes & lanes >> kDistance & kLower)) {
+    if (addresses[lane] != addresses[lane + kDistance]) return false;
   }
   return true;
-}
-
-/// The commonest case, in a loop that vectorises: all of a full warp's addresses lie within
-/// `span` bytes from the first.
-bool is_compact(const Footprint& footprint, Address span, Address element_bytes) {
-  constexpr unsigned kLanes = 32;
-  if (footprint.shared != LaneMask::first(kLanes)) return false;
-  const Address first = footprint.addresses[0] & ~(element_bytes - 1);
-  Address distances = 0;
-  for (unsigned lane = 0; lane < kLanes; ++lane) {
-    distances |= footprint.addresses[lane] - first;
-  }
-  return distances < span;
 }
 
 }  // namespace
@@ -94,13 +83,15 @@ SharedBanks::Cost SharedBanks::cost(const Footprint& footprint, bool is_atomic) 
   unsigned phase_lanes = elements.groups;
   const bool spans_phases = (footprint.shared - LaneMask::first(phase_lanes)).any();
   if (spans_phases && !is_atomic &&
-      (neighbours_agree(footprint, 1) || neighbours_agree(footprint, 2))) {
+      (neighbours_agree<1>(footprint) || neighbours_agree<2>(footprint))) {
     phase_lanes = std::min(2 * phase_lanes, kMaxLanes);
   }
+  // The commonest cases: all lanes in one row of the banks, or one element after the other.
   const bool is_simple =
-      !is_atomic && is_compact(footprint, elements.groups << shift, Address{1} << shift);
+      !is_atomic && (footprint.varying_bits >> row_shift_ == 0 ||
+                     (footprint.is_contiguous && phase_lanes == elements.groups));
   Cost total;
-  for (unsigned first = 0; first < kMaxLanes; first += phase_lanes) {
+  for (unsigned first = 0; first < std::bit_width(footprint.shared.bits()); first += phase_lanes) {
     const LaneMask lanes = footprint.shared & LaneMask::first(phase_lanes) << first;
     if (lanes.none()) continue;
     const bool takes_one_pass = is_simple || (!is_atomic && is_conflict_free(elements, lanes));

@@ -1,0 +1,47 @@
+#include "modules/base/prefetcher.hpp"
+
+#include <utility>
+
+#include "modules/base/unit.hpp"
+#include "support/bits.hpp"
+
+namespace heddle {
+namespace {
+
+/// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
+constexpr uint64_t kLinesPerTick = 48;
+/// State seldom moves once the first blocks have started.
+constexpr uint64_t kVisitsPerListing = 32;
+
+}  // namespace
+
+Prefetcher::Prefetcher(const std::vector<Unit*>& units, const std::vector<uint64_t>& calendar)
+    : units_(units), calendar_(calendar), ticked_(ceil_div(units.size(), 64)) {}
+
+void Prefetcher::end_visit() {
+  last_ticks_ = std::exchange(ticks_, 0);
+  if (!std::exchange(is_used_, false)) return;
+  if (++visits_ % kVisitsPerListing == 0 || std::has_single_bit(visits_)) list_state();
+}
+
+void Prefetcher::list_state() {
+  state_.clear();
+  state_.add_elements(units_);
+  state_.add_elements(calendar_);
+  for (size_t word = 0; word < ticked_.size(); ++word) {
+    for (const unsigned bit : SetBits(std::exchange(ticked_[word], 0))) {
+      units_[64 * word + bit]->list_state_and_links(state_);
+    }
+  }
+}
+
+void Prefetcher::begin(uint64_t steps) {
+  is_used_ = true;
+  fetched_ = 0;
+  wanted_ = last_ticks_ * kLinesPerTick >= state_.size() ? state_.size() : 0;
+  step_ = ceil_div(wanted_, steps);
+}
+
+void Prefetcher::fetch_up_to(size_t line) { state_.prefetch(std::exchange(fetched_, line), line); }
+
+}  // namespace heddle

@@ -1,0 +1,27 @@
+#include "support/working_set.hpp"
+
+#include <algorithm>
+#include <bit>
+
+namespace heddle {
+
+void WorkingSet::add_bytes(const void* begin, size_t bytes) {
+  constexpr uintptr_t kLineBytes = 64;
+  if (bytes == 0) return;
+  const auto address = std::bit_cast<uintptr_t>(begin);
+  for (uintptr_t line = address / kLineBytes * kLineBytes; line < address + bytes;
+       line += kLineBytes) {
+    lines_.push_back(line);
+  }
+}
+
+void WorkingSet::prefetch(size_t first, size_t last) const {
+  constexpr int kIntoSecondLevel = 2;
+  last = std::min(last, lines_.size());
+#pragma GCC unroll 4
+  for (size_t i = first; i < last; ++i) {
+    __builtin_prefetch(std::bit_cast<const void*>(lines_[i]), 0, kIntoSecondLevel);
+  }
+}
+
+}  // namespace heddle

@@ -1,4 +1,6 @@
 #include <gmock/gmock.h>
+#include <sysc/communication/sc_port.h>
+#include <sysc/kernel/sc_simcontext.h>
 
 #include "tests/harness/bench.hpp"
 
@@ -54,6 +56,22 @@ TEST_P(LinkTest, ASlotIsFreeOneCycleAfterThePop) {
   EXPECT_THAT(sink.messages, ElementsAre(0, 1, 2, 3, 4));
 }
 
+TEST_P(LinkTest, StorageGrowsToExactlyTheCapacityAndKeepsTheOrder) {
+  auto& sink = bench.watch(source.out, {.latency = 4, .capacity = 5});
+  // The ring has turned and is partly empty when the burst comes.
+  for (int i = 0; i < 3; ++i) source.send(Cycle{3} * i, i);
+  for (int i = 3; i < 9; ++i) source.send(8, i);
+  bench.run();
+  // Message 2 holds its slot from 6 to 11. Message 1, popped at 7, has just freed its own.
+  EXPECT_THAT(source.pushed_at, ElementsAre(0, 3, 6, 8, 8, 8, 8, 11, 13));
+  EXPECT_THAT(sink.messages, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
+}
+
+TEST_P(LinkTest, APortWithoutALinkIsNamed) {
+  EXPECT_THAT([&] { bench.run(); },
+              testing::ThrowsMessage<std::logic_error>(testing::StrEq("unit0.out has no link")));
+}
+
 TEST_P(LinkTest, BetweenPartitionsTheCreditTravelsBack) {
   Sink<int> sink("far", bench.domain.new_site());
   connect(source.out, sink.in, {.latency = 20, .capacity = 1});
@@ -71,6 +89,16 @@ TEST_P(LinkTest, ARunCanBeResumed) {
   bench.run(10);
   EXPECT_THAT(sink.cycles, ElementsAre(9));
   EXPECT_TRUE(bench.domain.idle());
+}
+
+TEST(Connect, WithAProcessPerUnitEachPortIsABoundSystemcPort) {
+  Bench bench({"simulator.process_per_unit=true"});
+  auto& source = bench.add<Source<int>>();
+  bench.watch(source.out);
+  bench.run();
+  const auto* port = dynamic_cast<sc_core::sc_port_base*>(sc_core::sc_find_object("unit0.out"));
+  ASSERT_NE(port, nullptr);
+  EXPECT_EQ(port->get_interface(), source.out.operator->());
 }
 
 TEST(Connect, RefusesALinkWithoutLatencyToAnEarlierStage) {

@@ -67,6 +67,8 @@ Settings random_machine(uint32_t seed) {
           pick("register_file.collectors", {"1", "3"}),
           pick("simt_stack.entries", {"1", "16"}),
           pick("latency.int", {"1", "4"}),
+          pick("latency.guard", {"0", "9"}),
+          pick("lanes.fp64", {"0.5", "8"}),
           pick("latency.branch", {"1", "6"}),
           pick("shuffle.scope", {"sm", "scheduler"}),
           pick("shuffle.topology", {"crossbar", "ring", "butterfly"})};

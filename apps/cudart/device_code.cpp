@@ -96,13 +96,14 @@ void DeviceCode::extract(Image& image) const {
     }
     image.registers = register_counts(binaries.front(), target);
   } catch (const InputError& error) {
-    throw Failure{Error::invalid_kernel_image, fmt::format("{}: fat binary {} is damaged: {}",
-                                                           program, image.number, error.what())};
+    throw Failure{Error::invalid_kernel_image,
+                  InputError({program}, fmt::format("fat binary {} is damaged: {}", image.number,
+                                                    error.what()))};
   }
   if (sources.empty()) {
     throw Failure{Error::no_kernel_image_for_device,
-                  fmt::format("{}: fat binary {} has no PTX. {}", program, image.number,
-                              advice_on_missing_ptx(target))};
+                  InputError({program}, fmt::format("fat binary {} has no PTX. {}", image.number,
+                                                    advice_on_missing_ptx(target)))};
   }
   image.sources = std::move(sources);
 }
@@ -116,7 +117,7 @@ Module& DeviceCode::load(Image& image) {
   try {
     image.module = &device_.load(image.sources);
   } catch (const InputError& error) {
-    image.failure = Failure{Error::invalid_ptx, error.what()};
+    image.failure = Failure{Error::invalid_ptx, error};
     throw Failure(*image.failure);
   }
   for (const GlobalMemory::Allocation& allocation : memory.allocations()) {
@@ -144,7 +145,7 @@ std::shared_ptr<const Program> DeviceCode::program(const Kernel& kernel) {
   try {
     return load(*kernel.image).kernel(kernel.name);
   } catch (const InputError& error) {
-    throw Failure{Error::invalid_ptx, error.what()};
+    throw Failure{Error::invalid_ptx, error};
   }
 }
 

@@ -1,9 +1,10 @@
 // How the runtime's code refuses a call. The call's wrapper turns it into the return value.
 #pragma once
 
-#include <string>
+#include <optional>
 
 #include "apps/cudart/abi.hpp"
+#include "support/error.hpp"
 
 namespace heddle::cudart {
 
@@ -11,7 +12,7 @@ struct Failure {
   Error error;
   /// If it is set, the fault is in the program's file and not in the call: the user is told, and
   /// the run ends as one with bad input.
-  std::string bad_input = {};
+  std::optional<InputError> bad_input = {};
 };
 
 inline void require(bool condition, Error error = Error::invalid_value) {

@@ -138,17 +138,17 @@ void Runtime::warn_once(const std::string& message) {
   if (said_.insert(message).second) print_message("warning", message);
 }
 
-void Runtime::reject_input(const std::string& message) {
+void Runtime::reject_input(const InputError& error) {
   owner_ = getpid();
-  has_bad_input_ = true;
-  if (said_.insert(message).second) print_message("error", message);
+  if (!session_.record().refusal) session_.record().refusal = error;
+  if (said_.insert(error.what()).second) print_message("error", error.what());
 }
 
 int Runtime::exit_status() {
   const Record& record = session_.record();
   if (record.interrupted) return kExitInterrupted;
   if (std::ranges::any_of(record.launches, is_accident)) return kExitFault;
-  if (has_bad_input_) return kExitBadInput;
+  if (record.refusal) return kExitBadInput;
   const auto is_error = [](const LocatedFinding& located) {
     return located.finding.severity == Finding::Severity::error;
   };
@@ -195,10 +195,10 @@ Error call(Reach reach, const std::function<void(Runtime&)>& body) {
     body(runtime);
     return Error::success;
   } catch (const Failure& failure) {
-    if (!failure.bad_input.empty()) runtime.reject_input(failure.bad_input);
+    if (failure.bad_input) runtime.reject_input(*failure.bad_input);
     return last_error() = failure.error;
   } catch (const std::exception& error) {
-    runtime.reject_input(error.what());
+    runtime.reject_input(InputError(error.what()));
     return last_error() = Error::unknown;
   }
 }

@@ -77,7 +77,7 @@ class Runtime {
   void reset();
 
   void warn_once(const std::string& message);
-  void reject_input(const std::string& message);
+  void reject_input(const InputError& error);
 
   /// Writes the summary and the record, once, if this process is the one that simulated.
   void finish(bool interrupted);
@@ -96,7 +96,6 @@ class Runtime {
   uintptr_t handles_ = 0x100;  // Above the built-in streams.
   uint64_t buffers_ = 0;
   double copy_seconds_ = 0;
-  bool has_bad_input_ = false;
   bool has_timed_choice_ = false;
   pid_t owner_ = 0;  ///< The process with something to report. A forked copy of it has nothing.
 };

@@ -93,7 +93,8 @@ Outcome Attempt::judge(ExitStatus status) const {
 
   const bool reports_signal = status.code > kSignalBase && status.code < kSignalBase + SIGRTMIN;
   const int signal = reports_signal ? status.code - kSignalBase : status.signal;
-  if (totals && (totals->status == "fault" || totals->status == "mismatch")) {
+  // A program whose kernel could not load has the status fault too, but it says "error".
+  if (totals && (totals->status == "mismatch" || (totals->status == "fault" && said("fault")))) {
     return failure(totals->status, said(totals->status).value_or(totals->status));
   }
   if (signal == SIGINT || signal == SIGTERM) return {"interrupted", "stopped from outside"};

@@ -103,6 +103,14 @@ Json describe_fault(const LaunchResult& launch) {
           {"message", launch.fault->what()}};
 }
 
+Json describe_refusal(const InputError& refusal) {
+  return {{"kind", "bad_input"},
+          {"kernel", ""},
+          {"file", refusal.where().file},
+          {"line", refusal.where().line},
+          {"message", refusal.what()}};
+}
+
 template <class Item, class... Context>
 Json describe_each(const std::vector<Item>& items, const Context&... context) {
   Json list = Json::array();
@@ -118,7 +126,11 @@ std::string to_json(const Record& record) {
   root["format"] = kFormat;
   root["status"] = name(record.status());
   root["target"] = record.target;
-  if (const LaunchResult* faulted = record.faulted()) root["fault"] = describe_fault(*faulted);
+  if (const LaunchResult* faulted = record.faulted()) {
+    root["fault"] = describe_fault(*faulted);
+  } else if (record.refusal) {
+    root["fault"] = describe_refusal(*record.refusal);
+  }
   root["config"] = describe(record.config);
   add_figures(root["total"], total);
   root["kernels"] = describe_each(record.launches, total);

@@ -26,7 +26,7 @@ std::string to_string(const Mismatch& mismatch) {
 }
 
 Status Record::status() const {
-  if (faulted() != nullptr) return Status::fault;
+  if (faulted() != nullptr || refusal) return Status::fault;
   if (interrupted) return Status::interrupted;
   return mismatches.empty() ? Status::ok : Status::mismatch;
 }

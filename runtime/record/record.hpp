@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -48,6 +49,8 @@ struct Record {
   unsigned buffers_checked = 0;
   std::vector<Mismatch> mismatches;
   WarpSteps warp_steps;
+  /// Why a CUDA program's kernel or call was refused, the first time that one was. It is a fault.
+  std::optional<InputError> refusal;
   bool interrupted = false;
   double host_seconds = 0;
 

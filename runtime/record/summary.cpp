@@ -34,6 +34,8 @@ std::string verdict(const Record& record) {
   std::string text(name(record.status()));
   if (const LaunchResult* faulted = record.faulted()) {
     text += fmt::format(" ({})", name(faulted->fault->kind()));
+  } else if (record.refusal) {
+    text += " (bad_input)";
   } else if (!record.mismatches.empty()) {
     text += fmt::format(" in {} of {}", record.mismatches.size(),
                         format_count(record.buffers_checked, "buffer"));

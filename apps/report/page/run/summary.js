@@ -89,7 +89,9 @@ function statusAlert(run) {
   const findings = run.findings?.length ?? 0;
   const texts = [
     run.fault &&
-      `The run faulted at ${baseName(run.fault.file)}:${run.fault.line}, and the figures end there. ${run.fault.message}`,
+      (run.fault.kind === 'bad_input'
+        ? `Part of the program could not run, and the figures leave it out. ${run.fault.message}`
+        : `The run faulted at ${baseName(run.fault.file)}:${run.fault.line}, and the figures end there. ${run.fault.message}`),
     run.status === 'interrupted' && 'The run was interrupted, and the figures end there.',
     ...(run.mismatches ?? []).map(
       ({buffer, wrong, elements}) =>

@@ -43,6 +43,8 @@ struct Device::State {
     environment.clock_mhz = config[kCoreClockMhz];
     environment.sm_count = config[kSmCount];
     environment.max_threads_per_sm = config[kMaxThreadsPerSm];
+    if (options.outside_memory != nullptr)
+      gpu = guest = std::make_shared<Gpu>(config, options.outside_memory);
   }
 
   std::byte* range(Address address, uint64_t bytes) const {
@@ -92,8 +94,10 @@ struct Device::State {
   }
 
   void run_timed(Grid& grid, LaunchResult& result) {
+    if (guest && !gpu)
+      throw InputError("an earlier launch did not finish, and SystemC cannot build a GPU anew");
     // Owning the GPU here drops it unless the launch finishes: it would be left full of warps.
-    std::unique_ptr<Gpu> machine = gpu ? std::move(gpu) : std::make_unique<Gpu>(config);
+    std::shared_ptr<Gpu> machine = gpu ? std::move(gpu) : std::make_shared<Gpu>(config);
     for (const auto& [address, bytes] : std::exchange(host_writes, {}))
       machine->host_wrote(address, bytes);
     machine->begin_launch(grid, result.occupancy, clock);
@@ -109,7 +113,8 @@ struct Device::State {
   GlobalMemory memory;
   Environment environment{.config = config, .memory = memory, .observers = {}, .print = {}};
   std::list<Module> modules;
-  std::unique_ptr<Gpu> gpu;                              ///< Built for the first timed launch.
+  std::shared_ptr<Gpu> guest;  ///< Keeps its modules while their simulation runs.
+  std::shared_ptr<Gpu> gpu;    ///< Built for the first timed launch.
   std::deque<std::pair<Address, uint64_t>> host_writes;  ///< Since the last timed launch.
   Cycle clock = 0;   ///< What kernels read. Untimed launches advance it too.
   Cycle cycles = 0;  ///< Of timed launches.

@@ -18,6 +18,8 @@
 
 namespace heddle {
 
+class OutsideMemory;
+
 struct Progress {
   const Launch& launch;
   Cycle cycles;  ///< Of this launch; 0 if it is untimed.
@@ -33,6 +35,9 @@ struct DeviceOptions {
   std::function<void(const Progress&)> on_progress;  ///< Called many times a second.
   /// Receives the output of device printf, which otherwise goes to standard output.
   std::function<void(std::string_view)> print;
+  /// Makes the device a guest in the SystemC simulation under construction; see
+  /// modules/gpu/gpu.hpp.
+  OutsideMemory* outside_memory = nullptr;
 };
 
 enum class Timing : uint8_t { timed, functional };

@@ -7,6 +7,18 @@
 [[gnu::weak]] int sc_main(int /*argc*/, char* /*argv*/[]) { return 1; }
 
 namespace heddle {
+namespace {
+
+void make_current(sc_core::sc_simcontext* context) {
+  sc_core::sc_curr_simcontext = context;
+  sc_core::sc_default_global_context = context;
+}
+
+}  // namespace
+
+SimulationContext::Keeper::Keeper() : kept_(sc_core::sc_curr_simcontext) {}
+
+SimulationContext::Keeper::~Keeper() { make_current(kept_); }
 
 SimulationContext::SimulationContext() : context_(std::make_unique<sc_core::sc_simcontext>()) {
   activate();
@@ -15,13 +27,9 @@ SimulationContext::SimulationContext() : context_(std::make_unique<sc_core::sc_s
 SimulationContext::~SimulationContext() {
   activate();
   context_.reset();
-  sc_core::sc_curr_simcontext = nullptr;
-  sc_core::sc_default_global_context = nullptr;
+  make_current(nullptr);
 }
 
-void SimulationContext::activate() const {
-  sc_core::sc_curr_simcontext = context_.get();
-  sc_core::sc_default_global_context = context_.get();
-}
+void SimulationContext::activate() const { make_current(context_.get()); }
 
 }  // namespace heddle

@@ -16,6 +16,18 @@ namespace heddle {
 /// Declare it before the modules that live in it, and activate it before using or destroying them.
 class SimulationContext {
  public:
+  /// When it goes, it brings back the context that was active, which may be a user's own.
+  class Keeper {
+   public:
+    Keeper();
+    Keeper(const Keeper&) = delete;
+    Keeper& operator=(const Keeper&) = delete;
+    ~Keeper();
+
+   private:
+    sc_core::sc_simcontext* kept_;
+  };
+
   SimulationContext();
   SimulationContext(const SimulationContext&) = delete;
   SimulationContext& operator=(const SimulationContext&) = delete;

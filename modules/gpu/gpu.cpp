@@ -1,15 +1,19 @@
 #include "modules/gpu/gpu.hpp"
 
+#include <sysc/kernel/sc_wait.h>
+
 #include <algorithm>
 #include <deque>
 #include <map>
 #include <optional>
+#include <utility>
 
 #include "arch/execution/rendezvous.hpp"
 #include "modules/base/clock_domain.hpp"
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
 #include "modules/gpu/sm.hpp"
+#include "modules/memory/outside_memory.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {
@@ -41,10 +45,11 @@ constexpr Cycle kShortestSample = 64;
 constexpr Address kCodeRegion = Address{3} << 56;
 
 struct Top final : sc_core::sc_module {
-  Top(const sc_core::sc_module_name& module_name, const Config& config, ClockDomain& clock)
+  Top(const sc_core::sc_module_name& module_name, const Config& config, ClockDomain& clock,
+      OutsideMemory* outside)
       : sc_module(module_name),
         dispatcher("dispatcher", clock.new_site()),
-        memory(MemorySystem::create(clock, config)) {
+        memory(MemorySystem::create(clock, config, outside)) {
     for (unsigned i = 0; i < config[kSmCount]; ++i) {
       Sm& sm = sms.emplace_back(("sm" + std::to_string(i)).c_str(), clock.new_site(), i, *memory);
       connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
@@ -63,10 +68,36 @@ struct Top final : sc_core::sc_module {
   std::deque<Sm> sms;
 };
 
+/// Another process may answer within a cycle, so no unit can then be simulated ahead of its time.
+Config fitted_to_dram(Config config, bool is_outside) {
+  if (is_outside || MemorySystem::has_processes(config)) config.set("simulator.run_ahead", "false");
+  return config;
+}
+
 }  // namespace
 
 struct Gpu::Machine {
-  explicit Machine(const Config& given) : config(given), overhead(config[kLaunchOverhead]) {}
+  Machine(const Config& given, OutsideMemory* outside_memory)
+      : config(fitted_to_dram(given, outside_memory != nullptr)),
+        overhead(config[kLaunchOverhead]),
+        outside(outside_memory),
+        context(outside != nullptr ? nullptr : std::make_unique<SimulationContext>()) {}
+
+  void activate() const {
+    if (context) context->activate();
+  }
+
+  /// The overhead is not simulated, but a guest's host sees its time pass.
+  void pay_overhead(Cycle total) {
+    const Cycle cycles = total - std::exchange(overhead_paid, total);
+    if (outside == nullptr) return;
+    if (cycles != 0) sc_core::wait(clock.time_of(cycles) - clock.time_of(0));
+    clock.restart_clock();
+  }
+
+  bool is_deadlocked() const {
+    return outside != nullptr ? clock.asleep() && !outside->owes_response() : clock.idle();
+  }
 
   Address place_code(const std::shared_ptr<const Program>& program) {
     const auto [place, is_new] = code.try_emplace(program, code_end);
@@ -90,29 +121,33 @@ struct Gpu::Machine {
     return totals;
   }
 
-  const Config& config;
+  const Config config;
   const Cycle overhead;
-  SimulationContext context;
+  OutsideMemory* const outside;
+  const std::unique_ptr<SimulationContext> context;  ///< A guest has none.
   ClockDomain clock{"clock", config};
-  Top top{"gpu", config, clock};
+  Top top{"gpu", config, clock, outside};
 
   std::map<std::shared_ptr<const Program>, Address> code;
   Address code_end = kCodeRegion;
 
-  // Of the present launch. The overhead is counted but not simulated.
+  // Of the present launch.
   std::optional<Executor> executor;
   Cycle started_at = 0;
   Cycle overhead_paid = 0;
   TimelineRecorder timeline;
 };
 
-Gpu::Gpu(const Config& config) : machine_(std::make_unique<Machine>(config)) {}
+Gpu::Gpu(const Config& config, OutsideMemory* outside)
+    : machine_(std::make_unique<Machine>(config, outside)) {
+  if (outside != nullptr) machine_->clock.elaborate();
+}
 
-Gpu::~Gpu() { machine_->context.activate(); }
+Gpu::~Gpu() { machine_->activate(); }
 
 void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   Machine& m = *machine_;
-  m.context.activate();
+  m.activate();
   m.started_at = m.clock.now();
   m.overhead_paid = 0;
   m.timeline = TimelineRecorder(round_up(kShortestSample, 2 * m.clock.lookahead()));
@@ -123,8 +158,8 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
 
 KernelRun::State Gpu::advance_to(Cycle time) {
   Machine& m = *machine_;
-  m.context.activate();
-  m.overhead_paid = std::min(time, m.overhead);
+  m.activate();
+  m.pay_overhead(std::min(time, m.overhead));
   const Cycle end = m.started_at + time - m.overhead_paid;
   while (m.clock.now() < end && !m.clock.stopped()) {
     const Cycle sample_at = m.started_at + m.timeline.next_sample();
@@ -132,7 +167,7 @@ KernelRun::State Gpu::advance_to(Cycle time) {
     if (m.clock.now() == sample_at && !m.clock.stopped()) m.timeline.add(m.sample());
   }
   if (m.clock.stopped()) return State::finished;
-  return m.clock.idle() ? State::deadlocked : State::running;
+  return m.is_deadlocked() ? State::deadlocked : State::running;
 }
 
 Statistics Gpu::end_launch() {

@@ -1,4 +1,7 @@
-// The timed GPU, in a SystemC simulation of its own. Caches keep their state from launch to launch.
+// The timed GPU. Caches keep their state from launch to launch.
+//
+// It has a SystemC simulation of its own, unless it is given an outside memory. It is then a guest
+// in the simulation under construction, and advance_to() waits in the SC_THREAD that calls it.
 #pragma once
 
 #include <memory>
@@ -10,14 +13,14 @@
 
 namespace heddle {
 
+class OutsideMemory;
 struct Grid;
 
 extern const RealParameter kCoreClockMhz;
 
 class Gpu final : public KernelRun {
  public:
-  /// `config` must outlive the GPU.
-  explicit Gpu(const Config& config);
+  explicit Gpu(const Config& config, OutsideMemory* outside = nullptr);
   ~Gpu() override;
 
   /// `clock` is what the device's clock reads as the launch begins. The GPU can take another launch

@@ -1,5 +1,6 @@
 #include "modules/memory/memory_system.hpp"
 
+#include "modules/memory/dram/dram_port.hpp"
 #include "modules/memory/flat/flat_system.hpp"
 #include "modules/memory/hierarchy/hierarchy_system.hpp"
 
@@ -14,9 +15,14 @@ const ChoiceParameter kModel{"memory.model",
 
 }  // namespace
 
-std::unique_ptr<MemorySystem> MemorySystem::create(ClockDomain& domain, const Config& config) {
+std::unique_ptr<MemorySystem> MemorySystem::create(ClockDomain& domain, const Config& config,
+                                                   OutsideMemory* outside) {
   if (config[kModel] == "flat") return std::make_unique<FlatSystem>();
-  return make_hierarchy(domain);
+  return make_hierarchy(domain, outside);
+}
+
+bool MemorySystem::has_processes(const Config& config) {
+  return config[kModel] != "flat" && DramPort::has_processes(config);
 }
 
 }  // namespace heddle

@@ -11,6 +11,8 @@
 
 namespace heddle {
 
+class OutsideMemory;
+
 /// Where one scheduler's part of an SM meets the memory system.
 struct MemoryClient {
   Outputs<InFlight>& accesses;  ///< From the operand collectors. Connect exactly one link,
@@ -25,7 +27,10 @@ struct MemoryClient {
 class MemorySystem {
  public:
   /// Builds the parts that all SMs share, inside the SystemC module under construction.
-  static std::unique_ptr<MemorySystem> create(ClockDomain& domain, const Config& config);
+  static std::unique_ptr<MemorySystem> create(ClockDomain& domain, const Config& config,
+                                              OutsideMemory* outside = nullptr);
+  /// Whether the config's DRAM answers from SystemC processes of its own.
+  static bool has_processes(const Config& config);
 
   virtual ~MemorySystem() = default;
 

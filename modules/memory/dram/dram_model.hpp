@@ -27,19 +27,22 @@ class DramModel {
 /// Units run ahead of sc_time_stamp(), so their cycles travel as annotated delays.
 class AnnotatedTime {
  public:
-  explicit AnnotatedTime(const ClockDomain& domain) : period_(domain.time_of(1).value()) {}
+  explicit AnnotatedTime(const ClockDomain& domain)
+      : domain_(domain), period_((domain.time_of(1) - domain.time_of(0)).value()) {}
 
   /// To the middle of `cycle`, since units tick a little after its start.
   sc_core::sc_time delay_to(Cycle cycle) const {
-    return sc_core::sc_time::from_value(cycle * period_ + period_ / 2 -
+    return sc_core::sc_time::from_value(domain_.time_of(cycle).value() + period_ / 2 -
                                         sc_core::sc_time_stamp().value());
   }
 
   Cycle cycle_at(const sc_core::sc_time& delay) const {
-    return (sc_core::sc_time_stamp().value() + delay.value()) / period_;
+    return (sc_core::sc_time_stamp().value() + delay.value() - domain_.time_of(0).value()) /
+           period_;
   }
 
  private:
+  const ClockDomain& domain_;
   uint64_t period_;
 };
 

@@ -8,6 +8,7 @@
 #include "modules/memory/common/interleaving.hpp"
 #include "modules/memory/common/pool.hpp"
 #include "modules/memory/dram/dram_model.hpp"
+#include "modules/memory/outside_memory.hpp"
 
 namespace heddle {
 namespace {
@@ -173,12 +174,18 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
 
 }  // namespace
 
-std::unique_ptr<DramPort> DramPort::create(const Site& site, unsigned channel) {
-  auto model = Registry<DramModel>::create(site.config[kModel], site.config);
+std::unique_ptr<DramPort> DramPort::create(const Site& site, unsigned channel,
+                                           OutsideMemory* outside) {
+  auto model = outside != nullptr ? outside->channel(channel)
+                                  : Registry<DramModel>::create(site.config[kModel], site.config);
   // Links of one cycle to a partition of its own leave no unit any room to run ahead.
   const Site home = model->has_processes() ? site.domain.new_site() : site;
   const std::string port_name = "dram" + std::to_string(channel);
   return std::make_unique<TlmPort>(port_name.c_str(), home, channel == 0, std::move(model));
+}
+
+bool DramPort::has_processes(const Config& config) {
+  return Registry<DramModel>::create(config[kModel], config)->has_processes();
 }
 
 LinkTiming DramPort::request_link(const Config& config) {

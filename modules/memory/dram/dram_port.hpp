@@ -13,10 +13,16 @@
 
 namespace heddle {
 
+class OutsideMemory;
+
 class DramPort : public Unit {
  public:
-  /// Builds the port and the model that dram.model names. The port may be in a new partition.
-  static std::unique_ptr<DramPort> create(const Site& site, unsigned channel);
+  /// Builds the port, and the channel of `outside` or else the model that dram.model names. The
+  /// port may be in a new partition.
+  static std::unique_ptr<DramPort> create(const Site& site, unsigned channel,
+                                          OutsideMemory* outside = nullptr);
+  /// Of the model that dram.model names.
+  static bool has_processes(const Config& config);
 
   static LinkTiming request_link(const Config& config);
   static constexpr LinkTiming kFillLink{.latency = 1};

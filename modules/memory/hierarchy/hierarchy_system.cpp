@@ -44,7 +44,7 @@ class CachedPipe final : public MemoryPipe {
 
 class Hierarchy final : public MemorySystem {
  public:
-  explicit Hierarchy(const Site& site)
+  Hierarchy(const Site& site, OutsideMemory* outside)
       : config_(site.config),
         interleaving_(config_),
         requests_("request_crossbar", site, Crossbar::Direction::requests),
@@ -52,7 +52,7 @@ class Hierarchy final : public MemorySystem {
     const unsigned shared = interleaving_.channels_per_controller();
     for (unsigned index = 0; index < interleaving_.slices(); ++index) {
       for (unsigned n = 0; index % interleaving_.slices_per_controller() == 0 && n < shared; ++n) {
-        ports_.push_back(DramPort::create(site, ports_.size()));
+        ports_.push_back(DramPort::create(site, ports_.size(), outside));
       }
       add_slice(site, std::span(ports_).last(shared));
     }
@@ -122,8 +122,8 @@ class Hierarchy final : public MemorySystem {
 
 }  // namespace
 
-std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain) {
-  return std::make_unique<Hierarchy>(domain.new_site());
+std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain, OutsideMemory* outside) {
+  return std::make_unique<Hierarchy>(domain.new_site(), outside);
 }
 
 }  // namespace heddle

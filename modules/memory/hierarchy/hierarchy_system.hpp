@@ -10,6 +10,6 @@
 
 namespace heddle {
 
-std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain);
+std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain, OutsideMemory* outside);
 
 }  // namespace heddle

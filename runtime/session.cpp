@@ -9,6 +9,7 @@
 #include "arch/trace/ocelot_trace.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/kernel_name.hpp"
+#include "runtime/plugin.hpp"
 #include "runtime/report/page.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -17,7 +18,7 @@ namespace heddle {
 namespace {
 
 std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& options) {
-  std::vector<std::unique_ptr<Observer>> observers;
+  std::vector<std::unique_ptr<Observer>> observers = make_plugin_observers(options.config);
   if (options.trace == Trace::ocelot) observers.push_back(make_ocelot_trace(std::cout));
   if (options.sanitize != Sanitize::off) {
     observers.push_back(make_sanitizer(options.sanitize == Sanitize::portable));

@@ -5,6 +5,7 @@
 #include <filesystem>
 #include <map>
 
+#include "runtime/plugin.hpp"
 #include "runtime/report/page.hpp"
 #include "runtime/trace/tracing.hpp"
 #include "support/file.hpp"
@@ -60,16 +61,18 @@ std::string SessionOptions::serialize() const {
     views += fmt::format(", {}: {}", file.option, portable_path(traces.*file.member));
   for (const auto& limit : TraceOptions::limits())
     views += fmt::format(", {}: {}", limit.option, yaml_quoted(traces.*limit.member));
+  std::string plugins;
+  for (const std::string& path : loaded_plugins()) plugins += yaml_quoted(path) + ", ";
   return fmt::format(
-      "{{config: {{{}}}, {}, config_name: {}, json: {}, csv: {}, functional: {}, quiet: {}, trace: "
-      "{}, "
-      "sanitize: {}, max_cycles: {}}}",
-      values, views, yaml_quoted(config_name), portable_path(json), portable_path(csv), functional,
-      quiet, static_cast<int>(trace), static_cast<int>(sanitize), max_cycles);
+      "{{plugins: [{}], config: {{{}}}, {}, config_name: {}, json: {}, csv: {}, functional: {}, "
+      "quiet: {}, trace: {}, sanitize: {}, max_cycles: {}}}",
+      plugins, values, views, yaml_quoted(config_name), portable_path(json), portable_path(csv),
+      functional, quiet, static_cast<int>(trace), static_cast<int>(sanitize), max_cycles);
 }
 
 SessionOptions SessionOptions::deserialize(const std::string& text) {
   const YamlNode root = YamlNode::parse(text, "the session's options");
+  for (const YamlNode& path : root.at("plugins").items()) load_plugin(path.text());
   SessionOptions options;
   for (const YamlNode& value : root.at("config").entries()) {
     options.config.set(value.key(), value.text());

@@ -36,7 +36,7 @@ struct SessionOptions {
   std::vector<std::pair<std::string, std::string>> outputs() const;
 
   /// The options as text for a child process's environment. It holds the config's values and
-  /// absolute paths, so the child may run in any directory.
+  /// absolute paths, so the child may run in any directory. Reading it loads the parent's plug-ins.
   std::string serialize() const;
   static SessionOptions deserialize(const std::string& text);
 };

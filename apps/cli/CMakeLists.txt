@@ -7,4 +7,10 @@ target_link_libraries(heddle_cli PRIVATE heddle Boost::program_options)
 set_target_properties(heddle_cli PROPERTIES OUTPUT_NAME heddle)
 
 target_link_libraries(heddle_cli PRIVATE cudart_shared)
-add_dependencies(heddle_cli cudart)
+add_dependencies(heddle_cli heddle_cudart)
+
+heddle_bundle(bundled_completion . completion.bash)
+if(HEDDLE_INSTALL)
+  install(TARGETS heddle_cli)
+  install(FILES completion.bash DESTINATION share/bash-completion/completions RENAME heddle)
+endif()

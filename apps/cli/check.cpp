@@ -76,8 +76,11 @@ const Command::Add kCheck{{
     .details = R"(
 A .ptx file is checked for bad and unsupported instructions in every function. A YAML file's keys
 tell what kind it is. A workload's launches must fit the machine that --config and --set describe.
-The exit status is 2 if any file has a problem.)",
-    .options = {kConfigOption, kSetOption},
+The exit status is 2 if any file has a problem.
+
+  heddle check kernel.ptx mine.yaml sweep.yaml
+  heddle check workload.yaml --config t4)",
+    .options = {kConfigOption, kSetOption, kPluginOption},
     .min_operands = 1,
     .max_operands = Command::kAny,
     .run = check,

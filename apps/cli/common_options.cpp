@@ -13,6 +13,7 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
   std::vector<Option> options = {
       kConfigOption,
       kSetOption,
+      kPluginOption,
       {"json", "FILE", "Write the result record; - is standard output, in place of the summary"},
       {"csv", "FILE", "Write the counters as a table, with a row for each launch"},
       {"html", "FILE", "Write a report: one page that opens offline"},

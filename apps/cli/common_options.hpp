@@ -12,8 +12,12 @@ inline constexpr Option kConfigOption{"config", "NAME|FILE",
                                       "A bundled config or a YAML file; the default is v100"};
 inline constexpr Option kSetOption{"set", "KEY=VALUE", "Override one parameter; may be repeated",
                                    true};
+/// The plug-ins are loaded before a command that has this option runs.
+inline constexpr Option kPluginOption{
+    "plugin", "FILE.so", "Load a plug-in's policies, parameters and observers; may be repeated",
+    true};
 
-/// The config that those two options give.
+/// The config that --config and --set give.
 Config read_config_options(const Arguments& arguments);
 
 /// The options of every command that simulates, followed by the command's `own`.

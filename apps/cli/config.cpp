@@ -24,7 +24,7 @@ The output has every parameter with its meaning and legal values, and loads agai
 
   heddle config v100 --set warp.width=16 > mine.yaml
   heddle run scan --config mine.yaml)",
-    .options = {kConfigOption, kSetOption},
+    .options = {kConfigOption, kSetOption, kPluginOption},
     .max_operands = 1,
     .run = print_config,
 }};

@@ -147,7 +147,12 @@ const Command::Add kNvcc{{
     .name = "nvcc",
     .usage = "ARGS...",
     .summary = "Compile with nvcc so that the program can be simulated",
-    .details = "\nAll arguments go to nvcc, so this works: make NVCC=\"heddle nvcc\"",
+    .details = R"(
+All arguments go to nvcc: $HEDDLE_NVCC, or else the one on the PATH, in $CUDA_HOME or in
+/usr/local/cuda. Heddle adds -cudart shared, and keeps the PTX of every target.
+
+  heddle nvcc -O2 app.cu -o app
+  make NVCC="heddle nvcc")",
     .max_operands = Command::kAny,
     .parsing = Command::Parsing::none,
     .run = [](const Arguments& arguments) { return run_nvcc(arguments.operands); },

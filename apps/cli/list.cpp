@@ -1,6 +1,6 @@
 #include <fmt/core.h>
 
-#include "apps/cli/command.hpp"
+#include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/file.hpp"
@@ -57,7 +57,14 @@ int list(const Arguments& /*arguments*/) {
 
 const Command::Add kList{{
     .name = "list",
+    .usage = "[options]",
     .summary = "Show the bundled configs, workloads and studies, and every policy",
+    .details = R"(
+Each heading shows how to use the names under it. With --plugin, its policies are listed too.
+
+  heddle list
+  heddle list --plugin take_turns.so)",
+    .options = {kPluginOption},
     .run = list,
 }};
 

@@ -34,8 +34,10 @@ const Command::Add kLower{{
     .details = R"(
 Several files are linked as one module. Each line shows an operation's unit, the 32-bit words that
 it writes and reads, and the PTX instruction that it came from. R is a register, P a predicate and
-FP the frame pointer. The lowering.* parameters switch the passes on and off.)",
-    .options = {{"kernel", "NAME", "Only this kernel"}, kConfigOption, kSetOption},
+FP the frame pointer. The lowering.* parameters switch the passes on and off.
+
+  heddle lower kernel.ptx --set lowering.optimize=false)",
+    .options = {{"kernel", "NAME", "Only this kernel"}, kConfigOption, kSetOption, kPluginOption},
     .min_operands = 1,
     .max_operands = Command::kAny,
     .run = lower,

@@ -6,6 +6,7 @@
 #include "apps/cli/command.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
+#include "runtime/plugin.hpp"
 #include "support/error.hpp"
 #include "support/suggest.hpp"
 #include "support/table.hpp"
@@ -29,10 +30,17 @@ std::string overview() {
 const Command& find_command(const std::string& name) {
   if (Command::all().contains(name)) return Command::all().at(name);
   std::vector<std::string> names;
-  for (const auto& [known, command] : Command::all()) names.push_back(known);
+  for (const auto& [known, command] : Command::all()) {
+    if (*command.summary != 0) names.push_back(known);
+  }
   const std::string hint = did_you_mean(name, names);
   throw InputError(
       fmt::format("unknown command '{}'{}", name, hint.empty() ? "; see 'heddle --help'" : hint));
+}
+
+int run(const Command& command, const Arguments& arguments) {
+  for (const std::string& path : arguments.values("plugin")) load_plugin(path);
+  return command.run(arguments);
 }
 
 int dispatch(const std::vector<std::string>& words) {
@@ -47,7 +55,7 @@ int dispatch(const std::vector<std::string>& words) {
   } else {
     const Command& command = find_command(words[0]);
     const Arguments arguments = parse_arguments(command, {words.begin() + 1, words.end()});
-    if (!arguments.has("help")) return command.run(arguments);
+    if (!arguments.has("help")) return run(command, arguments);
     print(help(command));
   }
   return kExitOk;

@@ -1,8 +1,8 @@
 // The reference pages of the manual, written from the declarations of parameters and counters.
 #include <fmt/core.h>
 
-#include "apps/cli/command.hpp"
-#include "runtime/device.hpp"
+#include "apps/cli/common_options.hpp"
+#include "apps/cli/every_counter.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/text.hpp"
 
@@ -55,33 +55,6 @@ std::string parameters() {
          page.text({"Key", "Default", "Legal values", "Meaning"});
 }
 
-/// Counters belong to units, so only a machine that has been built can tell which there are.
-Statistics counters_of(Config config) {
-  config.set("gpu.sm_count", "1");
-  Device device(config);
-  Module& module = device.load(
-      {{"empty.ptx", ".version 7.0\n.target sm_70\n.address_size 64\n.entry empty() { ret; }"}});
-  Launch launch;
-  launch.program = module.kernel("empty");
-  return device.launch(launch).statistics;
-}
-
-Statistics counters_of_every_machine() {
-  Statistics all = counters_of({});
-  for (const Parameter* parameter : Parameter::all()) {
-    const auto* policy = dynamic_cast<const ChoiceParameter*>(parameter);
-    if (policy == nullptr) continue;
-    for (const Choice& choice : policy->choices()) {
-      try {
-        all += counters_of(Config().set(policy->key(), choice.name));
-      } catch (const InputError&) {
-        continue;  // This choice needs other parameters to change with it.
-      }
-    }
-  }
-  return all;
-}
-
 std::string counters() {
   Page page;
   const Statistics all = counters_of_every_machine();
@@ -117,8 +90,13 @@ int reference(const Arguments& arguments) {
 
 const Command::Add kReference{{
     .name = "reference",
-    .usage = "parameters|counters",
+    .usage = "parameters|counters [options]",
     .summary = "Print every parameter or every counter, with its meaning, as Markdown",
+    .details = R"(
+Parameters are the keys of a config, and counters the figures of a result record.
+
+  heddle reference parameters | grep shuffle)",
+    .options = {kPluginOption},
     .min_operands = 1,
     .max_operands = 1,
     .run = reference,

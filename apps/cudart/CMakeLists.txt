@@ -4,6 +4,7 @@
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET libzstd liblz4)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
+set(CMAKE_INSTALL_RPATH $ORIGIN/..)
 
 # link/symbols.txt becomes a line of C++ for each symbol.
 set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS link/symbols.txt)
@@ -30,7 +31,6 @@ file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
 add_library(cudart_api OBJECT ${sources} link/fallbacks.cpp)
 target_link_libraries(cudart_api PUBLIC heddle_options)
 
-add_custom_target(cudart ALL)
 foreach(major 12 13)
   # _exit stays without a version, so that it can stand in for the C library's.
   file(CONFIGURE OUTPUT exports_${major}.map
@@ -41,13 +41,19 @@ foreach(major 12 13)
   target_link_options(cudart_${major} PRIVATE -Wl,-z,nodelete,-Bsymbolic-functions
                       -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports_${major}.map)
   set_target_properties(cudart_${major} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${major})
-  add_dependencies(cudart cudart_${major})
 endforeach()
 
-add_library(cudart_static STATIC link/static_shim.cpp)
-target_include_directories(cudart_static PRIVATE ${PROJECT_SOURCE_DIR})
-target_compile_definitions(cudart_static PRIVATE HEDDLE_CUDART="$<TARGET_FILE:cudart_13>")
+add_library(cudart_shim STATIC link/static_shim.cpp)
+target_include_directories(cudart_shim PRIVATE ${PROJECT_SOURCE_DIR})
+target_compile_definitions(cudart_shim PRIVATE HEDDLE_BIN_TO_LIB="${HEDDLE_BIN_TO_LIB}")
+set_target_properties(cudart_shim PROPERTIES OUTPUT_NAME cudart_static)
 
 add_library(cuda_driver SHARED link/driver_stub.cpp)
 set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-add_dependencies(cudart cudart_static cuda_driver)
+
+set(libraries cudart_12 cudart_13 cudart_shim cuda_driver)
+add_custom_target(heddle_cudart ALL)
+add_dependencies(heddle_cudart ${libraries})
+if(HEDDLE_INSTALL)
+  install(TARGETS ${libraries} DESTINATION ${CMAKE_INSTALL_LIBDIR}/heddle)
+endif()

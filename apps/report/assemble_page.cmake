@@ -1,4 +1,4 @@
-# Joins page/ and the modules of Vega from the folder VEGA into the one file OUTPUT.
+# Joins page/, the modules of Vega from the folder VEGA, and their NOTICE into the one file OUTPUT.
 cmake_minimum_required(VERSION 3.25)
 
 set(page ${CMAKE_CURRENT_LIST_DIR}/page)
@@ -25,10 +25,7 @@ foreach(module canvas dataflow encode event-selector expression format functions
 endforeach()
 string(APPEND library "};")
 
-set(notice_file ${VEGA}/../../doc/libjs-vega/copyright)
-if(EXISTS ${notice_file})
-  file(READ ${notice_file} notice)
-endif()
+file(READ ${NOTICE} notice)
 
 append_files(styles style/*.css)
 append_files(scripts base/*.js run/*.js sweep/*.js main.js)

@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "apps/cli/common_options.hpp"
 #include "apps/sweep/analysis.hpp"
 #include "apps/sweep/attempt.hpp"
 #include "apps/sweep/backend.hpp"
@@ -186,11 +187,12 @@ The exit status is 1 if any run failed.)",
             {"jobs,j", "N",
              "Runs at a time; the default is every core. On Slurm, tasks of an array at a time"},
             {"backend", "local|slurm", "Where to run; the default is local"},
+            cli::kPluginOption,
             {"dry-run", nullptr, "Validate every point and show the count; run nothing"},
             {"timeout", "TIME", "The limit for one run, such as 90 or 10min"},
             {"retry", nullptr,
              "Run failed points again, even those that can only fail the same way"},
-            {"cost", "NAME", "The hardware cost for the Pareto front"},
+            {"cost", "COST", "The hardware cost for the Pareto front"},
             {"shard", "I/N", "Do only the I-th of N equal shares of the runs"},
             {"collect", nullptr, "Write the table of what has finished; run nothing"},
             {"detach", nullptr, "On Slurm: submit and return"},

@@ -6,6 +6,7 @@
 #include <map>
 
 #include "apps/sweep/fingerprint.hpp"
+#include "runtime/plugin.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/text.hpp"
 
@@ -73,8 +74,11 @@ Point first_selected(const Space& space, const Selector& selector) {
 
 Plan::Plan(Sweep sweep)
     : sweep_(std::move(sweep)), points_(sweep_.space.points(sweep_.subjects.size())) {
-  for (const Subject& subject : sweep_.subjects)
+  for (Subject& subject : sweep_.subjects) {
+    // As inputs, plug-ins are in each run's key, and must not change while it waits or runs.
+    subject.inputs.insert(subject.inputs.end(), loaded_plugins().begin(), loaded_plugins().end());
     input_hashes_.push_back(hash_files(subject.inputs));
+  }
   choose_baseline();
   add_runs();
   if (runs_.empty()) throw InputError(sweep_.space.where, "'exclude' leaves nothing to run");
@@ -141,6 +145,7 @@ Job Plan::job(const Run& run) const {
   job.input_hash = input_hashes_[run.subject];
   // The config travels by value, so that editing its file cannot change a run under its key.
   job.words = {subject.workload ? "run" : "exec", "--config=/dev/null"};
+  for (const std::string& path : loaded_plugins()) job.words.push_back("--plugin=" + path);
   for (const std::string& setting : settings_of(sweep_.space.config(points_[run.point]))) {
     job.words.push_back("--set=" + setting);
   }

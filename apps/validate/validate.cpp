@@ -109,6 +109,7 @@ error. The status is 1 if one is out of bounds and not a known miss.
   heddle validate mine.yaml --against measured.yaml --only latency)",
     .options = {cli::kConfigOption,
                 cli::kSetOption,
+                cli::kPluginOption,
                 {"against", "NAME|FILE", "The real figures; by default those of the same name"},
                 {"quick", nullptr, "Leave out the microbenchmarks that take seconds"},
                 {"only", "TEXT", "Run those whose name contains TEXT"},

@@ -165,6 +165,34 @@ TEST_F(Exec, ADamagedFatBinaryIsAnErrorBeforeTheStartOrAtFirstUse) {
   }
 }
 
+TEST_F(Exec, AKernelThatCannotLoadIsAFaultInTheRecordAndAnErrorInASweep) {
+  const std::string program = compiled({"tests/programs/unsupported.cu"});
+  const ShellResult ran = exec("", program);
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr(": fault (bad_input)"));
+  EXPECT_EQ(record()["status"], "fault");
+  EXPECT_EQ(record()["fault"]["kind"], "bad_input");
+  EXPECT_THAT(record()["fault"]["message"], HasSubstr("textures"));
+  EXPECT_GT(record()["fault"]["line"], 0);
+  EXPECT_EQ(record()["kernels"].size(), 1U);
+
+  folder.write("s.yaml", "{config: minimal, workloads: [{exec: [" + program + "]}]}");
+  EXPECT_THAT(shell("heddle sweep s.yaml --out out").err,
+              ContainsRegex("heddle: error: unsupported at .*textures"));
+}
+
+TEST_F(Exec, APlugInReachesAProgramThatRunsElsewhere) {
+  shell("cp \"$BUILD/examples/take_turns.so\" turns.so");
+  const ShellResult ran = exec(
+      "--plugin turns.so --plugin \"$BUILD/examples/mask_log.so\" "
+      "--set scheduler.policy=take_turns --set scheduler.quantum=2",
+      "env -C / " + scenarios() + " launches");
+  EXPECT_EQ(ran.status, 0) << ran.err;
+  EXPECT_THAT(ran.out, HasSubstr("divergent branches"));
+  EXPECT_EQ(record()["config"]["scheduler"]["policy"], "take_turns");
+  EXPECT_EQ(record()["config"]["scheduler"]["quantum"], 2);
+}
+
 TEST_F(Exec, NoDamageToAFatBinaryDoesMoreThanThrow) {
   const auto [bytes, start] = program_bytes();
   const std::string whole =

@@ -1,2 +1,2 @@
 target_link_libraries(${target} PRIVATE cudart_shared)
-add_dependencies(${target} heddle_cli)
+add_dependencies(${target} heddle_cli take_turns mask_log)

@@ -1,1 +1,1 @@
-add_dependencies(${target} heddle_cli)
+add_dependencies(${target} heddle_cli take_turns)

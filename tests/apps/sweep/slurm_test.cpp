@@ -8,6 +8,7 @@
 #include <array>
 
 #include "tests/apps/sweep/sweep_fixture.hpp"
+#include "tests/harness/paths.hpp"
 
 namespace heddle::test {
 namespace {
@@ -153,6 +154,16 @@ slurm: {partition: other, account: lab, time: "5", memory: 100M})x");
       on_cluster("heddle sweep s.yaml --out new --backend slurm --partition none");
   EXPECT_EQ(refused.status, 2);
   EXPECT_THAT(refused.err, HasSubstr("invalid partition"));
+}
+
+TEST_F(SlurmCluster, ItsJobsLoadThePlugIns) {
+  define("workloads: [lanes.yaml]\naxes: {scheduler.policy: [take_turns]}");
+  const ShellResult result =
+      on_cluster(fmt::format("cp '{}/examples/take_turns.so' . && "
+                             "heddle sweep s.yaml --out out --backend slurm --plugin take_turns.so",
+                             build_directory()));
+  EXPECT_EQ(result.status, 0) << result;
+  EXPECT_THAT(rows({"scheduler.policy", "status"}), testing::ElementsAre("take_turns ok"));
 }
 
 TEST_F(SlurmCluster, DetachesCollectsAndSubmitsLostJobsAgain) {

@@ -1,0 +1,44 @@
+// What lies behind the API's classes. Their layout is frozen, and that of these is not. Inside
+// namespace v1 a plain name is the API's class, and heddle::Name the simulator's.
+#pragma once
+
+#include <heddle/heddle.hpp>
+
+#include "apps/api/errors.hpp"
+#include "runtime/device.hpp"
+#include "runtime/record/record.hpp"
+
+namespace heddle::v1 {
+
+struct Config::State {
+  static Config wrap(const heddle::Config& values, const std::string& name = "") {
+    return Config(std::make_shared<State>(values, name));
+  }
+  static const State& of(const Config& config) { return *config.state_; }
+
+  heddle::Config values;
+  std::string name;
+};
+
+struct Counters::State {
+  static Counters wrap(const Statistics& statistics) {
+    return Counters(std::make_shared<State>(statistics));
+  }
+
+  Statistics statistics;
+};
+
+struct Gpu::State {
+  static Gpu wrap(std::unique_ptr<State> state) { return Gpu(std::move(state)); }
+
+  State(const Config& config, DeviceOptions options);
+  virtual ~State();
+
+  virtual LaunchResult run(heddle::Launch launch, Timing timing) = 0;
+
+  std::vector<std::unique_ptr<heddle::Observer>> observers;
+  std::unique_ptr<Device> device;
+  Record record;
+};
+
+}  // namespace heddle::v1

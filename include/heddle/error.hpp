@@ -1,0 +1,21 @@
+// What the API throws.
+#pragma once
+
+#include <heddle/version.hpp>
+#include <stdexcept>
+
+namespace heddle::v1 {
+
+/// Bad input, such as an unknown name or a value out of range. what() gives the cause.
+class Error : public std::runtime_error {
+ public:
+  using runtime_error::runtime_error;
+};
+
+/// A kernel made a bad access, trapped, hung or reached the limit on cycles.
+class KernelFault : public Error {
+ public:
+  using Error::Error;
+};
+
+}  // namespace heddle::v1

@@ -1,0 +1,106 @@
+// A simulated GPU as its host sees it: load, allocate, copy, launch.
+#pragma once
+
+#include <cstddef>
+#include <cstdint>
+#include <heddle/config.hpp>
+#include <heddle/counters.hpp>
+#include <memory>
+#include <string>
+#include <type_traits>
+#include <vector>
+
+namespace heddle::v1 {
+
+class Observer;
+
+/// A place in the GPU's global memory. Add bytes to it to reach into an allocation.
+using Address = uint64_t;
+
+struct Dim3 {
+  uint32_t x = 1;
+  uint32_t y = 1;
+  uint32_t z = 1;
+};
+
+struct Launch {
+  Dim3 grid{};
+  Dim3 block{};
+  uint64_t shared_bytes = 0;  ///< Dynamic shared memory.
+  bool functional = false;    ///< Results and instruction counts only, with no timing.
+};
+
+/// One argument of a kernel: an Address, a number or a struct. Nothing is converted, so it must
+/// have the size of its parameter: 2.0F for a float, not 2.0 or 2.
+struct Argument {
+  enum class Kind : uint8_t { integer, real, other };
+
+  template <class T>
+    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
+  Argument(const T& value)
+      : kind(std::is_integral_v<T>         ? Kind::integer
+             : std::is_floating_point_v<T> ? Kind::real
+                                           : Kind::other),
+        bytes(reinterpret_cast<const std::byte*>(&value),
+              reinterpret_cast<const std::byte*>(&value) + sizeof(T)) {}
+
+  Kind kind;
+  std::vector<std::byte> bytes;
+};
+
+/// PTX that a GPU has loaded. It serves that GPU only, and lasts as long as it.
+class Module {
+ public:
+  /// The place of a .global or .const variable.
+  Address variable(const std::string& name) const;
+
+  struct State;
+
+ private:
+  std::shared_ptr<const State> state_;
+
+  explicit Module(std::shared_ptr<const State> state);
+};
+
+/// Memory and caches keep their contents from launch to launch. A process may have several GPUs,
+/// but SystemC lets only one thread at a time use any of them.
+class Gpu {
+ public:
+  /// `max_cycles`, unless it is 0, limits all launches together, as --max-cycles does.
+  explicit Gpu(const Config& config = Config(), uint64_t max_cycles = 0);
+  Gpu(const Gpu&) = delete;
+  Gpu& operator=(const Gpu&) = delete;
+  ~Gpu();
+
+  /// A file of PTX with 64-bit addresses. "bundled:NAME/FILE" is a file of a bundled workload.
+  Module load(const std::string& path);
+  /// The same from text. `name` stands for the file in messages.
+  Module load_text(const std::string& ptx, const std::string& name = "text.ptx");
+
+  /// The memory is zero, and aligned to 256 bytes.
+  Address allocate(uint64_t bytes);
+  void free(Address allocation);
+  /// The range must lie in one allocation. A copy takes no simulated time.
+  void write(Address to, const void* from, size_t bytes);
+  void read(Address from, void* to, size_t bytes);
+
+  /// Runs a kernel to its end. `kernel` is its name in the PTX or in the source. Throws a
+  /// KernelFault if it faults, and the next launch then starts with cold caches.
+  Counters launch(const Module& module, const std::string& kernel, const Launch& launch,
+                  const std::vector<Argument>& arguments = {});
+
+  /// The observer sees every later launch, and must outlive them.
+  void observe(Observer& observer);
+
+  /// The JSON record of all launches so far, as `heddle report` and `heddle diff` read it.
+  std::string record() const;
+
+  struct State;
+
+ private:
+  std::unique_ptr<State> state_;
+
+  explicit Gpu(std::unique_ptr<State> state);
+};
+
+}  // namespace heddle::v1

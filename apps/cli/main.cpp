@@ -8,6 +8,7 @@
 #include "runtime/exit_status.hpp"
 #include "runtime/plugin.hpp"
 #include "support/error.hpp"
+#include "support/huge_pages.hpp"
 #include "support/suggest.hpp"
 #include "support/table.hpp"
 #include "support/terminal.hpp"
@@ -65,6 +66,7 @@ int dispatch(const std::vector<std::string>& words) {
 }  // namespace heddle::cli
 
 int main(int argc, char** argv) {
+  heddle::put_heap_on_huge_pages();
   try {
     return heddle::cli::dispatch({argv + 1, argv + argc});
   } catch (const heddle::InputError& error) {

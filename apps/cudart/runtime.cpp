@@ -11,6 +11,7 @@
 #include "apps/cudart/properties.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/report/page.hpp"
+#include "support/huge_pages.hpp"
 #include "support/output_file.hpp"
 #include "support/terminal.hpp"
 
@@ -109,6 +110,8 @@ StreamState Runtime::stream(Stream handle) const {
 
 void Runtime::launch(const Kernel& kernel, Launch request) {
   owner_ = getpid();
+  // No sooner, so that the program's own set-up meets the allocator that it is used to.
+  put_heap_on_huge_pages();
   const uint64_t number = session_.record().launches.size();
   const bool chosen = options_.timed.allows(kernel.name, number);
   has_timed_choice_ |= chosen;

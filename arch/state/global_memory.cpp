@@ -9,6 +9,7 @@
 
 #include "support/bits.hpp"
 #include "support/error.hpp"
+#include "support/huge_pages.hpp"
 
 namespace heddle {
 namespace {
@@ -26,7 +27,11 @@ std::byte* map_pages(Address fixed, uint64_t bytes) {
   void* pages =
       mmap(std::bit_cast<void*>(fixed), std::max<uint64_t>(bytes, 1), PROT_READ | PROT_WRITE,
            MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE | placement, -1, 0);
-  return pages == MAP_FAILED ? nullptr : static_cast<std::byte*>(pages);
+  if (pages == MAP_FAILED) return nullptr;
+  // A much larger buffer may well be sparse, and must not cost a huge page for each touch.
+  constexpr uint64_t kDenseBytes = 256 << 20;
+  if (bytes <= kDenseBytes) advise_huge_pages(pages, bytes);
+  return static_cast<std::byte*>(pages);
 }
 
 void release(const Allocation& allocation) {

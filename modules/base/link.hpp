@@ -39,6 +39,7 @@ class LinkBase : public sc_core::sc_interface {
   /// For the clock domain, once every unit has its place.
   void elaborate();
 
+  const Alarm& reader() const { return *reader_; }
   virtual void list_state(WorkingSet& set) const = 0;
 
  protected:

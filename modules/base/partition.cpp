@@ -10,6 +10,12 @@
 
 namespace heddle {
 
+void Alarm::list_state(WorkingSet& set) const {
+  set.add_object(*this);
+  set.add_object(partition->next_);
+  set.add_bytes(wheel, Partition::kWheelCycles * sizeof *wheel);
+}
+
 Partition::Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier)
     : units_(std::move(units)),
       wheel_count_(ceil_div(units_.size(), kUnitsPerWheel)),

@@ -25,6 +25,8 @@ struct Alarm {
 
   /// Asks for a tick in `cycle`. Asking twice for the same cycle gives one tick.
   void set(Cycle cycle) const;
+  /// The host memory that set() uses.
+  void list_state(WorkingSet& set) const;
 };
 
 class Partition {

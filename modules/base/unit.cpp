@@ -12,7 +12,10 @@ Unit::Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage s
 void Unit::list_state_and_links(WorkingSet& set) const {
   set.add_bytes(this, sizeof(void*));  // The way to tick().
   list_state(set);
-  for (const LinkBase* link : links_) link->list_state(set);
+  for (const LinkBase* link : links_) {
+    link->list_state(set);
+    if (link->reader().partition != alarm_.partition) link->reader().list_state(set);
+  }
   for (const std::vector<LinkBase*>* fan : fans_) set.add_elements(*fan);
 }
 

@@ -68,12 +68,32 @@ uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/
   return old_is_less == (update == Update::min) ? old : b;
 }
 
+/// The usual case: one word a lane, in a space that the instruction names.
+template <class T, T (*kUpdate)(Update, T, T, bool)>
+[[gnu::flatten]] void update_words(Context& context, const WarpAccess& memory, Update update,
+                                   bool is_shared) {
+  const Word* operands = context.source(kFirstValueRow);
+  Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
+  for (const unsigned lane : context.lanes) {
+    T old;
+    std::memcpy(&old, memory[lane], sizeof old);
+    const T result = kUpdate(update, old, std::bit_cast<T>(operands[lane]), is_shared);
+    std::memcpy(memory[lane], &result, sizeof result);
+    if (before != nullptr) before[lane] = std::bit_cast<Word>(old);
+  }
+}
+
 /// Applies `kUpdate` to each element of each lane's value.
 template <class T, T (*kUpdate)(Update, T, T, bool)>
 void update_elements(Context& context) {
   const WarpAccess memory(context, Direction::write);
   const AccessMode mode = AccessMode::of(context);
   const auto update = static_cast<Update>(mode.variant & ~kPacked);
+  if constexpr (sizeof(T) == sizeof(Word)) {
+    if (mode.bytes == sizeof(T) && mode.space != Space::generic) {
+      return update_words<T, kUpdate>(context, memory, update, mode.space == Space::shared);
+    }
+  }
   const unsigned row_bytes = sizeof(T) == 2 && (mode.variant & kPacked) == 0 ? 2 : sizeof(Word);
   const unsigned rows = mode.bytes / row_bytes;
   const bool returns = context.operation->access == AccessKind::atomic;

@@ -1,7 +1,7 @@
 // All of libcudart_static.a. It loads the shared runtime before the program's own constructors run,
 // and forwards every call to it. It needs nothing but the C library, and holds no absolute path.
 #include <dlfcn.h>
-#include <unistd.h>
+#include <sys/stat.h>
 
 #include <climits>
 #include <cstdio>
@@ -46,7 +46,8 @@ bool find_heddle(char (&folder)[PATH_MAX]) {
     const size_t length = std::strcspn(rest, ":");
     char program[PATH_MAX];
     std::snprintf(program, sizeof program, "%.*s/heddle", static_cast<int>(length), rest);
-    if (access(program, X_OK) == 0 && realpath(program, folder) != nullptr) {
+    struct stat file{};
+    if (stat(program, &file) == 0 && S_ISREG(file.st_mode) && realpath(program, folder) != nullptr) {
       *std::strrchr(folder, '/') = 0;
       return true;
     }

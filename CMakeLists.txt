@@ -11,9 +11,8 @@ option(HEDDLE_INSTALL "Add the rules for installing and packaging" ${PROJECT_IS_
 option(HEDDLE_WARNINGS_AS_ERRORS "Fail the build on a compiler warning" OFF)
 
 include(cmake/toolchain.cmake)
-# Inside a project that names no build type, the simulator would be many times slower.
-if(NOT CMAKE_BUILD_TYPE AND NOT CMAKE_CONFIGURATION_TYPES)
-  string(APPEND CMAKE_CXX_FLAGS " ${CMAKE_CXX_FLAGS_RELEASE}")
+if(NOT PROJECT_IS_TOP_LEVEL)
+  include(cmake/subproject.cmake)
 endif()
 include(cmake/layout.cmake)
 include(cmake/dependencies.cmake)

@@ -55,7 +55,7 @@ Config read_chain(const std::string& path, const SourceLocation& named_at,
     throw InputError(named_at,
                      fmt::format("'extends' makes a cycle: {} -> {}", join(chain, " -> "), path));
   }
-  if (chain.size() > kMaxExtendsChain) {
+  if (chain.size() >= kMaxExtendsChain) {
     throw InputError(
         named_at,
         fmt::format("the 'extends' chain is longer than the limit of {} files", kMaxExtendsChain));

@@ -3,12 +3,20 @@
 #include <fmt/core.h>
 
 #include <algorithm>
+#include <span>
 
+#include "arch/isa/context.hpp"
+#include "arch/program/call_table.hpp"
+#include "arch/state/widths.hpp"
 #include "modules/messages/machine.hpp"
+#include "support/bits.hpp"
 #include "support/demangle.hpp"
+#include "support/text.hpp"
 
 namespace heddle {
 namespace {
+
+constexpr uint64_t kMaxResidentBytes = uint64_t{16} << 30;
 
 [[noreturn]] void refuse(const Launch& launch, const std::string& cause) {
   throw InputError(
@@ -40,6 +48,27 @@ void check_shape(const Config& config, const Launch& launch) {
     refuse(launch, fmt::format("its .maxntid allows {} threads in a block, not {}",
                                kernel.max_block->volume(), block.volume()));
   }
+}
+
+/// The host keeps the registers and the memory of every resident thread.
+void check_state(const Config& config, const Launch& launch, const Occupancy& occupancy) {
+  const Program& program = *launch.program;
+  const uint64_t width = config[kWarpWidth];
+  const uint64_t threads = launch.block.volume();
+  const uint64_t lanes = ceil_div(threads, width) * std::max<uint64_t>(width, kLaneGroup);
+  uint64_t local_bytes = program.frame_bytes;
+  for (const LinkedFunction& callee : std::span(program.calls->functions).subspan(1))
+    local_bytes = std::max<uint64_t>(local_bytes, program.frame_bytes + callee.frame_bytes);
+  const uint64_t block_bytes = lanes * program.warp_rows * sizeof(Word) + threads * local_bytes +
+                               occupancy.demand.shared_bytes;
+  const uint64_t blocks =
+      std::min(launch.grid.volume(), occupancy.blocks_per_sm * config[kSmCount]);
+  if (block_bytes <= kMaxResidentBytes / blocks) return;
+  refuse(launch,
+         fmt::format("each of its {} takes {} of registers, local and shared memory, and together "
+                     "they pass the limit of {}; lower {} or {}",
+                     format_count(blocks, "resident block"), format_bytes(block_bytes),
+                     format_bytes(kMaxResidentBytes), kSmCount.key(), kMaxBlocksPerSm.key()));
 }
 
 std::string shortage(const Config& config, const Occupancy& occupancy) {
@@ -89,6 +118,7 @@ Occupancy check_launch(const Config& config, const Launch& launch) {
                launch.registers != 0 ? launch.registers : charged_registers(config, program),
                program.static_shared_bytes + dynamic_shared});
   if (occupancy.blocks_per_sm == 0) refuse(launch, shortage(config, occupancy));
+  check_state(config, launch, occupancy);
   return occupancy;
 }
 

@@ -26,9 +26,9 @@ std::string normalise(std::string_view text) {
   return lower;
 }
 
-std::optional<uint64_t> exact_integer(std::optional<double> real) {
-  constexpr double kLargestExact = 0x1p53;
-  const bool exact = real && *real >= 0 && *real <= kLargestExact && std::trunc(*real) == *real;
+/// A long double holds every 64-bit integer; a double would round 9007199254740993.0.
+std::optional<uint64_t> exact_integer(std::optional<long double> real) {
+  const bool exact = real && *real >= 0 && *real < 0x1p64L && std::trunc(*real) == *real;
   return exact ? std::optional(static_cast<uint64_t>(*real)) : std::nullopt;
 }
 
@@ -40,13 +40,13 @@ std::optional<uint64_t> parse_unsigned(std::string_view text) {
     if (digits.starts_with(prefix)) return parse_whole_text<uint64_t>(digits.substr(2), base);
   }
   if (const auto value = parse_whole_text<uint64_t>(digits, 10)) return value;
-  return exact_integer(parse_whole_text<double>(digits));
+  return exact_integer(parse_whole_text<long double>(digits));
 }
 
 std::optional<uint64_t> parse_size(std::string_view text) {
   if (const auto plain = parse_unsigned(text)) return plain;
   const std::string lower = to_lower(text);
-  const size_t split = lower.find_first_of(" bkmg");
+  const size_t split = lower.find_first_of(" bkmgt");
   const size_t start = lower.find_first_not_of(' ', split);
   if (start == std::string::npos) return std::nullopt;
   const std::optional<double> count = parse_real(lower.substr(0, split));
@@ -54,7 +54,7 @@ std::optional<uint64_t> parse_size(std::string_view text) {
   if (!count) return std::nullopt;
   if (suffix == "b") return exact_integer(count);
   double scale = 1;
-  for (const std::string prefix : {"k", "m", "g"}) {
+  for (const std::string prefix : {"k", "m", "g", "t"}) {
     scale *= 1024;
     if (suffix == prefix || suffix == prefix + "b" || suffix == prefix + "ib") {
       return exact_integer(*count * scale);

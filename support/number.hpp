@@ -10,7 +10,7 @@ namespace heddle {
 /// Decimal (010 is ten), 0x20, 0b101, 0o17, 1_000, and exact reals such as 1e6 and 8.0.
 std::optional<uint64_t> parse_unsigned(std::string_view text);
 
-/// As parse_unsigned, or with a suffix: B, K, KB, KiB, and the same for M and G. As on hardware
+/// As parse_unsigned, or with a suffix: B, K, KB, KiB, and the same for M, G and T. As on hardware
 /// data sheets, all are powers of 1024.
 std::optional<uint64_t> parse_size(std::string_view text);
 

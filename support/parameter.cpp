@@ -8,6 +8,7 @@
 #include "support/error.hpp"
 #include "support/number.hpp"
 #include "support/suggest.hpp"
+#include "support/text.hpp"
 
 namespace heddle {
 namespace {
@@ -45,7 +46,8 @@ const Parameter* Parameter::find(std::string_view key) {
 }
 
 void Parameter::refuse(std::string_view text, const std::string& hint) const {
-  throw InputError(fmt::format("{} must be {}, not '{}'{}", key_, legal_values(), text, hint));
+  throw InputError(
+      fmt::format("{} must be {}, not '{}'{}", key_, legal_values(), shorten(text, 60), hint));
 }
 
 IntegerParameter::IntegerParameter(std::string key, uint64_t default_value, Range range,

@@ -63,7 +63,7 @@ std::string format_count(uint64_t count, std::string_view noun, std::string_view
 }
 
 std::string format_bytes(uint64_t bytes) {
-  for (const auto& [shift, unit] : {std::pair{30, "GiB"}, {20, "MiB"}, {10, "KiB"}}) {
+  for (const auto& [shift, unit] : {std::pair{40, "TiB"}, {30, "GiB"}, {20, "MiB"}, {10, "KiB"}}) {
     if (bytes != 0 && std::countr_zero(bytes) >= shift) {
       return fmt::format("{} {}", bytes >> shift, unit);
     }
@@ -156,6 +156,19 @@ std::string valid_utf8(std::string_view text) {
   std::string valid;
   while (!text.empty()) append_utf8(valid, take_character(text));
   return valid;
+}
+
+std::string name_character(std::string_view text) {
+  const auto lead = static_cast<uint8_t>(text[0]);
+  const char32_t code = take_character(text);
+  if (code < 0x80 || code == kReplacement) return fmt::format("byte 0x{:02X}", lead);
+  std::string shown;
+  append_utf8(shown, code);
+  const std::string name = code == 0xa0         ? "no-break space"
+                           : code == 0xfeff     ? "byte-order mark"
+                           : is_invisible(code) ? "invisible character"
+                                                : "'" + shown + "'";
+  return fmt::format("{} (U+{:04X})", name, static_cast<uint32_t>(code));
 }
 
 std::string printable(std::string_view text) {

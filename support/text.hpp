@@ -35,6 +35,8 @@ std::string shorten(std::string_view text, size_t width);
 void append_utf8(std::string& text, char32_t code);
 /// The text with each byte that is not UTF-8 replaced by U+FFFD.
 std::string valid_utf8(std::string_view text);
+/// The first character of the text, for a message: "no-break space (U+00A0)" or "byte 0xE9".
+std::string name_character(std::string_view text);
 /// As valid_utf8, with invisible and control characters other than line ends and tabs spelt out,
 /// so that a message shows them and a terminal does not obey them.
 std::string printable(std::string_view text);

@@ -9,11 +9,23 @@
 #include <map>
 #include <optional>
 #include <sstream>
+#include <utility>
 
 #include "support/text.hpp"
 #include "support/yaml.hpp"
 
 namespace heddle {
+namespace {
+
+std::string too_deep() {
+  return fmt::format("the nesting is deeper than the limit of {} levels", kMaxYamlDepth);
+}
+
+std::string too_many_values() {
+  return fmt::format("the file passes the limit of {} values", format_count(kMaxYamlNodes));
+}
+
+}  // namespace
 
 class YamlBuilder final : public YAML::EventHandler {
  public:
@@ -35,6 +47,7 @@ class YamlBuilder final : public YAML::EventHandler {
                 const std::string& value) override {
     YamlNode node = make(Kind::scalar, mark, tag);
     node.text_ = value;
+    check_for_grouped_digits(node);
     finish({std::move(node), 1 + value.size() / kBytesPerNode}, anchor);
   }
 
@@ -63,6 +76,7 @@ class YamlBuilder final : public YAML::EventHandler {
 
   /// A long scalar counts as several nodes, since each of its aliases is a copy.
   static constexpr size_t kBytesPerNode = 64;
+  static constexpr size_t kMaxKeyBytes = 4096;
 
   /// A node, with its extent once every alias in it is written out.
   struct Tree {
@@ -92,6 +106,20 @@ class YamlBuilder final : public YAML::EventHandler {
     return node;
   }
 
+  /// Inside brackets 1,024 is two values. Where no one could mean two, that is refused.
+  void check_for_grouped_digits(const YamlNode& node) {
+    const std::string& text = node.text_;
+    const bool is_digits = text.size() <= 3 && text.find_first_not_of("0123456789") == text.npos;
+    const YamlNode before = std::exchange(short_number_, is_digits ? node : YamlNode());
+    const bool follows_comma =
+        before.position_.line == node.position_.line &&
+        before.position_.column + before.text_.size() + 1 == node.position_.column;
+    if (!is_digits || text.size() != 3 || !follows_comma || open_.empty()) return;
+    if (text[0] != '0' && open_.back().tree.node.is_list()) return;
+    before.fail(fmt::format("'{0},{1}' would be read as two values; write {0}{1} or {0}_{1}",
+                            before.text_, text));
+  }
+
   void open(YamlNode node, YAML::anchor_t anchor) {
     check_depth(node, 1);
     name(node);
@@ -113,8 +141,7 @@ class YamlBuilder final : public YAML::EventHandler {
   }
 
   void check_depth(const YamlNode& node, unsigned depth) const {
-    if (open_.size() + depth <= kMaxYamlDepth) return;
-    node.fail(fmt::format("the nesting is deeper than the limit of {} levels", kMaxYamlDepth));
+    if (open_.size() + depth > kMaxYamlDepth) node.fail(too_deep());
   }
 
   void name(YamlNode& node) const {
@@ -129,11 +156,7 @@ class YamlBuilder final : public YAML::EventHandler {
   void finish(Tree tree, YAML::anchor_t anchor) {
     check_depth(tree.node, tree.depth);
     nodes_ += tree.size;
-    if (nodes_ > kMaxYamlNodes) {
-      tree.node.fail(
-          fmt::format("with its aliases expanded, the file passes the limit of {} values",
-                      format_count(kMaxYamlNodes)));
-    }
+    if (nodes_ > kMaxYamlNodes) tree.node.fail("with its aliases expanded, " + too_many_values());
     if (anchor != YAML::NullAnchor) anchors_.insert_or_assign(anchor, tree);
     if (open_.empty()) return finish_document(std::move(tree.node));
 
@@ -152,6 +175,9 @@ class YamlBuilder final : public YAML::EventHandler {
 
   static void start_entry(Collection& map, YamlNode key) {
     if (!key.is_scalar()) key.fail("a key must be a name");
+    if (key.text_.size() > kMaxKeyBytes) {
+      key.fail(fmt::format("this key is longer than the limit of {}", format_bytes(kMaxKeyBytes)));
+    }
     const auto [first, is_new] = map.lines.emplace(key.text_, key.position_.line);
     if (!is_new && key.text_ != "<<") {
       key.fail(fmt::format("duplicate key '{}', first given on line {}; keep one of them",
@@ -170,6 +196,7 @@ class YamlBuilder final : public YAML::EventHandler {
   std::vector<Collection> open_;
   std::map<YAML::anchor_t, Tree> anchors_;
   uint64_t nodes_ = 0;
+  YamlNode short_number_;  ///< The last scalar, if it was up to three digits.
 };
 
 namespace {
@@ -184,10 +211,11 @@ const char* pasting_mistake(std::string_view line) {
 }
 
 /// Finds those, and two things that yaml-cpp takes badly: a tab in an indent, which it may silently
-/// read as no indent, and brackets nested so deep that it fills memory before its first event.
+/// read as no indent, and brackets so deep or so full that it fills memory before its first event.
 void check_layout(const std::string& text, const std::string& file) {
   constexpr long kHopelessDepth = 10'000;
   long depth = 0;
+  uint64_t values = 0;
   unsigned number = 0;
   for (size_t start = 0, end = 0; start < text.size(); start = end + 1) {
     end = std::min(text.find('\n', start), text.size());
@@ -203,10 +231,9 @@ void check_layout(const std::string& text, const std::string& file) {
     for (const char c : line) {
       if (c == '[' || c == '{') ++depth;
       if ((c == ']' || c == '}') && depth > 0) --depth;
-      if (depth < kHopelessDepth) continue;
-      throw InputError(
-          {file, number},
-          fmt::format("the nesting is deeper than the limit of {} levels", kMaxYamlDepth));
+      if (depth >= kHopelessDepth) throw InputError({file, number}, too_deep());
+      if ((c == ',' || c == '[' || c == '{') && ++values > kMaxYamlNodes)
+        throw InputError({file, number}, too_many_values());
     }
   }
 }

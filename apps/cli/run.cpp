@@ -5,6 +5,7 @@
 #include "runtime/session.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/file.hpp"
+#include "support/output_file.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -28,7 +29,7 @@ Workload read_target(const Arguments& arguments) {
   return read_workload(find_input(Bundle::workload, target));
 }
 
-/// Results must not replace the files that they came from.
+/// Results must not replace the files that they came from, or each other.
 void protect_inputs(const Workload& workload, const Arguments& arguments,
                     const SessionOptions& options) {
   std::vector<std::string> inputs = workload.inputs;
@@ -37,6 +38,13 @@ void protect_inputs(const Workload& workload, const Arguments& arguments,
     for (const std::string& input : inputs) {
       if (!same_file(output, input)) continue;
       throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
+    }
+    for (const auto* buffers : {&workload.buffers, &workload.variables}) {
+      for (const Buffer& buffer : *buffers) {
+        if (buffer.save.empty() || normal_path(output) != normal_path(buffer.save)) continue;
+        throw InputError(fmt::format("--{} and the 'save' of buffer '{}' cannot both write to '{}'",
+                                     option, buffer.name, output));
+      }
     }
   }
 }

@@ -6,6 +6,7 @@
 #include <cmath>
 
 #include "support/number.hpp"
+#include "support/suggest.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {
@@ -19,7 +20,9 @@ double read_amount(const YamlNode& node) {
 }
 
 /// Twelve digits hide the error of binary fractions: 0.1 + 0.2 shows as 0.3.
-std::string show(double value) { return fmt::format("{:.12g}", value); }
+std::string show(double value) {
+  return value >= 1e12 ? fmt::format("{:.0f}", value) : fmt::format("{:.12g}", value);
+}
 
 std::vector<std::string> powers_of_two(const YamlNode& bounds) {
   if (!bounds.is_list() || bounds.items().size() != 2) bounds.refuse("[first, last]");
@@ -80,7 +83,7 @@ Dimension read_axis(const YamlNode& node, const Parameter& parameter) {
     const std::string value = canonical_value(parameter.key(), text, where);
     axis.levels.push_back({{value}, {{parameter.key(), value, where}}});
   };
-  if (node.is_map() || (node.is_scalar() && node.text() == "all")) {
+  if (node.is_map() || (node.is_scalar() && to_lower(node.text()) == "all")) {
     for (const std::string& text : node.is_map() ? range(node) : every_choice(node, parameter))
       add(text, node.where());
   } else {

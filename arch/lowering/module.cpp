@@ -36,6 +36,26 @@ std::vector<ptx::File> parse_all(const std::vector<PtxSource>& sources, const Co
   return files;
 }
 
+/// The diagnostics of several functions, up to the limit on errors.
+class Problems {
+ public:
+  void add(const lowering::Routine& routine) {
+    for (const Diagnostic& diagnostic : routine.diagnostics) {
+      if (is_full()) return;
+      all.push_back(diagnostic);
+      if (diagnostic.kind == Diagnostic::Kind::error) ++errors_;
+      if (is_full())
+        all.back().message = fmt::format("giving up after {} errors", lowering::kMaxErrors);
+    }
+  }
+  bool is_full() const { return errors_ > lowering::kMaxErrors; }
+
+  std::vector<Diagnostic> all;
+
+ private:
+  size_t errors_ = 0;
+};
+
 [[noreturn]] void throw_all(const std::vector<Diagnostic>& diagnostics) {
   std::string message = diagnostics.front().message;
   for (size_t i = 1; i < diagnostics.size(); ++i) {
@@ -45,6 +65,13 @@ std::vector<ptx::File> parse_all(const std::vector<PtxSource>& sources, const Co
 }
 
 }  // namespace
+
+unsigned address_bits_for(const std::vector<PtxSource>& sources) {
+  const auto wide = [](const PtxSource& source) {
+    return ptx::address_bits_of(source.file, source.text) == 64;
+  };
+  return std::all_of(sources.begin(), sources.end(), wide) ? 64 : 32;
+}
 
 struct Module::State {
   State(std::vector<PtxSource> texts, GlobalMemory& memory, Config settings)
@@ -83,18 +110,19 @@ struct Module::State {
     const Compiled entry = compile(kernel);
     std::vector<const Compiled*> functions = {&entry};
     std::unordered_set<const ptx::Function*> seen;
-    std::vector<Diagnostic> diagnostics;
+    Problems problems;
+    problems.add(entry.routine);
     for (size_t i = 0; i < functions.size(); ++i) {
       const lowering::Routine& routine = functions[i]->routine;
-      diagnostics.insert(diagnostics.end(), routine.diagnostics.begin(), routine.diagnostics.end());
       for (const lowering::Call& call : routine.calls) {
         for (const Symbol* target : call.callees) {
-          if (seen.insert(target->function).second) functions.push_back(&callee(*target));
+          if (problems.is_full() || !seen.insert(target->function).second) continue;
+          problems.add(functions.emplace_back(&callee(*target))->routine);
         }
       }
     }
-    sort(diagnostics);
-    if (!diagnostics.empty()) throw_all(diagnostics);
+    sort(problems.all);
+    if (!problems.all.empty()) throw_all(problems.all);
     return lowering::link(functions, symbols, config);
   }
 
@@ -162,15 +190,15 @@ std::shared_ptr<const Program> Module::kernel(std::string_view kernel_name) {
 }
 
 std::vector<Diagnostic> Module::check() {
-  std::vector<Diagnostic> all;
+  Problems problems;
   std::unordered_set<const ptx::Function*> seen;
   for (const Symbol& symbol : state_->symbols.all()) {
     if (!symbol.function || !symbol.is_defined() || !seen.insert(symbol.function).second) continue;
-    const lowering::Routine routine = lowering::translate(symbol, state_->symbols, state_->config);
-    all.insert(all.end(), routine.diagnostics.begin(), routine.diagnostics.end());
+    problems.add(lowering::translate(symbol, state_->symbols, state_->config));
+    if (problems.is_full()) break;
   }
-  state_->sort(all);
-  return all;
+  state_->sort(problems.all);
+  return problems.all;
 }
 
 }  // namespace heddle

@@ -20,6 +20,10 @@ struct PtxSource {
   std::string text;
 };
 
+/// The width of address that suits the sources. Unless they ask for 64 bits it is 32, which serves
+/// pointers of either width.
+unsigned address_bits_for(const std::vector<PtxSource>& sources);
+
 struct Diagnostic {
   enum class Kind : uint8_t {
     error,        ///< Not legal PTX.

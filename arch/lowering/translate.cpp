@@ -28,7 +28,9 @@ std::vector<Node> lower_statements(Routine& routine, const Symbols& symbols, con
   Scope scope(routine, symbols);
   std::vector<Node> nodes;
   nodes.reserve(function.statements.size() + 1);
+  size_t errors = 0;
   for (const ptx::Statement& statement : function.statements) {
+    if (errors > kMaxErrors) return {};
     routine.instructions.push_back({statement.place.line, statement.tidy_text(), kNoPc,
                                     statement.source.file, statement.source.line});
     routine.outline.emplace_back();
@@ -37,6 +39,7 @@ std::vector<Node> lower_statements(Routine& routine, const Symbols& symbols, con
       binder.lower(nodes);
     } catch (const isa::DecodeError& error) {
       routine.diagnostics.push_back(describe(error, routine, binder.place()));
+      if (!error.is_legal) ++errors;
     }
   }
   const auto end = static_cast<uint32_t>(function.statements.size());

@@ -5,6 +5,9 @@
 
 namespace heddle::lowering {
 
+/// Lowering gives up after this many errors: each may search all names for a suggestion.
+inline constexpr size_t kMaxErrors = 100;
+
 /// Every bad or unsupported statement becomes a diagnostic of the routine.
 Routine translate(const Symbol& function, const Symbols& symbols, const Config& config);
 

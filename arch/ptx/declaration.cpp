@@ -8,6 +8,7 @@
 #include <span>
 
 #include "arch/ptx/expression.hpp"
+#include "support/text.hpp"
 
 namespace heddle::ptx {
 namespace {
@@ -113,7 +114,8 @@ std::vector<uint64_t> parse_declarator(Lexer& lexer, Variable& variable) {
 
 class Initializer {
  public:
-  Initializer(Lexer& lexer, Variable& variable) : lexer_(lexer), variable_(variable) {}
+  Initializer(Lexer& lexer, Variable& variable, uint64_t room)
+      : lexer_(lexer), variable_(variable), room_(room) {}
 
   void parse(std::vector<uint64_t> dimensions) {
     const bool unsized = !dimensions.empty() && dimensions[0] == 0;
@@ -151,7 +153,10 @@ class Initializer {
 
   void parse_scalar(uint64_t offset) {
     const Place place = lexer_.peek().place;
-    if (offset >= kMaxInitializedBytes) lexer_.fail(place, "an initialiser holds at most 1 GiB");
+    if (offset + variable_.scalar_bytes() > room_) {
+      lexer_.fail(place,
+                  "a file's initialisers hold at most " + format_bytes(kMaxInitializedBytes));
+    }
     variable_.initial.resize(offset + variable_.scalar_bytes());
     if (at_symbol()) return parse_address(offset, 0);
     Literal value = parse_expression(lexer_);
@@ -180,6 +185,7 @@ class Initializer {
 
   Lexer& lexer_;
   Variable& variable_;
+  uint64_t room_;
 };
 
 }  // namespace
@@ -188,7 +194,8 @@ bool at_declaration(const Lexer& lexer) {
   return lexer.at(Token::Kind::dotted) && find_storage(lexer.peek().text);
 }
 
-std::vector<Variable> parse_declaration(Lexer& lexer, Linkage linkage) {
+std::vector<Variable> parse_declaration(Lexer& lexer, Linkage linkage,
+                                        uint64_t& initialized_bytes) {
   Variable common = parse_specifiers(lexer);
   common.linkage = linkage;
   std::vector<Variable> variables;
@@ -200,7 +207,8 @@ std::vector<Variable> parse_declaration(Lexer& lexer, Linkage linkage) {
     if (variable.storage == Storage::opaque) {
       skip_through(lexer, "{", "}");
     } else if (variable.storage == Storage::global || variable.storage == Storage::constant) {
-      Initializer(lexer, variable).parse(dimensions);
+      Initializer(lexer, variable, kMaxInitializedBytes - initialized_bytes).parse(dimensions);
+      initialized_bytes += variable.initial.size();
     } else {
       lexer.fail(variable.place, "only .global and .const variables can have initial values");
     }

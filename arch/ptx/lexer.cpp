@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "support/error.hpp"
+#include "support/text.hpp"
 
 namespace heddle::ptx {
 namespace {
@@ -167,9 +168,12 @@ void Lexer::skip_string() {
 
 void Lexer::skip_symbol() {
   const char first = text_[position_];
+  if (text_.substr(position_).starts_with("```"))
+    fail(here(), "this is a Markdown code fence; remove it");
   if (first == '#') fail(here(), "PTX with preprocessor directives must go through cpp first");
   if (first <= ' ' || first > '~') {
-    fail(here(), fmt::format("unexpected byte 0x{:02X}", static_cast<unsigned char>(first)));
+    fail(here(), fmt::format("unexpected {}; outside comments and strings, PTX is plain ASCII",
+                             name_character(text_.substr(position_))));
   }
   const char second = char_at(++position_);
   const bool doubled = second == first && std::string_view("<>&|").find(first) != std::string::npos;

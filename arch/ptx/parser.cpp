@@ -15,8 +15,9 @@
 namespace heddle::ptx {
 namespace {
 
-/// The longest range of labels or variables.
+/// Ranges of labels or variables are written out, so a file may have only so many names in them.
 constexpr unsigned kMaxSpeltOut = 1U << 16;
+constexpr unsigned kMaxStemLength = 1024;
 
 /// The digits at the start of `text`, or 0.
 unsigned leading_number(std::string_view text) {
@@ -84,6 +85,9 @@ class Parser {
 
   void parse_address_size() {
     if (!lexer_.at("32") && !lexer_.at("64")) lexer_.fail_expecting("32 or 64");
+    if (std::exchange(has_address_size_, true)) {
+      lexer_.fail(lexer_.peek().place, "a file has only one .address_size");
+    }
     file_.address_bits = parse_plain_number(lexer_);
   }
 
@@ -296,7 +300,7 @@ class Parser {
 
   std::vector<Variable> parse_variables(Linkage linkage) {
     std::vector<Variable> variables;
-    for (Variable& variable : parse_declaration(lexer_, linkage)) {
+    for (Variable& variable : parse_declaration(lexer_, linkage, initialized_bytes_)) {
       if (!variable.range || variable.storage == Storage::reg) {
         variables.push_back(std::move(variable));
         continue;
@@ -310,8 +314,11 @@ class Parser {
   }
 
   std::vector<std::string_view> spell_out(std::string_view stem, unsigned count, Place place) {
-    if (count > kMaxSpeltOut) {
-      lexer_.fail(place, fmt::format("a range holds at most {} labels or variables", kMaxSpeltOut));
+    if (file_.made_names.size() + count > kMaxSpeltOut || stem.size() > kMaxStemLength) {
+      lexer_.fail(
+          place,
+          fmt::format("a file's ranges hold at most {} labels or variables, of up to {} letters",
+                      kMaxSpeltOut, kMaxStemLength));
     }
     std::vector<std::string_view> names;
     names.reserve(count);
@@ -322,6 +329,8 @@ class Parser {
 
   Lexer lexer_;
   File file_;
+  bool has_address_size_ = false;
+  uint64_t initialized_bytes_ = 0;
   SourceLine source_;
   std::map<Spot, SourceLine> inlined_into_;  ///< What each spot counted as when it was last named.
 };
@@ -330,6 +339,13 @@ class Parser {
 
 File parse(const std::string& file_name, std::string_view text, unsigned warp_size) {
   return Parser(file_name, text, warp_size).parse();
+}
+
+unsigned address_bits_of(const std::string& file_name, std::string_view text) {
+  Lexer lexer(file_name, text, 1);
+  if (!lexer.at(".version")) return 32;  // It is not PTX, and parse() says so best.
+  while (!lexer.at(Token::Kind::end) && !lexer.accept(".address_size")) lexer.next();
+  return lexer.at("64") ? 64 : 32;
 }
 
 }  // namespace heddle::ptx

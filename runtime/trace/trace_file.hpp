@@ -1,19 +1,19 @@
-// A file that is written as a run goes. It is made once there is something to put in it, so that a
-// run which never starts leaves the old one. A failure does not stop the run: close() reports it.
+// A file that is written as a run goes, and replaces the old one when it is closed. A failure does
+// not stop the run: close() reports it.
 #pragma once
 
+#include <optional>
 #include <string>
 #include <string_view>
 #include <utility>
+
+#include "support/output_file.hpp"
 
 namespace heddle {
 
 class TraceFile {
  public:
   explicit TraceFile(std::string path) : path_(std::move(path)) {}
-  TraceFile(const TraceFile&) = delete;
-  TraceFile& operator=(const TraceFile&) = delete;
-  ~TraceFile();
 
   void write(std::string_view bytes);
   /// Throws an InputError if anything could not be written.
@@ -24,8 +24,8 @@ class TraceFile {
 
   const std::string path_;
   std::string buffer_;
-  int descriptor_ = -1;
-  int error_ = 0;
+  std::optional<OutputFile> file_;  ///< Opened late: opening a pipe waits for its reader.
+  std::optional<InputError> error_;
 };
 
 }  // namespace heddle

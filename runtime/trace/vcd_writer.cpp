@@ -17,6 +17,7 @@
 #include "arch/state/grid.hpp"
 #include "modules/trace/waveform.hpp"
 #include "runtime/trace/pipeline_writer.hpp"
+#include "support/output_file.hpp"
 
 namespace heddle {
 namespace {
@@ -150,13 +151,20 @@ class VcdWriter final : public PipelineWriter {
   void finish() override {
     if (std::fflush(spool_.get()) != 0) error_ = errno;
     if (error_ != 0) refuse(error_);
+    const std::string draft = temporary_beside(path_) + ".vcd";  // SystemC opens it by name.
+    const std::unique_ptr<const char, Remover> remover(draft.c_str());
     // SystemC does not check its writes, but a dump that it finished ends with its last time.
-    if (!file_ends_with(fmt::format("#{}\n", write_dump()))) refuse(ENOSPC);
+    if (!file_ends_with(draft, fmt::format("#{}\n", write_dump(draft)))) refuse(ENOSPC);
+    publish(draft);
   }
 
  private:
   struct Closer {
     void operator()(std::FILE* file) const { std::fclose(file); }
+  };
+
+  struct Remover {
+    void operator()(const char* path) const { unlink(path); }
   };
 
   [[noreturn]] void refuse(int error) const {
@@ -178,16 +186,26 @@ class VcdWriter final : public PipelineWriter {
     if (std::fwrite(&event, sizeof event, 1, spool_.get()) != 1) error_ = errno;
   }
 
-  Cycle write_dump() {
-    Waveform waveform(path_.substr(0, path_.rfind('.')));
+  Cycle write_dump(const std::string& draft) {
+    Waveform waveform(draft.substr(0, draft.rfind('.')));
     Player player(waveform, places_, width_);
     if (std::fseek(spool_.get(), 0, SEEK_SET) != 0) refuse(errno);
     for (Event event{}; std::fread(&event, sizeof event, 1, spool_.get()) == 1;) player.play(event);
     return player.finish();
   }
 
-  bool file_ends_with(const std::string& text) const {
-    std::ifstream file(path_, std::ios::binary);
+  void publish(const std::string& draft) const {
+    OutputFile output(path_);
+    std::ifstream input(draft, std::ios::binary);
+    std::array<char, 1 << 16> chunk{};
+    while (input.read(chunk.data(), chunk.size()).gcount() > 0)
+      output.write({chunk.data(), static_cast<size_t>(input.gcount())});
+    if (!input.eof()) refuse(EIO);
+    output.commit();
+  }
+
+  static bool file_ends_with(const std::string& path, const std::string& text) {
+    std::ifstream file(path, std::ios::binary);
     std::string tail(text.size(), ' ');
     file.seekg(-static_cast<std::streamoff>(tail.size()), std::ios::end);
     return file.read(tail.data(), static_cast<std::streamsize>(tail.size())) && tail == text;

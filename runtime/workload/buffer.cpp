@@ -1,9 +1,11 @@
 #include "runtime/workload/buffer.hpp"
 
 #include <fmt/core.h>
+#include <sys/sysinfo.h>
 
 #include <algorithm>
 #include <cstring>
+#include <filesystem>
 #include <memory>
 
 #include "runtime/bundled.hpp"
@@ -40,6 +42,21 @@ const YamlNode& one_of(const YamlNode& map, const std::vector<std::string>& keys
   return *found;
 }
 
+/// Files whose names promise a format would be misread, or miswritten, as raw bytes.
+void check_format(const YamlNode& file) {
+  for (const char* extension : {".csv", ".tsv", ".txt", ".json", ".npz", ".gz", ".zip", ".h5",
+                                ".mat", ".pt", ".pkl", ".safetensors"}) {
+    if (!has_extension(file.text(), extension)) continue;
+    file.fail(fmt::format("a {} file is not raw bytes; use .bin or .npy", extension));
+  }
+}
+
+uint64_t host_memory_bytes() {
+  struct sysinfo host{};
+  if (sysinfo(&host) != 0) return UINT64_MAX;
+  return (uint64_t{host.totalram} + host.totalswap) * host.mem_unit;
+}
+
 class BufferReader {
  public:
   BufferReader(const YamlNode& node, WorkloadFiles& files) : node_(node), files_(files) {}
@@ -59,8 +76,10 @@ class BufferReader {
     if (listed) copy_from(read_data(*source));
     if (const YamlNode* expect = node_.find("expect")) read_expectation(*expect);
     if (source != nullptr && !listed) read_generator(*source);
+    if (source != nullptr) occupy(buffer_.count.value_or(0) * element_bytes(buffer_.type));
 
     if (const YamlNode* save = node_.find("save")) {
+      check_format(*save);
       buffer_.save = path_beside(files_.workload, save->text());
       buffer_.save_where = save->where();
     }
@@ -93,6 +112,17 @@ class BufferReader {
     if (kind == "random") buffer_.initialize = read_random(source, buffer_.type);
   }
 
+  /// Linux promises more memory than it has, and kills the process that then fills it.
+  void occupy(uint64_t bytes) {
+    files_.occupied_bytes += bytes;
+    if (files_.occupied_bytes <= host_memory_bytes()) return;
+    throw InputError(
+        buffer_.where,
+        fmt::format("with '{}', the buffers and their files take {} MiB, and this host has {} MiB",
+                    buffer_.name, format_count(files_.occupied_bytes >> 20),
+                    format_count(host_memory_bytes() >> 20)));
+  }
+
   void copy_from(std::string data) {
     buffer_.initialize =
         [shared = std::make_shared<std::string>(std::move(data))](std::span<std::byte> to) {
@@ -104,7 +134,9 @@ class BufferReader {
     if (!node.is_list()) node.allow_keys({"values", "file", "tolerance"});
     Expectation& expectation = buffer_.expectation.emplace();
     expectation.where = node.key_where();
-    expectation.data = read_data(node.is_list() ? node : one_of(node, {"values", "file"}));
+    const YamlNode& source = node.is_list() ? node : one_of(node, {"values", "file"});
+    expectation.data = read_data(source);
+    if (source.key() == "file") expectation.file = files_.inputs.back();
     const YamlNode* tolerance = node.is_list() ? nullptr : node.find("tolerance");
     if (tolerance == nullptr) return;
     if (!tolerance->is_map()) {
@@ -147,11 +179,10 @@ class BufferReader {
 
   std::string read_array(const YamlNode& file) {
     const std::string path = files_.input(file);
-    for (const char* extension : {".csv", ".txt", ".npz", ".json"}) {
-      if (!has_extension(path, extension)) continue;
-      file.fail(fmt::format("a {} file would be misread as raw bytes; use .bin, .npy or 'values'",
-                            extension));
-    }
+    check_format(file);
+    std::error_code unreadable;  // The size is then -1, and read_file says why.
+    if (const uint64_t size = std::filesystem::file_size(path, unreadable); size <= kMaxBufferBytes)
+      occupy(size);
     std::string bytes = read_file(path, kMaxBufferBytes, file.where());
     if (has_extension(path, ".npy") || is_npy(bytes)) {
       NpyArray array = parse_npy(bytes, path);

@@ -20,6 +20,7 @@ inline constexpr uint64_t kMaxBufferBytes = uint64_t{16} << 30;
 struct WorkloadFiles {
   std::string workload;  ///< Paths are relative to this file.
   std::vector<std::string> inputs{};
+  uint64_t occupied_bytes = 0;  ///< Host memory that the buffers so far are sure to fill.
 
   /// The path that `name` gives. "bundled:NAME/FILE" is a file of a bundled workload.
   std::string input(const YamlNode& name);
@@ -32,6 +33,7 @@ using Initializer = std::function<void(std::span<std::byte>)>;
 struct Expectation {
   SourceLocation where;
   std::string data;
+  std::string file;  ///< Empty if the values are listed.
   double absolute = 0;
   double relative = 0;
 };
@@ -40,8 +42,8 @@ struct Buffer {
   std::string name;
   SourceLocation where;
   Type type = Type::u8;
-  std::optional<uint64_t> count;  ///< Only a module's variable can do without.
-  std::vector<uint64_t> shape;    ///< From a .npy file, for saving as one.
+  std::optional<uint64_t> count;               ///< Only a module's variable can do without.
+  std::optional<std::vector<uint64_t>> shape;  ///< From a .npy file, for saving as one.
   std::optional<Address> address;
   Initializer initialize;  ///< Empty for zeros.
   YamlNode pointers;       ///< Addresses to write over the contents, by byte offset.

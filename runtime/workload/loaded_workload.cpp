@@ -163,14 +163,13 @@ bool LoadedWorkload::run(Session& session) const {
 void LoadedWorkload::save_buffers() const {
   for (const auto& [buffer, address, bytes] : placed_) {
     if (buffer->save.empty()) continue;
-    const std::string_view data(reinterpret_cast<const char*>(bytes.data()), bytes.size());
-    if (!has_extension(buffer->save, ".npy")) {
-      write_file(buffer->save, data);
-      continue;
+    OutputFile file(buffer->save, buffer->save_where);
+    if (has_extension(buffer->save, ".npy")) {
+      const std::vector<uint64_t> flat = {bytes.size() / element_bytes(buffer->type)};
+      file.write(npy_header(buffer->type, buffer->shape.value_or(flat)));
     }
-    const std::vector<uint64_t> flat = {bytes.size() / element_bytes(buffer->type)};
-    write_file(buffer->save,
-               npy_header(buffer->type, buffer->shape.empty() ? flat : buffer->shape).append(data));
+    file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+    file.commit();
   }
 }
 

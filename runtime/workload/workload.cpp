@@ -2,18 +2,18 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
 #include <set>
 
 #include "runtime/workload/element.hpp"
 #include "support/file.hpp"
 #include "support/number.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace heddle {
 namespace {
 
-constexpr uint64_t kMaxRepeat = 100'000;
+constexpr uint64_t kMaxLaunches = 100'000;
 constexpr uint64_t kMaxSharedBytes = uint64_t{1} << 30;
 constexpr uint64_t kMaxRegisters = 65'536;
 
@@ -37,7 +37,7 @@ LaunchRequest read_launch(const YamlNode& node) {
   if (const YamlNode* count = node.find("registers"))
     launch.registers = count->whole_number(1, kMaxRegisters);
   if (const YamlNode* repeat = node.find("repeat"))
-    launch.repeat = repeat->whole_number(1, kMaxRepeat);
+    launch.repeat = repeat->whole_number(1, kMaxLaunches);
   if (const YamlNode* args = node.find("args"))
     launch.arguments.assign(args->items().begin(), args->items().end());
   if (const YamlNode* registers = node.find("envregs")) {
@@ -57,8 +57,41 @@ std::vector<Buffer> read_buffers(const YamlNode* map, WorkloadFiles& files) {
   return buffers;
 }
 
-/// `sources` are the workload file and its PTX.
-void check_buffers(const Workload& workload, const std::vector<std::string>& sources) {
+std::vector<LaunchRequest> read_launches(const YamlNode& list) {
+  std::vector<LaunchRequest> launches;
+  uint64_t count = 0;
+  for (const YamlNode& node : list.items()) {
+    count += launches.emplace_back(read_launch(node)).repeat;
+    if (count <= kMaxLaunches) continue;
+    node.fail(fmt::format("with their repeats, the launches pass the limit of {}",
+                          format_count(kMaxLaunches)));
+  }
+  if (launches.empty()) list.fail("'launches' needs at least one launch");
+  return launches;
+}
+
+std::vector<PtxSource> read_module(const YamlNode& names, WorkloadFiles& files) {
+  std::vector<PtxSource> sources;
+  uint64_t bytes = 0;
+  for (const YamlNode& name : names.items()) {
+    const std::string file = files.input(name);
+    sources.push_back({file, read_text_file(file, kMaxPtxBytes, name.where())});
+    bytes += sources.back().text.size();
+    if (bytes > kMaxPtxBytes)
+      name.fail("together, the PTX files pass the limit of " + format_bytes(kMaxPtxBytes));
+  }
+  if (sources.empty()) names.refuse("a file or a list of files");
+  return sources;
+}
+
+/// `sources` are the workload file and its PTX. Neither they nor expected results may be replaced.
+void check_buffers(const Workload& workload, std::vector<std::string> sources) {
+  for (const auto* group : {&workload.buffers, &workload.variables}) {
+    for (const Buffer& buffer : *group) {
+      if (buffer.expectation && !buffer.expectation->file.empty())
+        sources.push_back(buffer.expectation->file);
+    }
+  }
   std::set<std::string> names;
   std::set<std::string> saved;
   for (const auto* group : {&workload.buffers, &workload.variables}) {
@@ -67,16 +100,17 @@ void check_buffers(const Workload& workload, const std::vector<std::string>& sou
         throw InputError(buffer.where,
                          fmt::format("'{}' is both a buffer and a variable", buffer.name));
       }
-      if (!buffer.save.empty() && !saved.insert(buffer.save).second) {
+      if (!buffer.count && group == &workload.buffers) {
+        throw InputError(buffer.where, fmt::format("buffer '{}' needs a 'count'", buffer.name));
+      }
+      if (buffer.save.empty()) continue;
+      if (!saved.insert(normal_path(buffer.save)).second) {
         throw InputError(buffer.save_where,
                          fmt::format("two buffers are saved to '{}'", buffer.save));
       }
       for (const std::string& source : sources) {
         if (same_file(buffer.save, source))
           throw InputError(buffer.save_where, fmt::format("saving would overwrite '{}'", source));
-      }
-      if (!buffer.count && group == &workload.buffers) {
-        throw InputError(buffer.where, fmt::format("buffer '{}' needs a 'count'", buffer.name));
       }
     }
   }
@@ -87,6 +121,10 @@ Dim3 parse_size_option(const char* option, const std::string& text) {
   std::array<uint32_t, 3> extents = {1, 1, 1};
   for (size_t i = 0; i < parts.size(); ++i) {
     const uint64_t extent = parse_unsigned(trim(parts[i])).value_or(0);
+    if (i > 0 && parts[i].size() == 3 && parts[i][0] == '0' && parts[i][1] <= '9') {
+      throw InputError(fmt::format("{} takes a comma between extents, not in a number as in '{}'",
+                                   option, text));
+    }
     if (i == extents.size() || extent == 0 || extent > UINT32_MAX) {
       throw InputError(fmt::format("{} must be X[,Y[,Z]], each from 1 to {}, not '{}'", option,
                                    UINT32_MAX, text));
@@ -111,17 +149,6 @@ YamlNode parse_argument_option(std::string text, size_t index, Workload& workloa
   return YamlNode::parse(name, option);
 }
 
-bool asks_for_64_bits(std::string_view ptx) {
-  constexpr std::string_view kDirective = ".address_size";
-  for (size_t at = ptx.find(kDirective); at != std::string_view::npos;
-       at = ptx.find(kDirective, at + 1)) {
-    const size_t line = ptx.rfind('\n', at) + 1;
-    if (ptx.substr(line, at - line).find("//") != std::string_view::npos) continue;
-    return trim(ptx.substr(at + kDirective.size(), 16)).starts_with("64");
-  }
-  return false;
-}
-
 }  // namespace
 
 Workload read_workload(const std::string& path) {
@@ -130,20 +157,14 @@ Workload read_workload(const std::string& path) {
   WorkloadFiles files{path, {path}};
   Workload workload;
   workload.name = path_stem(path);
-  for (const YamlNode& name : root.at("ptx").items()) {
-    const std::string file = files.input(name);
-    workload.ptx.push_back({file, read_text_file(file, kMaxPtxBytes, name.where())});
-  }
-  if (workload.ptx.empty()) root.at("ptx").refuse("a file or a list of files");
+  workload.ptx = read_module(root.at("ptx"), files);
   if (const YamlNode* address = root.find("ptx_address"))
     workload.ptx_address = address->whole_number();
   const std::vector<std::string> sources = files.inputs;
   workload.buffers = read_buffers(root.find("buffers"), files);
   workload.variables = read_buffers(root.find("variables"), files);
   check_buffers(workload, sources);
-  for (const YamlNode& launch : root.at("launches").items())
-    workload.launches.push_back(read_launch(launch));
-  if (workload.launches.empty()) root.at("launches").fail("'launches' needs at least one launch");
+  workload.launches = read_launches(root.at("launches"));
   workload.inputs = std::move(files.inputs);
   return workload;
 }
@@ -167,11 +188,6 @@ Workload bare_workload(const std::string& ptx_path, const BareLaunch& launch) {
   }
   check_buffers(workload, workload.inputs);
   return workload;
-}
-
-unsigned address_bits_for(const std::vector<PtxSource>& sources) {
-  const auto wide = [](const PtxSource& source) { return asks_for_64_bits(source.text); };
-  return std::all_of(sources.begin(), sources.end(), wide) ? 64 : 32;
 }
 
 }  // namespace heddle

@@ -46,8 +46,4 @@ struct BareLaunch {
 
 Workload bare_workload(const std::string& ptx_path, const BareLaunch& launch);
 
-/// The width of address that suits the sources. Unless they ask for 64 bits it is 32, which serves
-/// pointers of either width.
-unsigned address_bits_for(const std::vector<PtxSource>& sources);
-
 }  // namespace heddle

@@ -146,7 +146,7 @@ TEST_F(WorkloadFile, BadBuffersAreRefusedAtTheirLine) {
            {"type: u8, count: 257, init: iota", "iota reaches 256"},
            {"type: u8, count: 1, init: {fill: 1, iota: 0}", "not both"},
            {"type: u32, init: {file: odd.bin}", "5 bytes"},
-           {"type: u8, init: {file: a.csv}", "misread"},
+           {"type: u8, init: {file: a.csv}", "is not raw bytes"},
            {"type: u8, init: {file: none.bin}", "No such file"},
            {"type: u8, count: 1, save: no/such.bin", "cannot write"},
            {"type: u8, count: 1, save: k.ptx", "would overwrite"},

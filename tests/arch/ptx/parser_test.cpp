@@ -225,7 +225,7 @@ TEST_F(Parser, SaysWhereAndWhy) {
       {head + ".shared .u32 a = 1;", "only .global and .const variables can have initial values"},
       {head + ".entry k() { .reg .b32 r<20000000>; }", "a range holds at most 16777216 names"},
       {head + "#include <a.h>", "must go through cpp first"},
-      {head + "\xE2\x80\x9C", "t.ptx:2:1: unexpected byte 0xE2"},
+      {head + "\xE2\x80\x9C", "t.ptx:2:1: unexpected '“' (U+201C)"},
   };
   for (const auto& [text, message] : cases) EXPECT_THAT(error(text), HasSubstr(message)) << text;
 }

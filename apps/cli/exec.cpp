@@ -1,3 +1,4 @@
+#include <dlfcn.h>
 #include <fmt/core.h>
 #include <unistd.h>
 
@@ -66,6 +67,13 @@ std::map<std::string, std::string> variables_for(const CudaProgram& program,
       {cudart::kOptionsVariable, options.serialize()},
       {"HEDDLE_CUDART", runtimes[0]},
       {"LD_LIBRARY_PATH", prepend(folder, "LD_LIBRARY_PATH")}};
+#ifdef __SANITIZE_ADDRESS__
+  // A sanitized runtime needs the sanitizer's malloc. What the program itself leaks is its own
+  // affair.
+  if (Dl_info sanitizer{}; dladdr(dlsym(RTLD_DEFAULT, "__asan_init"), &sanitizer) != 0)
+    runtimes.emplace_back(sanitizer.dli_fname);
+  variables["LSAN_OPTIONS"] = "detect_leaks=0";
+#endif
   if (program.allows_preloading && folder.find_first_of(" :") == std::string::npos) {
     variables["LD_PRELOAD"] = prepend(join(runtimes, ":"), "LD_PRELOAD");
   }

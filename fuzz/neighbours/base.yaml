@@ -1,0 +1,1 @@
+gpu.sm_count: 2

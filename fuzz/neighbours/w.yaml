@@ -1,0 +1,2 @@
+ptx: k.ptx
+launches: [{kernel: none, block: 256}]

@@ -1,4 +1,6 @@
 // atom and red. Lanes take their turns from the lowest up, so that runs repeat.
+#include "arch/isa/memory/atomic.hpp"
+
 #include <algorithm>
 #include <cmath>
 #include <cstring>
@@ -88,7 +90,12 @@ template <class T, T (*kUpdate)(Update, T, T, bool)>
 void update_elements(Context& context) {
   const WarpAccess memory(context, Direction::write);
   const AccessMode mode = AccessMode::of(context);
-  const auto update = static_cast<Update>(mode.variant & ~kPacked);
+  const auto update = static_cast<Update>(mode.variant & ~(kPacked | kAggregated));
+  if ((mode.variant & kAggregated) != 0 && context.footprint != nullptr) {
+    const LaneMask leader = LaneMask::only(context.lanes.lowest());
+    context.footprint->global &= leader;
+    context.footprint->shared &= leader;
+  }
   if constexpr (sizeof(T) == sizeof(Word)) {
     if (mode.bytes == sizeof(T) && mode.space != Space::generic) {
       return update_words<T, kUpdate>(context, memory, update, mode.space == Space::shared);

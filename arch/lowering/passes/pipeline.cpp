@@ -23,8 +23,8 @@ void optimize(Routine& routine, const Config& config) {
   // The folding passes rely on registers with one writer, which coalescing destroys.
   for (const Pass* pass :
        {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kFoldConstantLoads,
-        &kMergeSharedLoads, &kFuse, &kSplitWide, &kExpandDivision, &kCoalesceMoves, &kBalancePipes,
-        &kMarkGuards, &kSchedule}) {
+        &kMergeSharedLoads, &kDropAtomicResults, &kAggregateAtomics, &kFuse, &kSplitWide,
+        &kExpandDivision, &kCoalesceMoves, &kBalancePipes, &kMarkGuards, &kSchedule}) {
     if (config[pass->enabled]) pass->run(routine, config);
   }
 }

@@ -21,6 +21,8 @@ extern const Pass kFoldImmediates;
 extern const Pass kFoldAddresses;
 extern const Pass kFoldConstantLoads;
 extern const Pass kMergeSharedLoads;
+extern const Pass kDropAtomicResults;
+extern const Pass kAggregateAtomics;
 extern const Pass kFuse;
 extern const Pass kSplitWide;
 extern const Pass kExpandDivision;

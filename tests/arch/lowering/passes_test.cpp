@@ -258,6 +258,42 @@ TEST(Merging, EachRegisterGetsItsOwnWord) {
               Each(1234));
 }
 
+TEST(Atomics, OneWhoseResultIsUnreadIsAReduction) {
+  const auto kind = [](const std::string& body) {
+    return operation_of(*lower(kernel_with(body), kOptimized), "atom").access;
+  };
+  EXPECT_EQ(kind("atom.global.add.f32 %f1, [%rd0], %f0;"), AccessKind::reduction);
+  EXPECT_EQ(kind("atom.global.add.f32 %f1, [%rd0], %f0; st.global.f32 [%rd1], %f1;"),
+            AccessKind::atomic);
+  EXPECT_EQ(kind("atom.global.exch.b32 %r1, [%rd0], 0;"), AccessKind::atomic);
+  EXPECT_EQ(kind("atom.acquire.gpu.global.add.u32 %r1, [%rd0], 1;"), AccessKind::atomic);
+}
+
+TEST(Atomics, LanesCombineOnlyIntegersAtAnAddressThatIsKnownToBeUniform) {
+  const auto passes = [](const std::string& body) {
+    TestGpu gpu(kOptimized + Settings{"memory.model=hierarchy"});
+    const std::string ptx = kernel_with("ld.param.u64 %rd0, [a];" + body);
+    return gpu.run(ptx, {}, {gpu.zeros(64)}, Timing::timed).statistics["l2.atomic_passes"];
+  };
+  const auto indexed_by = [](const std::string& index) {
+    return "mov.u32 %r0, " + index +
+           "; shr.u32 %r1, %r0, 5; mad.wide.u32 %rd1, %r1, 4, %rd0; red.add.u32 [%rd1], 1;";
+  };
+  const std::string use = "st.global.u32 [%rd0+32], %r1;";
+  EXPECT_EQ(passes("atom.global.add.u32 %r1, [%rd0], 1;" + use), 1U);
+  EXPECT_EQ(passes("atom.global.max.u32 %r1, [%rd0], 1;"), 1U);
+  EXPECT_EQ(passes("atom.global.max.u32 %r1, [%rd0], 1;" + use), 32U);
+  EXPECT_EQ(passes("red.global.add.f32 [%rd0], %f0;"), 32U);
+  EXPECT_EQ(passes(indexed_by("%ctaid.x")), 1U);
+  EXPECT_EQ(passes(indexed_by("%tid.x")), 32U);
+}
+
+TEST(Atomics, CombinedLanesStillGetTheirOwnTickets) {
+  EXPECT_THAT(results_of(".shared .u32 n; st.shared.u32 [n], 5; red.shared.add.u32 [n], %r0;"
+                         "atom.shared.add.u32 %r1, [n], 2;"),
+              ElementsAre(11, 13, 15, 17));
+}
+
 TEST(Coalescing, RemovesALoopsCopyButNotASwap) {
   EXPECT_EQ(
       opcodes("L: add.u32 %r2, %r1, 1; setp.lt.u32 %p0, %r2, 9; mov.u32 %r1, %r2; @%p0 bra L;",

@@ -11,6 +11,7 @@ latency:
   l1: 32                      # measured
 interconnect:
   latency: 110                # fitted: l2_latency
+  reply_flit_bytes: 128       # fitted: l2_read_bandwidth
 l2:
   bytes_per_cycle: 88         # fitted: l2_read_bandwidth
   write_bytes_per_cycle: 24   # fitted: l2_write_bandwidth

@@ -16,7 +16,7 @@ inline bool is_integer(const Node& node, std::string_view opcode, unsigned size)
   return type && *type <= Type::s64 && bits(*type) == size;
 }
 
-/// Whether it only takes the time of a branch inside an expanded instruction.
+/// Whether it only takes the time of a branch, or of a wait, inside an expanded instruction.
 inline bool stands_for_branch(const Node& node) {
   return node.operation.pipe == Pipe::control && node.operation.control == Control::none;
 }

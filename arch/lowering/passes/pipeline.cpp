@@ -24,7 +24,8 @@ void optimize(Routine& routine, const Config& config) {
   for (const Pass* pass :
        {&kFoldMoves, &kFoldParameters, &kFoldImmediates, &kFoldAddresses, &kFoldConstantLoads,
         &kMergeSharedLoads, &kDropAtomicResults, &kAggregateAtomics, &kFuse, &kSplitWide,
-        &kExpandDivision, &kCoalesceMoves, &kBalancePipes, &kMarkGuards, &kSchedule}) {
+        &kExpandDivision, &kExpandFences, &kCoalesceMoves, &kBalancePipes, &kMarkGuards,
+        &kSchedule}) {
     if (config[pass->enabled]) pass->run(routine, config);
   }
 }

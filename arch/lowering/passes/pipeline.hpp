@@ -26,6 +26,7 @@ extern const Pass kAggregateAtomics;
 extern const Pass kFuse;
 extern const Pass kSplitWide;
 extern const Pass kExpandDivision;
+extern const Pass kExpandFences;
 extern const Pass kCoalesceMoves;
 extern const Pass kBalancePipes;
 extern const Pass kMarkGuards;

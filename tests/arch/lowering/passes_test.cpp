@@ -201,6 +201,20 @@ TEST(Expanding, IndependentDivisionsDoNotOverlap) {
   EXPECT_LT(text.rfind("div"), text.find("sqrt")) << text;
 }
 
+TEST(Expanding, NothingPassesAFenceThatLeavesTheSm) {
+  const auto read_clock_after = [](const std::string& fence, unsigned wires) {
+    TestGpu gpu(kOptimized +
+                Settings{"memory.model=hierarchy", fmt::format("interconnect.latency={}", wires)});
+    const Address out = gpu.zeros(4);
+    gpu.run(kernel_with("ld.param.u64 %rd0, [a]; mov.u32 %r0, %clock;" + fence +
+                        "mov.u32 %r1, %clock; sub.u32 %r2, %r1, %r0; st.global.u32 [%rd0], %r2;"),
+            {}, {out}, Timing::timed);
+    return gpu.download<uint32_t>(out, 1)[0];
+  };
+  EXPECT_EQ(read_clock_after("membar.gl;", 150) - read_clock_after("membar.gl;", 50), 2 * 100U);
+  EXPECT_EQ(read_clock_after("membar.cta;", 150), read_clock_after("membar.cta;", 50));
+}
+
 TEST(Guards, AComparisonIsSlowOnlyIfItGuards) {
   const std::string compare = "setp.eq.f64 %p0, %fd0, %fd1;";
   const Settings wide{"lowering.split_wide=false"};

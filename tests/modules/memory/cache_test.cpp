@@ -356,6 +356,7 @@ TEST(FarL2, OneSmCanUseOnlyHalfOfIt) {
   // Each half holds four lines. Six go round SM 0's; the three far ones stay in their own.
   Rig rig(kHalves + Settings{"l2.size=1KiB"});
   std::vector<Access> lap;
+  lap.reserve(6);
   for (Address line = 0; line < 6; ++line) lap.push_back(uncached(line * 128));
   rig.latencies(lap);
   EXPECT_THAT(rig.latencies(lap), ElementsAre(155, 86, 155, 86, 155, 86));

@@ -7,5 +7,5 @@ clock:
   core_mhz: 1450              # fitted: vectorAdd; the card's clock was not recorded
   memory_mhz: 850             # measured [Khairy]
 dram:
-  t_wtr: 30                   # fitted, with t_rtw: the 85% efficiency of [Khairy]
-  t_rtw: 30
+  t_wtr: 48                   # fitted, with t_rtw: the 85% efficiency of [Khairy]
+  t_rtw: 48

@@ -234,13 +234,14 @@ KERNEL(repeated_store) {
   });
 }
 
-// The grid goes round an input of arguments.value doubles, a power of two, past the L1.
+// The grid goes round an input of arguments.value doubles, a power of two, past the L1. They are
+// combined as bits, since a graphics GPU adds doubles more slowly than its L2 delivers them.
 KERNEL(l2_read) {
-  const double* input = reinterpret_cast<const double*>(arguments.input);
-  double sum = 0;
+  const uint64_t* input = reinterpret_cast<const uint64_t*>(arguments.input);
+  uint64_t sum = 0;
 #pragma unroll 4
   for (unsigned i = 0; i < arguments.count; ++i) {
-    sum += __ldcg(input + ((thread_number() + i * 33 * 1024) & (arguments.value - 1)));
+    sum |= __ldcg(input + ((thread_number() + i * 33 * 1024) & (arguments.value - 1)));
   }
   if (sum != 0) keep(arguments, sum);
 }

@@ -76,11 +76,9 @@ sources:
       triad_occupancy_100: 2718.33
 known_misses:
   int_latency: ptxas alternates additions between two units, which costs a cycle each time
-  fp64_divide_throughput: the expansion of a division is not ptxas's
+  fp64_divide_throughput: not explained; the instructions are those of ptxas, and the latency agrees
+  fp64_sqrt_throughput: not explained; the instructions are those of ptxas, and the latency agrees
   chase_kib_256: the real L1 holds less than its nominal 256 KiB
   l1_stride_40: the real L1 takes 10 cycles where its banks explain 8
-  fp64_sqrt_throughput: the expansion of a square root is shorter than ptxas's
-  l2_read_bandwidth: slices are not kept busy, probably because bursts to one block the crossbar's inputs
-  read_occupancy_50: the real latency grows with load far more than the simulated one
-  read_occupancy_100: the real latency grows with load far more than the simulated one
-  triad_occupancy_100: not explained; the timing of HBM3 is assumed
+  read_occupancy_50: not explained; the arrays are fresh, and address translation is not modelled
+  read_occupancy_100: not explained; the arrays are fresh, and address translation is not modelled

@@ -120,8 +120,6 @@ void Executor::list_state(const Warp& warp, WorkingSet& set) const {
   set.add_object(warp);
   warp.reconvergence->list_state(set);
   warp.idle.list_state(set);
-
-  set.add_bytes(warp.registers, size_t{grid_.program.warp_rows} * grid_.stride * sizeof(Word));
 }
 
 void Executor::show_issue(Context& context) {

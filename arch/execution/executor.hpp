@@ -35,15 +35,15 @@ class Executor {
 
   /// Starts loading the registers of the warp's next operation into the host's cache. With many SMs
   /// they have seldom stayed there since the warp last ran.
-  void prefetch(const Warp& warp) const {
-    for (const Row row : operations_[warp.path.at.pc].hazards()) {
-      const Word* lanes = warp.registers + size_t{row.index()} * grid_.stride;
-      __builtin_prefetch(lanes);
-      __builtin_prefetch(lanes + grid_.stride / 2);
+  [[gnu::always_inline]] void prefetch(const Warp& warp) const {
+#pragma GCC unroll 4
+    for (const size_t row : operations_[warp.path.at.pc].first_hazards) {
+      __builtin_prefetch(warp.registers + row * grid_.stride);
+      __builtin_prefetch(warp.registers + row * grid_.stride + grid_.stride / 2);
     }
   }
 
-  /// Names the host memory that the warp's operations use.
+  /// Names the host memory that the warp's operations use, but for its registers.
   void list_state(const Warp& warp, WorkingSet& set) const;
 
   /// Tells the observers that the timing model has finished with an operation.

@@ -7,10 +7,8 @@
 #include <cmath>
 #include <numeric>
 #include <random>
-#include <stdexcept>
 #include <unordered_map>
 
-#include "modules/base/port.hpp"
 #include "support/bits.hpp"
 
 namespace heddle {
@@ -86,7 +84,14 @@ class ClockDomain::Driver : public sc_core::sc_module {
     partitions_.push_back(std::make_unique<Partition>(std::move(units), [this](Cycle cycle) {
       if (!running_) schedule(cycle);
     }));
-    (is_spoke ? spokes_ : hubs_).push_back(partitions_.back().get());
+    Partition* added = partitions_.back().get();
+    const Cycle middle = ceil_div(window_, 2);
+    if (is_spoke) {
+      visits_.insert(visits_.begin() + hubs_ + spokes_++, {added, 0, window_});
+      return;
+    }
+    visits_.insert(visits_.begin() + hubs_++, {added, 0, middle});
+    if (middle < window_) visits_.push_back({added, middle, window_});
   }
 
   Cycle next() const {
@@ -100,6 +105,7 @@ class ClockDomain::Driver : public sc_core::sc_module {
   }
 
  private:
+  /// Its cycles count from the start of a window.
   struct Visit {
     Partition* partition;
     Cycle from;
@@ -114,26 +120,22 @@ class ClockDomain::Driver : public sc_core::sc_module {
   void run_window() {
     const Cycle start = (sc_core::sc_time_stamp().value() - domain_.origin_) / domain_.period_;
     if (start >= domain_.horizon_) return;
-    const Cycle middle = start + ceil_div(window_, 2);
     done_ = start + window_;
     running_ = true;
-    visits_.clear();
-    for (Partition* hub : hubs_) visits_.push_back({hub, start, middle});
-    for (Partition* spoke : spokes_) visits_.push_back({spoke, start, done_});
-    for (Partition* hub : hubs_) visits_.push_back({hub, middle, done_});
-    for (size_t i = 0; i < visits_.size(); ++i) visit(i);
+    for (size_t i = 0; i < visits_.size(); ++i) visit(i, start);
     running_ = false;
     done_ = std::min(done_, domain_.horizon_);
     resume();
   }
 
-  void visit(size_t index) {
-    const auto& [partition, from, to] = visits_[index];
-    const Cycle end = std::min(to, domain_.horizon_);
+  void visit(size_t index, Cycle start) {
+    Partition* partition = visits_[index].partition;
+    const Cycle from = start + visits_[index].from;
+    const Cycle end = std::min(start + visits_[index].to, domain_.horizon_);
     // SystemC cannot go on once an exception has left a process.
     try {
       for (Cycle cycle = from; !sleeps_ && cycle < end; ++cycle) partition->wake_all(cycle);
-      if (partition->next() < end) partition->run_until(end, due_after(index));
+      if (partition->next() < end) partition->run_until(end, due_after(index, start));
     } catch (...) {
       if (!domain_.error_) domain_.error_ = std::current_exception();
       domain_.set_horizon(end);
@@ -141,10 +143,11 @@ class ClockDomain::Driver : public sc_core::sc_module {
   }
 
   /// The next partition that has work, if windows are long enough to make prefetching it pay.
-  Partition* due_after(size_t index) const {
+  Partition* due_after(size_t index, Cycle start) const {
     constexpr Cycle kShortestWindow = 16;
     while (window_ >= kShortestWindow && ++index < visits_.size()) {
-      if (visits_[index].partition->next() < visits_[index].to) return visits_[index].partition;
+      if (visits_[index].partition->next() < start + visits_[index].to)
+        return visits_[index].partition;
     }
     return nullptr;
   }
@@ -157,9 +160,9 @@ class ClockDomain::Driver : public sc_core::sc_module {
   Cycle done_ = 0;  ///< The end of the last window.
   sc_core::sc_event due_;
   std::vector<std::unique_ptr<Partition>> partitions_;
-  std::vector<Partition*> hubs_;
-  std::vector<Partition*> spokes_;
-  std::vector<Visit> visits_;  ///< Of the present window, in order.
+  std::vector<Visit> visits_;  ///< In order: the hubs, the spokes, and the hubs again.
+  ptrdiff_t hubs_ = 0;
+  ptrdiff_t spokes_ = 0;
 };
 
 ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
@@ -192,9 +195,7 @@ void ClockDomain::order_units() {
 
 void ClockDomain::elaborate() {
   if (!drivers_.empty()) return;
-  for (const Unit* unit : units_) {
-    if (!unit->unbound_.empty()) throw std::logic_error(unit->unbound_[0]->name() + " has no link");
-  }
+  for (const Unit* unit : units_) unit->check_ports();
   order_units();
   make_drivers();
   for (const auto& link : links_) link->elaborate();

@@ -1,14 +1,31 @@
 #include "modules/base/link.hpp"
 
+#include <bit>
+
 namespace heddle {
 
 LinkBase::LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer,
                    const Alarm& reader)
     : reader_(&reader),
       writer_(&writer),
+      capacity_(timing.capacity),
       latency_(static_cast<uint32_t>(timing.latency)),
       credit_latency_(static_cast<uint32_t>(credit_latency)),
-      spare_capacity_(timing.capacity - 1) {}
+      can_grow_(capacity_ > 1) {}
+
+void LinkBase::elaborate() {
+  // While a partition runs, its wheel starts at the present cycle.
+  if (reader_->partition != writer_->partition) return;
+  reader_wheel_ = reader_->wheel;
+  reader_bit_ = static_cast<uint8_t>(std::countr_zero(reader_->bit));
+  near_ = Partition::kWheelCycles;
+}
+
+void LinkBase::list_state(WorkingSet& set) const {
+  if (near_ == 0 || !can_grow_) set.add_bytes(&reader_, 1);
+  set.add_bytes(&head_, 1);
+  set.add_bytes(begin_, static_cast<char*>(end_) - static_cast<char*>(begin_));
+}
 
 void LinkBase::wake_reader(Cycle cycle) const { reader_->set(cycle); }
 
@@ -17,12 +34,10 @@ void LinkBase::wake_writer(Cycle cycle) {
   writer_->set(cycle);
 }
 
-void LinkBase::elaborate() {
-  // While a partition runs, its wheel starts at the present cycle.
-  if (reader_->partition != writer_->partition) return;
-  reader_wheel_ = reader_->wheel;
-  reader_bit_ = reader_->bit;
-  near_ = Partition::kWheelCycles;
+void LinkBase::use_storage(void* begin, void* end, void* head) {
+  tail_ = begin_ = begin;
+  end_ = end;
+  head_ = head;
 }
 
 }  // namespace heddle

@@ -1,6 +1,5 @@
 #include "modules/base/port.hpp"
 
-#include <sysc/communication/sc_port.h>
 #include <sysc/kernel/sc_simcontext.h>
 
 #include <algorithm>
@@ -8,30 +7,35 @@
 #include <string>
 
 #include "modules/base/clock_domain.hpp"
+#include "modules/base/wiring.hpp"
 
 namespace heddle {
 
-struct Port::SystemcPort final : sc_core::sc_port<LinkBase, 0, sc_core::SC_ZERO_OR_MORE_BOUND> {
-  using sc_port::sc_port;
-};
+namespace {
 
-Port::Port(const char* port_name, const std::vector<LinkBase*>* links)
-    : owner_(dynamic_cast<Unit&>(*sc_core::sc_get_current_object())), name_(port_name) {
-  if (links == nullptr) {
-    owner_.unbound_.push_back(this);
-  } else {
-    owner_.fans_.push_back(links);
-  }
-  if (owner_.domain().has_process_per_unit()) systemc_port_ = std::make_unique<SystemcPort>(name_);
+Wiring::PortRecord& record_of(const Port* port, Wiring& wiring) {
+  return *std::ranges::find(wiring.ports, port, &Wiring::PortRecord::port);
 }
 
-Port::~Port() = default;
+}  // namespace
 
-std::string Port::name() const { return std::string(owner_.name()) + "." + name_; }
+Port::Port(const char* port_name, const std::vector<LinkBase*>* links)
+    : owner_(dynamic_cast<Unit&>(*sc_core::sc_get_current_object())) {
+  std::vector<Wiring::PortRecord>& ports = owner_.wiring_->ports;
+  ports.push_back({this, port_name, links});
+  if (owner_.domain().has_process_per_unit()) {
+    ports.back().systemc_port = std::make_unique<Wiring::SystemcPort>(port_name);
+  }
+}
+
+std::string Port::name() const {
+  return std::string(owner_.name()) + "." + record_of(this, *owner_.wiring_).name;
+}
 
 void Port::bind(LinkBase& link) {
-  std::erase(owner_.unbound_, this);
-  if (systemc_port_) systemc_port_->bind(link);
+  Wiring::PortRecord& record = record_of(this, *owner_.wiring_);
+  record.is_bound = true;
+  if (record.systemc_port) record.systemc_port->bind(link);
 }
 
 Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
@@ -42,16 +46,16 @@ Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
   if (timing.latency == 0 && (!is_local || writer.stage() >= reader.stage())) {
     throw std::logic_error(output.name() + " cannot reach " + input.name() + " within a cycle");
   }
-  if (timing.latency == 0 && std::ranges::count(reader.leaders_, &writer) == 0) {
-    reader.leaders_.push_back(&writer);
+  if (timing.latency == 0 && std::ranges::count(reader.wiring_->leaders, &writer) == 0) {
+    reader.wiring_->leaders.push_back(&writer);
   }
   if (!is_local)
     writer.domain().join_partitions(writer.partition(), reader.partition(), timing.latency);
 }
 
 void Connection::keep(std::unique_ptr<LinkBase> link) const {
-  reader.links_.push_back(link.get());
-  if (writer.partition() != reader.partition()) writer.links_.push_back(link.get());
+  reader.wiring_->links.push_back(link.get());
+  if (writer.partition() != reader.partition()) writer.wiring_->links.push_back(link.get());
   writer.domain().keep(std::move(link));
 }
 

@@ -26,16 +26,11 @@ class Port {
  protected:
   /// A port that takes any number of links names its table of them. Another must get one link.
   explicit Port(const char* port_name, const std::vector<LinkBase*>* links = nullptr);
-  ~Port();
 
   void bind(LinkBase& link);
 
  private:
-  struct SystemcPort;
-
   Unit& owner_;
-  const char* name_;
-  std::unique_ptr<SystemcPort> systemc_port_;
 };
 
 /// A port with one link.
@@ -105,7 +100,7 @@ class Inputs : public MultiPort<Message> {
   static constexpr unsigned kMaxLinks = 1024;
 
   void attach(Link<Message>& link) {
-    link.flag_in(occupied_.at(this->count() / 64), uint64_t{1} << this->count() % 64);
+    link.flag_in(occupied_.at(this->count() / 64), this->count() % 64);
     MultiPort<Message>::attach(link);
   }
 

@@ -1,5 +1,6 @@
 #include "modules/base/prefetcher.hpp"
 
+#include <algorithm>
 #include <utility>
 
 #include "modules/base/unit.hpp"
@@ -9,7 +10,9 @@ namespace heddle {
 namespace {
 
 /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
-constexpr uint64_t kLinesPerTick = 48;
+constexpr uint64_t kStateLinesPerTick = 48;
+/// Most ticks touch no value.
+constexpr uint64_t kValueLinesPerTick = 3;
 /// State seldom moves once the first blocks have started.
 constexpr uint64_t kVisitsPerListing = 32;
 
@@ -25,23 +28,31 @@ void Prefetcher::end_visit() {
 }
 
 void Prefetcher::list_state() {
-  state_.clear();
-  state_.add_elements(units_);
-  state_.add_elements(calendar_);
+  lines_.clear();
+  lines_.add_elements(units_);
+  lines_.add_elements(calendar_);
   for (size_t word = 0; word < ticked_.size(); ++word) {
     for (const unsigned bit : SetBits(std::exchange(ticked_[word], 0))) {
-      units_[64 * word + bit]->list_state_and_links(state_);
+      units_[64 * word + bit]->list_state_and_links(lines_);
     }
   }
+  state_lines_ = lines_.size();
+  for (const Unit* unit : units_) unit->list_values(lines_);
 }
 
 void Prefetcher::begin(uint64_t steps) {
   is_used_ = true;
-  fetched_ = 0;
-  wanted_ = last_ticks_ * kLinesPerTick >= state_.size() ? state_.size() : 0;
+  fetched_ = wanted_ = 0;
+  if (last_ticks_ * kStateLinesPerTick >= state_lines_) wanted_ = state_lines_;
+  if (wanted_ != 0 && last_ticks_ * kValueLinesPerTick >= lines_.size() - state_lines_) {
+    wanted_ = lines_.size();
+  }
   step_ = ceil_div(wanted_, steps);
 }
 
-void Prefetcher::fetch_up_to(size_t line) { state_.prefetch(std::exchange(fetched_, line), line); }
+void Prefetcher::fetch_up_to(size_t line) {
+  line = std::min(line, wanted_);
+  lines_.prefetch(std::exchange(fetched_, line), line);
+}
 
 }  // namespace heddle

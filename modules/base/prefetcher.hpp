@@ -46,7 +46,8 @@ class Prefetcher {
   uint64_t visits_ = 0;
   bool is_used_ = false;
 
-  WorkingSet state_;
+  WorkingSet lines_;  ///< The units' state, and then the values.
+  size_t state_lines_ = 0;
   size_t wanted_ = 0;
   size_t fetched_ = 0;
   size_t step_ = 0;

@@ -23,7 +23,7 @@ class SlotSet {
   void insert_if(bool condition, unsigned slot) { word(slot) |= uint64_t{condition} << slot % 64; }
   void erase(unsigned slot) { word(slot) &= ~(uint64_t{1} << slot % 64); }
 
-  bool empty() const { return low_ == 0 && (!is_wide_ || first_high_from(64) == kNone); }
+  bool empty() const { return is_wide_ ? first_from(0) == kNone : low_ == 0; }
   void clear() {
     low_ = 0;
     if (is_wide_) [[unlikely]] {
@@ -52,6 +52,8 @@ class SlotSet {
 
   /// The next member in round-robin order, starting at `from`, or kNone.
   unsigned round_robin(unsigned from) const {
+    if (!is_wide_ && low_ != 0 && from < 64)
+      return (from + std::countr_zero(std::rotr(low_, from))) % 64;
     const unsigned slot = first_from(from);
     return slot != kNone ? slot : first_from(0);
   }

@@ -1,22 +1,41 @@
 #include "modules/base/unit.hpp"
 
+#include <stdexcept>
+#include <string>
+
 #include "modules/base/clock_domain.hpp"
+#include "modules/base/wiring.hpp"
 
 namespace heddle {
 
 Unit::Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage stage)
-    : sc_module(module_name), site_(site), stage_(stage) {
+    : sc_module(module_name), site_(site), stage_(stage), wiring_(std::make_unique<Wiring>()) {
   site.domain.add(*this);
 }
 
+Unit::~Unit() = default;
+
 void Unit::list_state_and_links(WorkingSet& set) const {
-  set.add_bytes(this, sizeof(void*));  // The way to tick().
+  set.add_bytes(this, 1);  // The way to tick().
   list_state(set);
-  for (const LinkBase* link : links_) {
+  for (const LinkBase* link : wiring_->links) {
     link->list_state(set);
     if (link->reader().partition != alarm_.partition) link->reader().list_state(set);
   }
-  for (const std::vector<LinkBase*>* fan : fans_) set.add_elements(*fan);
+  for (const Wiring::PortRecord& port : wiring_->ports) {
+    if (port.table != nullptr) set.add_elements(*port.table);
+  }
+}
+
+void Unit::check_ports() const {
+  for (const Wiring::PortRecord& port : wiring_->ports) {
+    if (port.table != nullptr || port.is_bound) continue;
+    throw std::logic_error(std::string(name()) + "." + port.name + " has no link");
+  }
+}
+
+const Unit* Unit::leader() const {
+  return wiring_->leaders.size() == 1 ? wiring_->leaders[0] : nullptr;
 }
 
 }  // namespace heddle

@@ -8,7 +8,7 @@
 
 #include <sysc/kernel/sc_module.h>
 
-#include <vector>
+#include <memory>
 
 #include "modules/base/partition.hpp"
 #include "support/config.hpp"
@@ -18,9 +18,8 @@ namespace heddle {
 
 class ClockDomain;
 class Executor;
-class LinkBase;
-class Port;
 struct Grid;
+struct Wiring;
 
 /// The order of ticks within a cycle. Only a link to a later stage may have no latency.
 enum class Stage : uint8_t { front, issue, operands, execute, cache, result, write_back };
@@ -44,6 +43,8 @@ struct ActiveKernel {
 
 class Unit : public sc_core::sc_module {
  public:
+  ~Unit() override;
+
   virtual void tick(Cycle now) = 0;
 
   /// Called between ticks; `now` is the launch's first cycle.
@@ -54,11 +55,16 @@ class Unit : public sc_core::sc_module {
   /// Names the host memory that its ticks use, so that it can be fetched ahead of them. It is a
   /// matter of speed alone.
   virtual void list_state(WorkingSet& /*set*/) const {}
+  /// The same for bulky program values, which are worth fetching only ahead of many ticks.
+  virtual void list_values(WorkingSet& /*set*/) const {}
   void list_state_and_links(WorkingSet& set) const;
+
+  /// Throws if a port lacks the link that it needs.
+  void check_ports() const;
 
   Stage stage() const { return stage_; }
   /// The unit from which all its links without latency come, or null if there is not just one.
-  const Unit* leader() const { return leaders_.size() == 1 ? leaders_[0] : nullptr; }
+  const Unit* leader() const;
   unsigned partition() const { return site_.partition; }
   const Alarm& alarm() const { return alarm_; }
 
@@ -68,8 +74,9 @@ class Unit : public sc_core::sc_module {
   /// From within a tick, `cycle` must be a later one.
   void wake_at(Cycle cycle) const { alarm_.set(cycle); }
   /// Only from within a tick.
-  void wake_after(Cycle now) const {
-    alarm_.wheel[(now + 1) % Partition::kWheelCycles] |= alarm_.bit;
+  void wake_after(Cycle now) const { wake_after_if(true, now); }
+  void wake_after_if(bool condition, Cycle now) const {
+    alarm_.wheel[(now + 1) % Partition::kWheelCycles] |= alarm_.bit & (uint64_t{0} - condition);
   }
 
   /// For list_state(): the unit's own object, less SystemC's part.
@@ -84,18 +91,13 @@ class Unit : public sc_core::sc_module {
   ClockDomain& domain() const { return site_.domain; }
 
  private:
-  friend class ClockDomain;
   friend class Connection;
   friend class Partition;
   friend class Port;
 
   Site site_;
   Stage stage_;
-  std::vector<const Port*> unbound_;  ///< Ports that still lack the link that they need.
-  std::vector<const LinkBase*>
-      links_;  ///< Those that it reads, and those that leave its partition.
-  std::vector<const std::vector<LinkBase*>*> fans_;  ///< The tables of its ports with many links.
-  std::vector<const Unit*> leaders_;
+  std::unique_ptr<Wiring> wiring_;
   Alarm alarm_;
 };
 

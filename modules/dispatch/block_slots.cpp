@@ -43,7 +43,16 @@ void BlockSlots::list_state(WorkingSet& set) const {
     if (slot.warps_left == 0) continue;
     set.add_object(slot.running->block);
     slot.running->rendezvous.list_state(set);
-    set.add_elements(slot.running->block.shared);
+  }
+}
+
+void BlockSlots::list_values(WorkingSet& set) const {
+  for (const Slot& slot : slots_) {
+    if (slot.warps_left == 0) continue;
+    const Block& block = slot.running->block;
+    const size_t words = block.warps.size() * grid_->program.warp_rows * grid_->stride;
+    set.add_bytes(block.warps[0].registers, words * sizeof(Word));
+    set.add_elements(block.shared);
   }
 }
 

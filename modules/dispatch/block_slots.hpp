@@ -19,6 +19,7 @@ class BlockSlots final : public Unit {
 
   void tick(Cycle now) override;
   void list_state(WorkingSet& set) const override;
+  void list_values(WorkingSet& set) const override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override;
 

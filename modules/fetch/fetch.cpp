@@ -67,7 +67,7 @@ void Fetch::list_state(WorkingSet& set) const {
   if (stream == SlotSet::kNone || !serve(stream, now)) return;
   turn_ = stream + 1;
   update(stream);
-  if (!wanting_.empty()) wake_after(now);
+  wake_after_if(!wanting_.empty(), now);
 }
 
 Address Fetch::line_of(Pc pc) const {
@@ -99,11 +99,9 @@ void Fetch::accept(const FetchRequest& request) {
 
 void Fetch::update(unsigned stream) {
   const Stream& state = streams_[stream];
-  if (state.next < code_end_ && state.room >= bundle_size_ && !state.is_parked) {
-    wanting_.insert(stream);
-  } else {
-    wanting_.erase(stream);
-  }
+  wanting_.erase(stream);
+  wanting_.insert_if((state.next < code_end_) & (state.room >= bundle_size_) & !state.is_parked,
+                     stream);
 }
 
 [[gnu::noinline]] bool Fetch::park(Stream& stream, Address line, Cycle now) {

@@ -1,0 +1,33 @@
+// How one unit is connected. It is needed while the machine is built, but not in a tick, and is
+// kept apart so that the units' own state lies close together.
+#pragma once
+
+#include <sysc/communication/sc_port.h>
+
+#include <memory>
+#include <vector>
+
+#include "modules/base/link.hpp"
+
+namespace heddle {
+
+class Port;
+
+struct Wiring {
+  using SystemcPort = sc_core::sc_port<LinkBase, 0, sc_core::SC_ZERO_OR_MORE_BOUND>;
+
+  struct PortRecord {
+    const Port* port;
+    const char* name;
+    const std::vector<LinkBase*>* table;  ///< Null for a port that takes exactly one link.
+    bool is_bound = false;
+    std::unique_ptr<SystemcPort> systemc_port{};
+  };
+
+  std::vector<PortRecord> ports;
+  /// Those that the unit reads, and those by which it writes to another partition.
+  std::vector<const LinkBase*> links;
+  std::vector<const Unit*> leaders;  ///< The units whose messages reach it without latency.
+};
+
+}  // namespace heddle

@@ -16,11 +16,10 @@ void WorkingSet::add_bytes(const void* begin, size_t bytes) {
 }
 
 void WorkingSet::prefetch(size_t first, size_t last) const {
-  constexpr int kIntoSecondLevel = 2;
   last = std::min(last, lines_.size());
 #pragma GCC unroll 4
   for (size_t i = first; i < last; ++i) {
-    __builtin_prefetch(std::bit_cast<const void*>(lines_[i]), 0, kIntoSecondLevel);
+    __builtin_prefetch(std::bit_cast<const void*>(lines_[i]));
   }
 }
 

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <numeric>
+#include <utility>
 
 #include "arch/execution/hang_report.hpp"
 #include "arch/execution/watchdog/rehearsal.hpp"
@@ -10,7 +11,7 @@ namespace heddle {
 namespace {
 
 /// In units of Watchdog::work: about a tenth of a second.
-constexpr uint64_t kFirstLook = 1 << 21;
+constexpr uint64_t kFirstLook = 1 << 22;
 /// A block may be rehearsed for one operation for each so many units of work.
 constexpr uint64_t kWorkPerRehearsed = 1024;
 /// Bounds the memory that a rehearsal's record takes.
@@ -35,6 +36,11 @@ uint64_t Watchdog::work() const {
 void Watchdog::check() {
   const uint64_t done = work();
   if (done < next_look_) return;
+  // While blocks finish there is nothing to prove.
+  if (!is_listening_ && std::exchange(blocks_done_, run_.blocks_done()) != run_.blocks_done()) {
+    next_look_ = 2 * done;
+    return;
+  }
   if (is_timed_ && !is_listening_) {
     is_listening_ = true;
     grid_.observers.push_back(this);

@@ -42,6 +42,7 @@ class Watchdog final : private Observer {
   const uint64_t capacity_;
   const bool is_timed_;
   uint64_t next_look_;
+  uint64_t blocks_done_ = 0;  ///< When a look was last due.
   uint64_t last_working_block_ = 0;
   bool is_listening_ = false;
   std::unordered_map<const Warp*, LaneMask> unreleased_;

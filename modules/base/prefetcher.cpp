@@ -10,11 +10,11 @@ namespace heddle {
 namespace {
 
 /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
-constexpr uint64_t kStateLinesPerTick = 48;
+constexpr uint64_t kStateLinesPerTick = 200;
 /// Most ticks touch no value.
-constexpr uint64_t kValueLinesPerTick = 3;
-/// State seldom moves once the first blocks have started.
-constexpr uint64_t kVisitsPerListing = 32;
+constexpr uint64_t kValueLinesPerTick = 6;
+/// State seldom moves once the first blocks have started, so it is listed ever less often.
+constexpr uint64_t kMostVisitsPerListing = 64;
 
 }  // namespace
 
@@ -24,7 +24,9 @@ Prefetcher::Prefetcher(const std::vector<Unit*>& units, const std::vector<uint64
 void Prefetcher::end_visit() {
   last_ticks_ = std::exchange(ticks_, 0);
   if (!std::exchange(is_used_, false)) return;
-  if (++visits_ % kVisitsPerListing == 0 || std::has_single_bit(visits_)) list_state();
+  if (++visits_ < next_listing_) return;
+  next_listing_ = visits_ + std::min(2 * visits_, kMostVisitsPerListing);
+  list_state();
 }
 
 void Prefetcher::list_state() {

@@ -44,6 +44,7 @@ class Prefetcher {
   uint64_t ticks_ = 0;
   uint64_t last_ticks_ = 0;
   uint64_t visits_ = 0;
+  uint64_t next_listing_ = 2;
   bool is_used_ = false;
 
   WorkingSet lines_;  ///< The units' state, and then the values.

@@ -114,8 +114,7 @@ struct Gpu::Machine {
       for (const SubCore& core : sm.sub_cores()) {
         const StallAccount& account = core.scheduler.account();
         totals.issued += account.issued();
-        for (unsigned i = 0; i < kStallCount; ++i)
-          totals.stalls[i] += account.lost(static_cast<Stall>(i), clock.now());
+        account.add_lost(clock.now(), totals.stalls);
       }
     }
     return totals;

@@ -77,8 +77,9 @@ class StallAccount {
 
   /// The launch's figures so far, for a timeline.
   uint64_t issued() const { return issued_.value(); }
-  uint64_t lost(Stall cause, Cycle now) const {
-    return lost_[index(cause)] + open_[index(cause)] + (cause == cause_ ? now - settled_ : 0);
+  void add_lost(Cycle now, std::array<uint64_t, kStallCount>& totals) const {
+    for (unsigned i = 0; i < kStallCount; ++i) totals[i] += lost_[i] + open_[i];
+    totals[index(cause_)] += now - settled_;
   }
 
  private:

@@ -64,7 +64,7 @@ void Crossbar::end_of_elaboration() {
   output_states_.resize(outputs.count());
 }
 
-void Crossbar::tick(Cycle now) {
+[[gnu::flatten]] void Crossbar::tick(Cycle now) {
   std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
   inputs.for_each_ready(now, [&](unsigned input, const Link<LineRequest>& /*link*/) {
     if (input_states_[input].waiting_since == kNever) offer(input, now);

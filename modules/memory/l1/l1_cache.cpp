@@ -77,7 +77,7 @@ void L1Cache::list_state(WorkingSet& set) const {
   misses_.list_state(set);
 }
 
-void L1Cache::tick(Cycle now) {
+[[gnu::flatten]] void L1Cache::tick(Cycle now) {
   while (from_l2->ready(now)) receive(from_l2->pop(now), now);
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {
     to_l2->push(now, uniform_misses->pop(now));

@@ -96,7 +96,7 @@ void L2Slice::connect_to_twin(L2Slice& twin) {
   connect(tell_twin_, twin.twin_tells_, {.latency = config()[kFarLatency] - there});
 }
 
-void L2Slice::tick(Cycle now) {
+[[gnu::flatten]] void L2Slice::tick(Cycle now) {
   fills.for_each_ready(now, [&](unsigned /*channel*/, Link<DramRequest>& link) {
     while (link.ready(now)) {
       const DramRequest fill = link.pop(now);

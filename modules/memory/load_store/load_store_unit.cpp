@@ -88,7 +88,7 @@ void LoadStoreUnit::list_state(WorkingSet& set) const {
   set.add_bytes(data_.requests.data(), data_.requests.capacity() * sizeof(LineRequest));
 }
 
-void LoadStoreUnit::tick(Cycle now) {
+[[gnu::flatten]] void LoadStoreUnit::tick(Cycle now) {
   if (has_unsent_ && !send_requests(now)) return;
   if (now >= free_at_) {
     const unsigned scheduler = accesses.next_ready(now, next_scheduler_);

@@ -18,7 +18,7 @@ void ResultCollector::list_state(WorkingSet& set) const {
   pending_.list_state(set);
 }
 
-void ResultCollector::tick(Cycle now) {
+[[gnu::flatten]] void ResultCollector::tick(Cycle now) {
   completions.for_each_ready(now, [&](unsigned /*index*/, Link<Completion>& link) {
     while (link.ready(now)) collect(link.pop(now), now);
   });

@@ -19,7 +19,7 @@ class WorkingSet {
   }
   template <class T>
   void add_elements(const std::vector<T>& elements) {
-    add_bytes(elements.data(), elements.size() * sizeof(T));
+    add_bytes(elements.data(), elements.size() * sizeof(T));  // NOLINT(*-pointer-conversion)
   }
 
   void clear() { lines_.clear(); }

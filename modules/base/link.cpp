@@ -22,8 +22,9 @@ void LinkBase::elaborate() {
 }
 
 void LinkBase::list_state(WorkingSet& set) const {
-  if (near_ == 0 || !can_grow_) set.add_bytes(&reader_, 1);
-  set.add_bytes(&head_, 1);
+  // One member stands for each cache line. The first line is needed only to wake a unit slowly.
+  if (near_ == 0 || !can_grow_) set.add_object(capacity_);
+  set.add_object(latency_);
   set.add_bytes(begin_, static_cast<char*>(end_) - static_cast<char*>(begin_));
 }
 

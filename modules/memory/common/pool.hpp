@@ -24,7 +24,7 @@ class Pool {
   void give_back(Item& item) { free_.push_back(&item); }
 
   void list_state(WorkingSet& set) const {
-    set.add_bytes(free_.data(), chunks_.size() * kChunkItems * sizeof(Item*));
+    set.add_elements(free_);
     for (const auto& chunk : chunks_) set.add_bytes(chunk.get(), kChunkItems * sizeof(Item));
   }
 

@@ -12,7 +12,7 @@ endif()
 function(heddle_sanitize folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   # The first two go into users' programs, and the last is a step of the build.
-  list(REMOVE_ITEM targets cudart_static cuda_driver write_references)
+  list(REMOVE_ITEM targets cudart_shim cuda_driver write_references)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(NOT type MATCHES "UTILITY|INTERFACE")

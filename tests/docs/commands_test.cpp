@@ -75,9 +75,6 @@ Verdict run(const Page& page) {
 class Manual : public testing::TestWithParam<std::string> {};
 
 TEST_P(Manual, TheCommandsDoWhatItShows) {
-#ifdef __SANITIZE_ADDRESS__
-  GTEST_SKIP() << "the pages build programs with the ordinary flags";
-#endif
   const Verdict verdict = run(Page(read_file(source_directory() + "/" + GetParam(), 1 << 24)));
   for (const std::string& problem : verdict.problems)
     ADD_FAILURE() << GetParam() << ", " << problem;

@@ -79,8 +79,12 @@ Executor::Executor(Grid& grid, Cycle time_base)
       time_base_(time_base),
       taken_first_(grid.environment.config[kFirstPath] == "taken"),
       spin_limit_(grid.environment.config[kYieldAfterTrips]),
-      spin_weights_(weigh_loops(
-          grid.program, ceil_div(spin_limit_, grid.environment.config[kYieldAfterPolls]))) {}
+      spin_weights_(weigh_loops(grid.program,
+                                ceil_div(spin_limit_, grid.environment.config[kYieldAfterPolls]))) {
+  context_.width = grid.width;
+  context_.stride = grid.stride;
+  context_.pools[static_cast<size_t>(Row::Kind::constant)] = grid.constants.data();
+}
 
 Step Executor::step(Warp& warp, Cycle now, Footprint* footprint) {
   const Position at = warp.path.at;
@@ -93,7 +97,12 @@ Step Executor::step(Warp& warp, Cycle now, Footprint* footprint) {
   ++warp.operations;
   warp.now = time_base_ + now;
 
-  Context context = context_of(warp, op, warp.path.lanes);
+  Context& context = context_;
+  context.operation = &op;
+  context.lanes = context.members = warp.path.lanes;
+  context.first_thread = warp.first_thread;
+  std::fill_n(context.pools.begin(), static_cast<size_t>(Row::Kind::constant), warp.registers);
+  context.warp = &warp;
   context.footprint = footprint;
   if (footprint != nullptr) footprint->clear();
   if (op.guarded) {

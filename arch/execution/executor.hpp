@@ -33,16 +33,6 @@ class Executor {
   /// The warp's path must have lanes. `footprint` may be null.
   Step step(Warp& warp, Cycle now, Footprint* footprint);
 
-  /// Starts loading the registers of the warp's next operation into the host's cache. With many SMs
-  /// they have seldom stayed there since the warp last ran.
-  [[gnu::always_inline]] void prefetch(const Warp& warp) const {
-#pragma GCC unroll 4
-    for (const size_t row : operations_[warp.path.at.pc].first_hazards) {
-      __builtin_prefetch(warp.registers + row * grid_.stride);
-      __builtin_prefetch(warp.registers + row * grid_.stride + grid_.stride / 2);
-    }
-  }
-
   /// Names the host memory that the warp's operations use, but for its registers.
   void list_state(const Warp& warp, WorkingSet& set) const;
 
@@ -78,6 +68,7 @@ class Executor {
   const uint32_t spin_limit_;
   /// By Pc: what a backward branch adds to Warp::spin.
   std::vector<uint32_t> spin_weights_;
+  Context context_;  ///< Of the operation in hand. Half of it is the same for all.
   Footprint observed_footprint_;
 };
 

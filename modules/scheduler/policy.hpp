@@ -1,6 +1,7 @@
 // Chooses which ready warp issues.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 #include <span>
 
@@ -15,24 +16,18 @@ struct SchedulerView {
   /// By slot: how many warps reached this scheduler before its own did.
   std::span<const uint64_t> arrival_order;
 
-  unsigned oldest() const {
-    return best([](uint64_t a, uint64_t b) { return a < b; });
-  }
-  unsigned youngest() const {
-    return best([](uint64_t a, uint64_t b) { return a > b; });
-  }
+  unsigned oldest() const { return lowest(0); }
+  unsigned youngest() const { return lowest(~uint64_t{0}); }
 
  private:
-  template <class Better>
-  unsigned best(const Better& is_better) const {
-    unsigned chosen = ready.first_from(0);
-    uint64_t best_order = arrival_order[chosen];
+  /// The ready slot for which arrival_order ^ `flip` is lowest, and of two such the first.
+  unsigned lowest(uint64_t flip) const {
+    constexpr unsigned kSlotBits = 16;
+    uint64_t best = UINT64_MAX;
     ready.for_each([&](unsigned slot) {
-      const uint64_t order = arrival_order[slot];
-      chosen = is_better(order, best_order) ? slot : chosen;
-      best_order = is_better(order, best_order) ? order : best_order;
+      best = std::min(best, (arrival_order[slot] ^ flip) << kSlotBits | slot);
     });
-    return chosen;
+    return best % (1U << kSlotBits);
   }
 };
 

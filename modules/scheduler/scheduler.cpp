@@ -16,20 +16,22 @@ const IntegerParameter kMaxActiveWarps{"scheduler.max_active_warps",
                                        "Only so many of a scheduler's oldest warps may issue, not "
                                        "counting those at barriers; 0 is no cap"};
 
-using CauseByPipe = std::array<Stall, kPipeCount>;
-
-constexpr CauseByPipe by_pipe(Stall memory, Stall shuffle, Stall execution) {
-  CauseByPipe causes{};
-  causes.fill(execution);
-  causes[static_cast<size_t>(Pipe::memory)] = memory;
-  causes[static_cast<size_t>(Pipe::shuffle)] = shuffle;
-  return causes;
+constexpr Producer::Kind kind_of(Pipe pipe) {
+  if (pipe == Pipe::memory) return Producer::Kind::memory;
+  return pipe == Pipe::shuffle ? Producer::Kind::shuffle : Producer::Kind::execution;
 }
 
-/// For a stream that waits for a result from a pipe, and for one that is ready to enter it.
-constexpr std::array kCauseByPipe = {
-    by_pipe(Stall::memory_dependency, Stall::shuffle_dependency, Stall::execution_dependency),
-    by_pipe(Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy)};
+/// What holds a stream, by the pipe of its next operation and the kind of producer that it awaits.
+constexpr auto kCauses = [] {
+  constexpr std::array kBusy = {Stall::memory_busy, Stall::shuffle_busy, Stall::execution_busy};
+  std::array<std::array<Stall, 4>, kPipeCount> causes{};
+  for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) {
+    causes[pipe] = {Stall::memory_dependency, Stall::shuffle_dependency,
+                    Stall::execution_dependency,
+                    kBusy[static_cast<size_t>(kind_of(static_cast<Pipe>(pipe)))]};
+  }
+  return causes;
+}();
 
 }  // namespace
 
@@ -162,14 +164,20 @@ void Scheduler::complete(const InFlight& message, Cycle now) {
     stalls_.set_data_source(message.source);
   }
   const auto pc = static_cast<Pc>(&operation - operations_);
-  for (unsigned path = 0; path <= path_bits_; ++path) {
-    const unsigned id = stream_of(message.warp, path);
-    if (streams_[id].producer != pc && streams_[id].cause != Stall::fence) continue;
-    leave_wait(streams_[id]);
-    examine_next(id);
+  const unsigned first = stream_of(message.warp, 0);
+  reconsider(first, pc);
+  if (path_bits_ != 0) [[unlikely]] {
+    reconsider(first + 1, pc);
   }
   --warp.in_flight;
-  if (streams_[stream_of(message.warp, 0)].cause == Stall::drain) retire_if_done(message.warp, now);
+  if (streams_[first].cause == Stall::drain) retire_if_done(message.warp, now);
+}
+
+inline void Scheduler::reconsider(unsigned stream, Pc completed_pc) {
+  const Stream& state = streams_[stream];
+  if (state.producer != completed_pc && state.cause != Stall::fence) return;
+  leave_wait(state);
+  examine_next(stream);
 }
 
 void Scheduler::release(const Release& message, Cycle now) {
@@ -221,18 +229,18 @@ inline void Scheduler::examine_next(unsigned stream) {
   if (state.buffered == 0) return enter_wait(state, Stall::instruction_fetch);
 
   const Operation& operation = operations_[state.pc];
-  const Pc producer = scoreboard_.find_producer(stream, operation, state.lanes);
-  const bool is_ready = producer == kNoPc;
+  const Producer producer = scoreboard_.find_producer(stream, operation, state.lanes);
+  const bool is_ready = producer.is_none();
   if (operation.access >= AccessKind::fence && is_ready &&
-      warps_[warp_of(stream)].memory.holds_back(operation)) {
+      warps_[warp_of(stream)].memory.holds_back(operation)) [[unlikely]] {
     return enter_wait(state, Stall::fence);
   }
   // Without a branch on `is_ready`, which is as good as random.
-  const Pipe culprit = operations_[either(is_ready, state.pc, producer)].pipe;
-  enter_wait(state, kCauseByPipe[is_ready][static_cast<size_t>(culprit)], producer);
+  const auto pipe = static_cast<unsigned>(operation.pipe);
+  enter_wait(state, kCauses[pipe][static_cast<size_t>(producer.kind())], producer.pc());
   state.pipe = operation.pipe;
-  ready_[static_cast<size_t>(operation.pipe)].insert_if(is_ready, stream);
-  ready_pipes_ |= uint32_t{is_ready} << static_cast<unsigned>(operation.pipe);
+  ready_[pipe].insert_if(is_ready, stream);
+  ready_pipes_ |= uint32_t{is_ready} << pipe;
 }
 
 inline void Scheduler::enter_wait(Stream& state, Stall cause, Pc producer) {
@@ -305,7 +313,6 @@ inline void Scheduler::issue(unsigned stream, Cycle now) {
                    pc, now);
   }
   if (operation.pipe != Pipe::control && !step.consulted_policy) [[likely]] {
-    executor_->prefetch(*slot.state);
     leave_ready(stream);
     examine_next(stream);
   } else {
@@ -339,7 +346,7 @@ inline void Scheduler::send_down_pipe(unsigned stream, InFlight message, Pc pc, 
     if (++ring.next == ring.footprints.size()) ring.next = 0;
     if (operation.pipe == Pipe::memory) message.copy_group = warp.memory.issue(operation);
   }
-  scoreboard_.reserve(stream, operation, pc, streams_[stream].lanes);
+  scoreboard_.reserve(stream, operation, {pc, kind_of(operation.pipe)}, streams_[stream].lanes);
   ++warp.in_flight;
   issued->push(now, message);
 }

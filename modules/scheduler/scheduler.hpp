@@ -82,6 +82,7 @@ class Scheduler final : public Unit {
   void receive_rare(Cycle now);
   void start(const WarpStart& message, Cycle now);
   void complete(const InFlight& message, Cycle now);
+  void reconsider(unsigned stream, Pc completed_pc);
   void release(const Release& message, Cycle now);
   void retire_if_done(unsigned warp, Cycle now);
 

@@ -9,6 +9,7 @@
 #include "arch/execution/rows.hpp"
 #include "arch/execution/segment.hpp"
 #include "arch/isa/memory/async_copy.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/isa/warp/barrier.hpp"
 #include "arch/sanitizer/access_history.hpp"
 #include "arch/sanitizer/member_masks.hpp"
@@ -19,8 +20,6 @@ namespace {
 
 using Signal = HappensBefore::Signal;
 using Access = AccessHistory::Access;
-
-constexpr unsigned kFirstValueRow = 2;  // After the address.
 
 class Races final : public Observer {
  public:
@@ -138,7 +137,7 @@ class Races final : public Observer {
   Word written(const Context& context, const OperationFacts& facts, unsigned lane, Address address,
                unsigned offset) const {
     if (facts.flow != Flow::store) return static_cast<Word>(block_.shared[address + offset]);
-    const Word row = context.source(kFirstValueRow + offset / facts.bytes_per_row)[lane];
+    const Word row = context.source(isa::kFirstValueRow + offset / facts.bytes_per_row)[lane];
     return row >> 8 * (offset % facts.bytes_per_row) & 0xff;
   }
 

@@ -2,13 +2,14 @@
 // never written, which libraries pass through it when a tile is not full. Global memory holds none:
 // whatever goes there is a result.
 #include "arch/isa/memory/async_copy.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/sanitizer/undefined_values.hpp"
 #include "arch/state/block.hpp"
 
 namespace heddle::sanitizer {
 namespace {
 
-constexpr unsigned kFirstValueRow = 2;  // After the address.
+using isa::kFirstValueRow;
 
 /// The value that one lane stores, taken in piece by piece.
 class StoredValue {

@@ -1,12 +1,14 @@
 #include "arch/sanitizer/undefined_values.hpp"
 
 #include "arch/execution/rows.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/state/block.hpp"
 
 namespace heddle::sanitizer {
 namespace {
 
-constexpr unsigned kAddressRows = 2;
+using isa::kAddressRows;
+
 constexpr unsigned kMaskRows = 2;
 
 }  // namespace

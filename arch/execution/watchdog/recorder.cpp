@@ -2,14 +2,15 @@
 #include <algorithm>
 
 #include "arch/execution/rows.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/isa/memory/warp_access.hpp"
 
 namespace heddle::watchdog {
 namespace {
 
 using isa::Flow;
+using isa::kAddressRows;
 
-constexpr unsigned kAddressRows = 2;
 /// The most operations that a detour has.
 constexpr Pc kLongestDetour = 32;
 

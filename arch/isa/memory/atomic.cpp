@@ -5,13 +5,13 @@
 #include <cmath>
 #include <cstring>
 
-#include "arch/isa/float/half.hpp"
+#include "arch/isa/float/modifiers.hpp"
+#include "arch/isa/forms.hpp"
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/operands.hpp"
 
 namespace heddle::isa {
 namespace {
-
-constexpr unsigned kFirstValueRow = 2;  // After the address.
 
 /// In the order of their names in `decode`.
 enum class Update : uint8_t { add, min, max, inc, dec, bit_and, bit_or, bit_xor, exch, cas };
@@ -49,8 +49,7 @@ float add_f32(Update /*update*/, float old, float b, bool is_shared) {
   const auto flush = [&](float x) {
     return !is_shared && std::fpclassify(x) == FP_SUBNORMAL ? std::copysign(0.0F, x) : x;
   };
-  const float sum = flush(flush(old) + flush(b));
-  return std::isnan(sum) ? std::bit_cast<float>(0x7fffffff) : sum;
+  return canonical(flush(flush(old) + flush(b)));
 }
 
 /// The adder in L2 passes a signalling NaN on as it is, as measured on an H100.
@@ -152,15 +151,13 @@ void compare_and_swap(Context& context) {
   }
 }
 
-constexpr TypeSet kHalves = {Type::f16, Type::bf16, Type::f16x2, Type::bf16x2};
-
 TypeSet types_of(Update update, bool is_vector) {
   using enum Type;
   constexpr TypeSet kIntegers = {u32, s32, u64, s64};
-  if (is_vector) return update == Update::add ? kHalves | TypeSet{f32} : kHalves;
+  if (is_vector) return update == Update::add ? kHalfTypes | TypeSet{f32} : kHalfTypes;
   switch (update) {
     case Update::add:
-      return kIntegers | kHalves | TypeSet{f32, f64};
+      return kIntegers | kHalfTypes | TypeSet{f32, f64};
     case Update::min:
     case Update::max:
       return kIntegers;
@@ -214,7 +211,7 @@ void decode(Decoder& d, AccessKind kind) {
   const unsigned count = take_vector(d);
   if (count > 1 && update > Update::max) d.fail("a vector takes only .add, .min and .max");
   const Type type = d.take_type(types_of(update, count > 1));
-  if (kHalves.has(type)) d.require_one_of({"noftz"});
+  if (kHalfTypes.has(type)) d.require_one_of({"noftz"});
   const unsigned bytes = count * bits(type) / 8;
   if (bytes > 16) d.fail("an atomic vector has at most 128 bits");
 

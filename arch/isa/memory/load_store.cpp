@@ -4,11 +4,10 @@
 
 #include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/operands.hpp"
 
 namespace heddle::isa {
 namespace {
-
-constexpr unsigned kFirstValueRow = 2;  // After the address.
 
 // A value of any type is moved as the Pieces that fill its rows: one narrow integer for each row,
 // or whole words.

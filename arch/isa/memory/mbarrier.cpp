@@ -5,11 +5,11 @@
 #include <cstring>
 
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/operands.hpp"
 
 namespace heddle::isa {
 namespace {
 
-constexpr unsigned kValueRow = 2;  // After the address.
 constexpr Word kMaxCount = (1 << 20) - 1;
 
 struct Barrier {
@@ -85,7 +85,7 @@ struct Turn {
         arrive_on(variant, value);
         break;
       case test_state:
-        return barrier.phase != context.source(kValueRow + 1)[lane] >> 31 ? 1 : 0;
+        return barrier.phase != context.source(kFirstValueRow + 1)[lane] >> 31 ? 1 : 0;
       case test_parity:
         return barrier.phase != (value & 1) ? 1 : 0;
       case count_copies:
@@ -102,7 +102,7 @@ void operate(Context& context) {
   for (const unsigned lane : context.lanes) {
     Turn turn{context, lane, {}};
     std::memcpy(&turn.barrier, memory[lane], sizeof(Barrier));
-    const uint64_t result = turn.act(variant, context.source(kValueRow)[lane]);
+    const uint64_t result = turn.act(variant, context.source(kFirstValueRow)[lane]);
     std::memcpy(memory[lane], &turn.barrier, sizeof(Barrier));
     for (unsigned row = 0; row < context.operation->destination_count; ++row) {
       context.destination(row)[lane] = static_cast<Word>(result >> 32 * row);

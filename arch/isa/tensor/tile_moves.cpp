@@ -5,6 +5,7 @@
 #include "arch/isa/forms.hpp"
 #include "arch/isa/memory/access.hpp"
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/isa/tensor/fragment.hpp"
 
 namespace heddle::isa {
@@ -12,7 +13,6 @@ namespace {
 
 constexpr unsigned kSide = 8;
 constexpr unsigned kRowBytes = 16;
-constexpr unsigned kFirstValueRow = 2;  // After the address.
 
 using Tile = std::array<Word, kMatrixLanes>;
 

@@ -6,14 +6,15 @@
 #include "arch/isa/integer/words.hpp"
 #include "arch/isa/memory/access.hpp"
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/operands.hpp"
 #include "arch/isa/tensor/shapes.hpp"
 
 namespace heddle::isa {
 namespace {
 
 // The source rows: the address, the stride, and for a store the fragment.
-constexpr unsigned kStrideRow = 2;
-constexpr unsigned kFirstValueRow = 3;
+constexpr unsigned kStrideRow = kAddressRows;
+constexpr unsigned kFragmentRow = kStrideRow + 1;
 
 using Dense = std::array<Word, kMatrixLanes * kMaxAccessBytes / sizeof(Word)>;
 
@@ -99,7 +100,7 @@ void store(Context& context) {
   Dense dense{};
   for_each_field(transfer, [&](unsigned row, unsigned index, unsigned size, const auto& offsets,
                                unsigned first) {
-    const Word* source = context.source(kFirstValueRow + row);
+    const Word* source = context.source(kFragmentRow + row);
     for (unsigned lane = 0; lane < kMatrixLanes; ++lane) {
       const unsigned bit = (first + offsets[lane]) * size;
       dense[bit / 32] |= field(source[lane], index, size, false) << bit % 32;

@@ -2,8 +2,6 @@
 
 #include <fmt/core.h>
 
-#include <algorithm>
-
 #include "arch/execution/rows.hpp"
 #include "arch/execution/segment.hpp"
 #include "arch/program/citation.hpp"

@@ -1,7 +1,6 @@
 #include "arch/lowering/liveness.hpp"
 
 #include <algorithm>
-#include <optional>
 #include <span>
 
 #include "arch/lowering/flow_graph.hpp"

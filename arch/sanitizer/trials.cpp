@@ -1,7 +1,5 @@
 #include "arch/sanitizer/trials.hpp"
 
-#include <algorithm>
-
 namespace heddle::sanitizer {
 namespace {
 

@@ -49,13 +49,7 @@ class Hierarchy final : public MemorySystem {
         interleaving_(config_),
         requests_("request_crossbar", site, Crossbar::Direction::requests),
         replies_("reply_crossbar", site, Crossbar::Direction::replies) {
-    const unsigned shared = interleaving_.channels_per_controller();
-    for (unsigned index = 0; index < interleaving_.slices(); ++index) {
-      for (unsigned n = 0; index % interleaving_.slices_per_controller() == 0 && n < shared; ++n) {
-        ports_.push_back(DramPort::create(site, ports_.size(), outside));
-      }
-      add_slice(site, std::span(ports_).last(shared));
-    }
+    while (slices_.size() < interleaving_.slices()) add_controller(site, outside);
     for (unsigned index = 0; index < interleaving_.slices(); ++index) {
       slices_[index]->connect_to_twin(*slices_[interleaving_.twin_of(index)]);
     }
@@ -98,6 +92,17 @@ class Hierarchy final : public MemorySystem {
   }
 
  private:
+  /// Some channels, and the slices that share them.
+  void add_controller(const Site& site, OutsideMemory* outside) {
+    const unsigned channels = interleaving_.channels_per_controller();
+    for (unsigned i = 0; i < channels; ++i) {
+      ports_.push_back(DramPort::create(site, ports_.size(), outside));
+    }
+    for (unsigned i = 0; i < interleaving_.slices_per_controller(); ++i) {
+      add_slice(site, std::span(ports_).last(channels));
+    }
+  }
+
   void add_slice(const Site& site, std::span<const std::unique_ptr<DramPort>> ports) {
     const std::string name = "l2_slice" + std::to_string(slices_.size());
     L2Slice& slice =

@@ -1,8 +1,7 @@
 // Runs the microbenchmarks through the CUDA runtime, on a real GPU or under `heddle exec`, and
 // prints a file that `heddle validate --against` reads. From the repository's root:
 //
-//   nvcc -O2 -std=c++20 -arch=native -I. microbenchmarks/main.cu microbenchmarks/suite.cpp -o
-//   measure
+//   nvcc -O2 -std=c++20 -arch=native -I. microbenchmarks/{main.cu,suite.cpp} -o measure
 //   ./measure [--short] [PART_OF_A_NAME] > measured.yaml
 //
 // --short is for a simulator: each figure is measured once, and on less work.

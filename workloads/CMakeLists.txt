@@ -1,5 +1,6 @@
-# Each folder NAME holds a bundled workload: NAME.cu, the NAME.ptx compiled from it, NAME.yaml, and
-# a reference.cpp that computes its inputs and expected results on the CPU (see reference.hpp).
+# Each folder NAME holds a bundled workload: NAME.cu or NAME.py, the NAME.ptx that
+# scripts/regenerate-ptx compiles from it, NAME.yaml, and a reference.cpp that computes its inputs
+# and expected results on the CPU (see reference.hpp).
 
 file(GLOB files CONFIGURE_DEPENDS RELATIVE ${CMAKE_CURRENT_SOURCE_DIR} */*.cu */*.ptx */*.yaml)
 heddle_bundle(bundled_workloads workloads ${files})

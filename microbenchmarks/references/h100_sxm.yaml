@@ -1,7 +1,7 @@
 # An H100 SXM5 80GB at 1980 MHz, with driver 580.178.04 and ECC on. Each figure is the median of five
 # runs of main.cu, built by nvcc 13.0 with -gencode arch=compute_75,code=sm_90. Streams of less than
-# 400 MB are left out: what their allocation left in L2 distorted them. l2_read then summed its
-# doubles; the loads were the same.
+# 400 MB are left out: what their allocation left in L2 distorted them. l2_read_bandwidth is from a
+# kernel with the loads of l2_read, which added the values as doubles.
 bounds: {latency: 10, rate: 15}
 sources:
   - source: "Heddle's microbenchmarks on NVIDIA H100 80GB HBM3"

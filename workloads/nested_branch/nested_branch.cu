@@ -1,6 +1,6 @@
 // nested_branch: a lesson in divergence. One warp splits in halves, each half splits again, and the
-// four quarters meet at the end. Watch it with: heddle run nested_branch --config minimal --trace
-// masks
+// four quarters meet at the end. Watch it with:
+//   heddle run nested_branch --config minimal --trace masks
 #include <cstdio>
 
 // Marks that this thread came by. The assembly keeps the compiler from merging the marks of two

@@ -1,10 +1,10 @@
-// The controller of one DRAM channel, as a TLM-2.0 target.
+// The queues and the scheduling of one DRAM channel, as a TLM-2.0 target.
 //
 // Reads and writes wait in separate queues, and a request that finds its queue full is not accepted
 // until there is room. Reads go first. Turning the bus round is slow, so writes are held back, and
 // served in a batch once their queue is three quarters full or the channel has been quiet for
-// dram.write_timeout. A write is answered
-// when it is accepted; a read when its data has crossed the bus.
+// dram.write_timeout. A write is answered when it is accepted; a read when its data has crossed the
+// bus.
 #include <algorithm>
 #include <cmath>
 #include <utility>

@@ -1,4 +1,4 @@
-// Joins the L2 slices of one channel to the DRAM model behind a TLM-2.0 socket.
+// Joins a controller's L2 slices to one of its channels: the DRAM model behind a TLM-2.0 socket.
 //
 // It starts one transaction a cycle, taking its inputs in turn, and none while the model has not
 // accepted the last. A read returns to its slice dram.latency after the model's response, less the
@@ -28,7 +28,7 @@ class DramPort : public Unit {
   static constexpr LinkTiming kFillLink{.latency = 1};
 
   Inputs<DramRequest> requests{"requests"};
-  Outputs<DramRequest> fills{"fills"};  ///< One link for each of the channel's slices.
+  Outputs<DramRequest> fills{"fills"};  ///< One link for each of the controller's slices.
 
  protected:
   using Unit::Unit;

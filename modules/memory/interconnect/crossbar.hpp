@@ -1,11 +1,11 @@
 // One direction of the network between the SMs and the L2 slices: a crossbar with a queue at each
 // output.
 //
-// Every port moves one flit a cycle. A message takes as many flits as its data
-// needs, and at least one; its address travels beside them. A message leaves its output
-// with its last flit. A message that finds its output's queue full holds up those behind it, and
-// such inputs are served in the order in which they began to wait. The wires' latency is in the
-// links on the SMs' side.
+// Every port moves one flit a cycle. A message takes as many flits as its data needs, and at least
+// one; its address travels beside them. A message leaves its output with its last flit. A message
+// that finds its output's queue full holds up those behind it, and such inputs are served in the
+// order in which they began to wait. The time on the wires, interconnect.latency, is in the links
+// on the SMs' side.
 #pragma once
 
 #include <vector>

@@ -1,11 +1,11 @@
 // An SM's L1 data cache: sectored, banked, write-through and not coherent with other SMs. It is
 // also the SM's port on the interconnect.
 //
-// It takes the lines of one access together and starts them in order. Up to l1.tags_per_cycle
-// of them start in one cycle, if no two need the same bank, and the next access waits until the
-// last has started. A hit completes latency.l1 after its start. A miss leaves at its start, for the
-// absent sectors only, and completes latency.l1 after they have come back. Stores, atomics and
-// loads marked cg or cv always go on to L2, and complete in the same way when it has answered.
+// The lines of one access start in order, up to l1.tags_per_cycle in a cycle if no two need the
+// same bank, and the next access waits until the last has started. A hit completes latency.l1 after
+// its start. A miss leaves at its start, for the absent sectors only, and completes latency.l1
+// after they have come back. Atomics and loads marked cg or cv always go on to L2, and complete as
+// misses do. Stores and reductions go on too, but complete as hits do.
 #pragma once
 
 #include "modules/base/port.hpp"

@@ -1,4 +1,4 @@
-// Sectors that an L2 slice reads from its DRAM channel or writes back to it. A read comes back.
+// Sectors that an L2 slice reads from a DRAM channel or writes back to it. A read comes back.
 #pragma once
 
 #include "modules/memory/messages/line_request.hpp"
@@ -7,7 +7,7 @@ namespace heddle {
 
 struct DramRequest {
   Line line = 0;        ///< Numbered within the slice.
-  uint16_t member = 0;  ///< Which of the channel's slices asks.
+  uint16_t member = 0;  ///< Which of the controller's slices asks.
   Sectors sectors = 0;
   bool is_write = false;
 };

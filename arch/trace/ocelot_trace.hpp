@@ -1,5 +1,5 @@
 // `--trace ocelot`: the reconvergence stack's events in the notation of the Ocelot emulator, which
-// much of the literature on divergence uses. docs/lowering.md has the rules.
+// much of the literature on divergence uses. docs/warps.md has the rules.
 #pragma once
 
 #include <iosfwd>

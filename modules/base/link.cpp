@@ -1,6 +1,7 @@
 #include "modules/base/link.hpp"
 
 #include <bit>
+#include <stdexcept>
 
 namespace heddle {
 
@@ -36,6 +37,8 @@ void LinkBase::wake_writer(Cycle cycle) {
 }
 
 void LinkBase::use_storage(void* begin, void* end, void* head) {
+  if (!can_grow_ && begin_ != nullptr)
+    throw std::logic_error("a message was pushed on a full link");
   tail_ = begin_ = begin;
   end_ = end;
   head_ = head;

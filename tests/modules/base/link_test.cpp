@@ -67,6 +67,14 @@ TEST_P(LinkTest, StorageGrowsToExactlyTheCapacityAndKeepsTheOrder) {
   EXPECT_THAT(sink.messages, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
 }
 
+TEST_P(LinkTest, APushWithoutRoomIsAnError) {
+  bench.watch(source.out, {.latency = 1, .capacity = 2});
+  bench.domain.elaborate();
+  source.out->push(0, 1);
+  source.out->push(0, 2);
+  EXPECT_THROW(source.out->push(0, 3), std::logic_error);
+}
+
 TEST_P(LinkTest, APortWithoutALinkIsNamed) {
   EXPECT_THAT([&] { bench.run(); },
               testing::ThrowsMessage<std::logic_error>(testing::StrEq("unit0.out has no link")));

@@ -27,7 +27,7 @@ cp -r "$SOURCE"/tests/docs/files/. .
 ln -s "$SOURCE"/{examples,workloads} .
 ln -s "$BUILD" build
 for nvcc in "${XDG_CACHE_HOME:-$HOME/.cache}"/heddle/nvcc*/bin/nvcc; do
-  heddle nvcc --version || export HEDDLE_NVCC=$nvcc
+  [[ ! -x $nvcc ]] || heddle nvcc --version || export HEDDLE_NVCC=$nvcc
 done
 )";
 

@@ -194,7 +194,10 @@ TEST_F(SweepRun, OnlyWhatIsNewOrChangedRunsAgain) {
 
 TEST_F(SweepRun, AnotherBuildRunsEverythingAgain) {
   sweep(kLanes);
-  EXPECT_THAT(shell("cp $(which heddle) other; echo >>other; ./other sweep s.yaml --out out").out,
+  EXPECT_THAT(shell(R"sh(mkdir bin; cp "$(type -P heddle)" bin/other; echo >>bin/other
+                 ln -s "$(dirname "$(type -P heddle)")/../lib" lib
+                 bin/other sweep s.yaml --out out)sh")
+                  .out,
               HasSubstr("; 1 to do"));
 }
 

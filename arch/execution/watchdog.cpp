@@ -10,7 +10,7 @@
 namespace heddle {
 namespace {
 
-/// In units of Watchdog::work: about a tenth of a second.
+/// In units of Watchdog::work: one or two tenths of a second.
 constexpr uint64_t kFirstLook = 1 << 22;
 /// A block may be rehearsed for one operation for each so many units of work.
 constexpr uint64_t kWorkPerRehearsed = 1024;

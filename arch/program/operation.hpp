@@ -50,7 +50,7 @@ enum class Control : uint8_t {
   call,      ///< As jump, one call deeper. The handler pushes the lanes' frames.
   ret,       ///< As jump, one call shallower. The handler pops the lanes' frames.
   exit,      ///< No handler.
-  barrier,   ///< No handler; see arch/isa/barrier.hpp.
+  barrier,   ///< No handler; see arch/isa/warp/barrier.hpp.
   sleep,     ///< Source 0 is nanoseconds. Other paths of the warp get a turn. No handler.
   lockstep,  ///< The handler runs on the lanes present of each logical warp, and waits for none.
   /// The last two sources are a member mask, low word first. The handler runs on one logical warp

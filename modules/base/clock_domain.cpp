@@ -4,7 +4,6 @@
 #include <sysc/kernel/sc_wait.h>
 
 #include <algorithm>
-#include <cmath>
 #include <numeric>
 #include <random>
 #include <unordered_map>

@@ -8,20 +8,10 @@
 #pragma once
 
 #include "modules/base/port.hpp"
+#include "modules/execute/pipes.hpp"
 #include "modules/messages/in_flight.hpp"
 
 namespace heddle {
-
-/// The parameters of a pipe up to Pipe::tensor. Its lanes are one scheduler's.
-Cycle latency_of(Pipe pipe, const Config& config);
-double lanes_of(Pipe pipe, const Config& config);
-
-struct PipeCounters {
-  PipeCounters(CounterSet& counters, Pipe pipe);
-
-  Counter operations;
-  Counter busy;
-};
 
 class ExecutionUnit final : public Unit {
  public:

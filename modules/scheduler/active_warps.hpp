@@ -2,7 +2,6 @@
 // oldest few, passing over those that wait for other warps or have exited.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "modules/base/slot_set.hpp"

@@ -164,6 +164,7 @@ TEST_F(Schema, RealRecordsAreValidAndHaveNoFieldThatItLeavesOut) {
   write("wrong.yaml", workload("type: f32, expect: [1, .nan]"));
   const ShellResult ran = run(R"sh(
     heddle run shuffle_up --set gpu.sm_count=1 --record-warp --json timed.json
+    heddle run shuffle_up --config minimal --set warp.width=8 --record-warp --trace-warp 1 --json narrow.json
     heddle run nested_branch --functional --json functional.json
     heddle run w.yaml --config minimal --json fault.json
     heddle run wrong.yaml --config minimal --json mismatch.json
@@ -174,8 +175,10 @@ TEST_F(Schema, RealRecordsAreValidAndHaveNoFieldThatItLeavesOut) {
     jq '(., .definitions[]) |= walk(if type == "object" and .type == "object" and has("properties")
         then .additionalProperties = false else . end)' "$DATA/schemas/record.json" > closed.schema
     jq '.total.unheard_of = 1' timed.json > extra.json
-    rejected closed.schema {timed,functional,fault,mismatch,finding,empty,extra}.json)");
+    rejected closed.schema {timed,narrow,functional,fault,mismatch,finding,empty,extra}.json)");
   EXPECT_EQ(closed.out, "extra.json\n") << ran.err << closed.err;
+  EXPECT_EQ(shell("jq '[.warp_steps.steps[].shuffle.from[]?] | any(. < 0)' narrow.json").out,
+            "true\n");
 }
 
 TEST_F(Schema, DamagedRecordsAreNot) {

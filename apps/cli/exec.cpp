@@ -151,20 +151,5 @@ something.)",
     .run = exec,
 }};
 
-const Command::Add kNvcc{{
-    .name = "nvcc",
-    .usage = "ARGS...",
-    .summary = "Compile with nvcc so that the program can be simulated",
-    .details = R"(
-All arguments go to nvcc: $HEDDLE_NVCC, or else the one on the PATH, in $CUDA_HOME or in
-/usr/local/cuda. Heddle adds -cudart shared, and keeps the PTX of every target.
-
-  heddle nvcc -O2 app.cu -o app
-  make NVCC="heddle nvcc")",
-    .max_operands = Command::kAny,
-    .parsing = Command::Parsing::none,
-    .run = [](const Arguments& arguments) { return run_nvcc(arguments.operands); },
-}};
-
 }  // namespace
 }  // namespace heddle::cli

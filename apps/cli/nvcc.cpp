@@ -10,6 +10,7 @@
 #include <set>
 
 #include "apps/cli/child_process.hpp"
+#include "apps/cli/command.hpp"
 #include "apps/cli/cuda_program.hpp"
 #include "support/file.hpp"
 #include "support/terminal.hpp"
@@ -132,6 +133,21 @@ Words simulable(const Words& arguments, const std::string& nvcc) {
   }
   return words;
 }
+
+const Command::Add kNvcc{{
+    .name = "nvcc",
+    .usage = "ARGS...",
+    .summary = "Compile with nvcc so that the program can be simulated",
+    .details = R"(
+All arguments go to nvcc: $HEDDLE_NVCC, or else the one on the PATH, in $CUDA_HOME or in
+/usr/local/cuda. Heddle adds -cudart shared, and keeps the PTX of every target.
+
+  heddle nvcc -O2 app.cu -o app
+  make NVCC="heddle nvcc")",
+    .max_operands = Command::kAny,
+    .parsing = Command::Parsing::none,
+    .run = [](const Arguments& arguments) { return run_nvcc(arguments.operands); },
+}};
 
 }  // namespace
 

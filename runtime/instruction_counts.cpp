@@ -1,5 +1,7 @@
 #include "runtime/instruction_counts.hpp"
 
+#include "runtime/record/branches.hpp"
+
 namespace heddle {
 namespace {
 
@@ -36,16 +38,13 @@ Statistics count_instructions(const Grid& grid) {
     total.executions += profile[instruction.counted_at].executions;
     total.lanes += profile[instruction.counted_at].lanes;
   }
-  uint64_t branches = 0;
-  for (Pc pc = 0; pc < profile.size(); ++pc) {
-    const Operation& op = grid.program.operations[pc];
-    const bool transfers = op.control >= Control::branch && op.control <= Control::ret;
-    if (transfers && (op.guarded || op.control == Control::jump || profile[pc].divergences != 0)) {
-      branches += profile[pc].executions;
-    }
-    total.divergences += profile[pc].divergences;
-    total.lost_lane_cycles += profile[pc].lost_lane_cycles;
+  for (const OperationProfile& operation : profile) {
+    total.divergences += operation.divergences;
+    total.lost_lane_cycles += operation.lost_lane_cycles;
   }
+  uint64_t branches = 0;
+  for (const BranchProfile& branch : branches_of(grid.program, grid.profile))
+    branches += branch.counts.executions;
 
   Statistics statistics;
   statistics.add(kWarpInstructions, total.executions);

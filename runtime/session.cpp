@@ -2,7 +2,9 @@
 
 #include <fmt/core.h>
 
+#include <functional>
 #include <iostream>
+#include <span>
 
 #include "arch/execution/observer.hpp"
 #include "arch/sanitizer/sanitizer.hpp"
@@ -26,15 +28,26 @@ std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& opti
   return observers;
 }
 
+void report(const LocatedFinding& located) {
+  const Finding& finding = located.finding;
+  print_message(finding.severity == Finding::Severity::error ? "error" : "warning",
+                fmt::format("{}: {} [{}]", to_string(SourceLocation{located.file, finding.line}),
+                            finding.message, finding.kind));
+}
+
 /// One output that fails at the end of a long run must not cost the others.
-bool try_to_write(const std::string& path, const std::string& text) {
+bool attempt(const std::function<void()>& write) {
   try {
-    write_file(path, text);
+    write();
     return true;
   } catch (const InputError& error) {
     print_message("error", error.what());
     return false;
   }
+}
+
+bool try_to_write(const std::string& path, const std::string& text) {
+  return attempt([&] { write_file(path, text); });
 }
 
 }  // namespace
@@ -83,29 +96,19 @@ void Session::show_progress(const Progress& progress) {
                   format_duration(clock_.seconds())));
 }
 
-const LaunchResult& Session::launch(Launch launch, Timing timing) {
+LaunchResult Session::launch(Launch launch, Timing timing) {
   if (options_.functional) timing = Timing::functional;
   tracing_.set_timing(timing);
-  record_.launches.push_back(device_.launch(std::move(launch), timing));
+  LaunchResult result = device_.launch(std::move(launch), timing);
   status_line_.clear();
-  report(record_.launches.back());
-  return record_.launches.back();
-}
-
-void Session::report(const LaunchResult& result) {
-  const Program& program = *result.program;
-  for (const Finding& finding : result.findings) {
-    const std::string where = to_string(SourceLocation{program.file, finding.line});
-    if (!reported_.insert(where + finding.kind).second) continue;
-    record_.findings.push_back({finding, program.file, program.signature.name});
-    print_message(finding.severity == Finding::Severity::error ? "error" : "warning",
-                  fmt::format("{}: {} [{}]", where, finding.message, finding.kind));
-  }
+  const size_t known = record_.findings.size();
+  record_.add(result);
+  for (const LocatedFinding& located : std::span(record_.findings).subspan(known)) report(located);
   if (result.fault) {
     print_message("fault",
                   fmt::format("{} [{}]", result.fault->what(), name(result.fault->kind())));
   }
-  record_.interrupted |= result.interrupted;
+  return result;
 }
 
 int Session::finish() {
@@ -115,11 +118,10 @@ int Session::finish() {
     print_message("mismatch", to_string(mismatch));
   // The files come first: a reader that closes its pipe early would end the process.
   bool written = tracing_.finish();
-  if (!options_.html.empty())
-    written &= try_to_write(options_.html, run_page_of_text(to_json(record_)));
+  if (!options_.html.empty()) written &= try_to_write(options_.html, run_page(record_));
   if (!options_.csv.empty() && options_.csv != "-")
     written &= try_to_write(options_.csv, to_csv(record_));
-  if (!options_.json.empty()) written &= try_to_write(options_.json, to_json(record_));
+  if (!options_.json.empty()) written &= attempt([&] { write_json(options_.json, record_); });
   if (options_.csv == "-") written &= try_to_write("-", to_csv(record_));
   if (!options_.quiet && !options_.record_on_standard_output()) {
     const bool aside = host_.program_owns_output || options_.trace != Trace::none;

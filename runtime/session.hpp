@@ -4,7 +4,6 @@
 #pragma once
 
 #include <memory>
-#include <set>
 #include <string>
 #include <vector>
 
@@ -35,8 +34,8 @@ class Session {
   Record& record() { return record_; }
 
   /// Runs a launch, records it, and prints its fault and new findings. It is timed unless either
-  /// `timing` or the options say functional. The result is valid until the next launch.
-  const LaunchResult& launch(Launch launch, Timing timing = Timing::timed);
+  /// `timing` or the options say functional.
+  LaunchResult launch(Launch launch, Timing timing = Timing::timed);
 
   /// Writes the record and the summary, and returns the exit status. Call it once.
   int finish();
@@ -44,7 +43,6 @@ class Session {
  private:
   DeviceOptions device_options();
   void show_progress(const Progress& progress);
-  void report(const LaunchResult& result);
 
   const SessionOptions options_;
   const SessionHost host_;
@@ -54,7 +52,6 @@ class Session {
   Device device_;
   Record record_;
   Tracing tracing_{options_, device_, record_.warp_steps};
-  std::set<std::string> reported_;  ///< The place and kind of each finding so far.
 };
 
 }  // namespace heddle

@@ -76,19 +76,6 @@ std::vector<std::byte> pack(const std::vector<Argument>& arguments, const Signat
   return bytes;
 }
 
-void keep(LaunchResult result, Record& record) {
-  const Program& program = *result.program;
-  for (const Finding& finding : result.findings) {
-    const auto same = [&](const LocatedFinding& known) {
-      return known.file == program.file && known.finding.line == finding.line &&
-             known.finding.kind == finding.kind;
-    };
-    if (std::ranges::none_of(record.findings, same))
-      record.findings.push_back({finding, program.file, program.signature.name});
-  }
-  record.launches.push_back(std::move(result));
-}
-
 }  // namespace
 
 Module::Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -156,7 +143,7 @@ Counters Gpu::launch(const Module& module, const std::string& kernel, const Laun
   if (&owner != state_->device.get()) throw Error("another GPU has loaded this module");
   const Stopwatch clock;
   Record& record = state_->record;
-  with_api_errors([&, &loaded = code] {
+  const LaunchResult result = with_api_errors([&, &loaded = code] {
     const Signature& signature = find_kernel(loaded.kernels(), kernel);
     heddle::Launch request;
     request.program = loaded.kernel(signature.name);
@@ -164,12 +151,11 @@ Counters Gpu::launch(const Module& module, const std::string& kernel, const Laun
     request.block = {launch.block.x, launch.block.y, launch.block.z};
     request.dynamic_shared_bytes = launch.shared_bytes;
     request.parameters = pack(arguments, signature);
-    keep(state_->run(std::move(request), launch.functional ? Timing::functional : Timing::timed),
-         record);
-    if (record.target.empty()) record.target = short_name(signature.name);
+    return state_->run(std::move(request), launch.functional ? Timing::functional : Timing::timed);
   });
+  record.add(result);
+  if (record.target.empty()) record.target = short_name(result.program->signature.name);
   record.host_seconds += clock.seconds();
-  const LaunchResult& result = record.launches.back();
   if (result.fault) throw KernelFault(result.fault->what());
   return Counters::State::wrap(result.statistics);
 }

@@ -39,7 +39,7 @@ Error error_of(FaultKind kind) {
 
 /// A trap or an assertion is the program's own doing, so its exit status is the program's to
 /// choose.
-bool is_accident(const LaunchResult& launch) {
+bool is_accident(const RecordedLaunch& launch) {
   return launch.fault && launch.fault->kind() != FaultKind::trap &&
          launch.fault->kind() != FaultKind::assertion;
 }
@@ -118,7 +118,7 @@ void Runtime::launch(const Kernel& kernel, Launch request) {
   const bool captured = !options_.capture_directory.empty() && chosen &&
                         (!options_.timed.allows_all() || !capture_.has(kernel.name));
   if (captured) capture_.begin(number, *kernel.image, request, memory());
-  const LaunchResult& result =
+  const LaunchResult result =
       session_.launch(std::move(request), chosen ? Timing::timed : Timing::functional);
   std::fflush(stdout);
   if (captured) capture_.end(result, memory());
@@ -171,10 +171,10 @@ void Runtime::finish(bool interrupted) {
     if (session_.finish() == kExitBadInput) append_status(options_.status_file, kExitBadInput);
     const std::string& json = options_.session.json;
     const std::string& csv = options_.session.csv;
-    if (is_file(json)) write_file(numbered(json, ordinal), to_json(session_.record()));
+    if (is_file(json)) write_json(numbered(json, ordinal), session_.record());
     if (is_file(csv)) write_file(numbered(csv, ordinal), to_csv(session_.record()));
     if (const std::string& html = options_.session.html; is_file(html))
-      write_file(numbered(html, ordinal), run_page_of_text(to_json(session_.record())));
+      write_file(numbered(html, ordinal), run_page(session_.record()));
   } catch (const std::exception& error) {
     print_message("error", error.what());
     append_status(options_.status_file, kExitBadInput);

@@ -3,7 +3,8 @@
 
 #include <vector>
 
-#include "runtime/launch_result.hpp"
+#include "arch/program/program.hpp"
+#include "arch/state/profile.hpp"
 
 namespace heddle {
 
@@ -13,6 +14,6 @@ struct BranchProfile {
 };
 
 /// The branches that ran and could have parted a warp, in the order of the program.
-std::vector<BranchProfile> branches_of(const LaunchResult& launch);
+std::vector<BranchProfile> branches_of(const Program& program, const Profile& profile);
 
 }  // namespace heddle

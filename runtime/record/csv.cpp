@@ -29,7 +29,7 @@ void add_values(Cells& row, const Statistics& statistics) {
   }
 }
 
-Status status_of(const LaunchResult& launch) {
+Status status_of(const RecordedLaunch& launch) {
   if (launch.fault) return Status::fault;
   return launch.interrupted ? Status::interrupted : Status::ok;
 }
@@ -37,7 +37,7 @@ Status status_of(const LaunchResult& launch) {
 }  // namespace
 
 std::string to_csv(const Record& record) {
-  const Statistics total = record.total();
+  const Statistics total = record.counters.total();
   Cells header = {
       "launch",           "name", "status", "grid", "block", "timed", "occupancy.theoretical",
       "occupancy.limiter"};
@@ -47,8 +47,9 @@ std::string to_csv(const Record& record) {
   add_values(last, total);
 
   std::string text = csv_row(header);
-  for (const LaunchResult& launch : record.launches) {
-    Cells row = {std::to_string(&launch - record.launches.data()),
+  for (size_t number = 0; number < record.launches.size(); ++number) {
+    const RecordedLaunch& launch = record.launches[number];
+    Cells row = {std::to_string(number),
                  short_name(launch.program->signature.name),
                  std::string(name(status_of(launch))),
                  shape(launch.grid),
@@ -56,7 +57,7 @@ std::string to_csv(const Record& record) {
                  launch.timed ? "true" : "false",
                  fmt::format("{}", launch.occupancy.fraction),
                  std::string(name(launch.occupancy.limiter))};
-    add_values(row, padded_like(total, launch.statistics));
+    add_values(row, record.counters.of(number));
     text += csv_row(row);
   }
   return text + csv_row(last);

@@ -36,13 +36,4 @@ std::vector<Figure> figures(const Statistics& statistics) {
   return all;
 }
 
-Statistics padded_like(const Statistics& whole, const Statistics& part) {
-  Statistics padded = part;
-  for (const auto& [name, entry] : whole.entries()) {
-    const std::vector<uint64_t> zeros(entry.values.size());
-    padded.add(entry.info, zeros.data(), zeros.size());
-  }
-  return padded;
-}
-
 }  // namespace heddle

@@ -32,7 +32,4 @@ struct Figure {
 /// The counters of every run come first, then other undotted names, then the rest by name.
 std::vector<Figure> figures(const Statistics& statistics);
 
-/// `part` with a zero for each counter and bin that only `whole` has.
-Statistics padded_like(const Statistics& whole, const Statistics& part);
-
 }  // namespace heddle

@@ -25,9 +25,9 @@ struct HotLine {
   uint64_t slots = cost.slots();
 };
 
-std::vector<HotLine> lines_of(const std::vector<LaunchResult>& launches) {
+std::vector<HotLine> lines_of(const RunProfile& profile) {
   std::vector<HotLine> lines;
-  for (const KernelProfile& kernel : profile_by_kernel(launches)) {
+  for (const KernelProfile& kernel : profile.kernels()) {
     const Program& program = *kernel.program;
     for (const auto& [source, cost] : kernel.by_source_line()) {
       if (source.second != 0) lines.push_back({&program, nullptr, source, cost});
@@ -83,8 +83,8 @@ std::string main_cause(const HotLine& line) {
 
 }  // namespace
 
-std::string hottest_lines(const std::vector<LaunchResult>& launches) {
-  std::vector<HotLine> lines = lines_of(launches);
+std::string hottest_lines(const RunProfile& profile) {
+  std::vector<HotLine> lines = lines_of(profile);
   if (lines.empty()) return "";
   uint64_t total = 0;
   for (const HotLine& line : lines) total += line.slots;

@@ -1,11 +1,14 @@
+#include "runtime/record/json.hpp"
+
+#include <functional>
 #include <nlohmann/json.hpp>
 
 #include "runtime/bundled.hpp"
 #include "runtime/kernel_name.hpp"
-#include "runtime/record/branches.hpp"
 #include "runtime/record/figures.hpp"
 #include "runtime/record/profile_json.hpp"
 #include "runtime/record/record.hpp"
+#include "support/output_file.hpp"
 
 namespace heddle {
 namespace {
@@ -41,7 +44,7 @@ Json describe(const Config& config) {
   return object;
 }
 
-Json describe(const LaunchResult& launch, const Statistics& total) {
+Json describe(const RecordedLaunch& launch, const Statistics& statistics) {
   const Occupancy& occupancy = launch.occupancy;
   Json object;
   object["name"] = short_name(launch.program->signature.name);
@@ -57,9 +60,9 @@ Json describe(const LaunchResult& launch, const Statistics& total) {
                          {"limiter", name(occupancy.limiter)},
                          {"blocks_per_sm", occupancy.blocks_per_sm},
                          {"warps_per_sm", occupancy.warps_per_sm}};
-  add_figures(object, padded_like(total, launch.statistics));
+  add_figures(object, statistics);
   Json& branches = object["branches"] = Json::array();
-  for (const auto& [instruction, counts] : branches_of(launch)) {
+  for (const auto& [instruction, counts] : launch.branches) {
     branches.push_back({{"line", instruction->line},
                         {"instruction", instruction->text},
                         {"executions", counts.executions},
@@ -95,7 +98,7 @@ Json describe(const Mismatch& mismatch) {
           {"first", first}};
 }
 
-Json describe_fault(const LaunchResult& launch) {
+Json describe_fault(const RecordedLaunch& launch) {
   return {{"kind", name(launch.fault->kind())},
           {"kernel", short_name(launch.program->signature.name)},
           {"file", launch.program->file},
@@ -111,34 +114,74 @@ Json describe_refusal(const InputError& refusal) {
           {"message", refusal.what()}};
 }
 
-template <class Item, class... Context>
-Json describe_each(const std::vector<Item>& items, const Context&... context) {
+template <class Item>
+Json describe_each(const std::vector<Item>& items) {
   Json list = Json::array();
-  for (const Item& item : items) list.push_back(describe(item, context...));
+  for (const Item& item : items) list.push_back(describe(item));
   return list;
+}
+
+/// The value as it stands in a document, `depth` levels deep. Strings have their line ends escaped.
+std::string indented(const Json& value, size_t depth) {
+  std::string text;
+  for (const char c : value.dump(2, ' ', false, Json::error_handler_t::replace)) {
+    text += c;
+    if (c == '\n') text.append(2 * depth, ' ');
+  }
+  return text;
+}
+
+void print(const Record& record, const std::function<void(const std::string&)>& write) {
+  const Json outline = json_outline(record);
+  for (auto member = outline.begin(); member != outline.end(); ++member) {
+    write((member == outline.begin() ? "{\n  \"" : ",\n  \"") + member.key() + "\": ");
+    if (member.key() != "kernels" || record.launches.empty()) {
+      write(indented(*member, 1));
+      continue;
+    }
+    for (size_t number = 0; number < record.launches.size(); ++number)
+      write((number == 0 ? "[\n    " : ",\n    ") + indented(json_of_launch(record, number), 2));
+    write("\n  ]");
+  }
+  write("\n}\n");
 }
 
 }  // namespace
 
-std::string to_json(const Record& record) {
-  const Statistics total = record.total();
+Json json_outline(const Record& record) {
   Json root;
   root["format"] = kFormat;
   root["status"] = name(record.status());
   root["target"] = record.target;
-  if (const LaunchResult* faulted = record.faulted()) {
+  if (const RecordedLaunch* faulted = record.faulted()) {
     root["fault"] = describe_fault(*faulted);
   } else if (record.refusal) {
     root["fault"] = describe_refusal(*record.refusal);
   }
   root["config"] = describe(record.config);
-  add_figures(root["total"], total);
-  root["kernels"] = describe_each(record.launches, total);
+  add_figures(root["total"], record.counters.total());
+  root["kernels"] = Json::array();
   root["findings"] = describe_each(record.findings);
   root["mismatches"] = describe_each(record.mismatches);
   add_profiles(root, record);
   root["host"] = {{"seconds", record.host_seconds}, {"version", version()}};
-  return root.dump(2, ' ', false, Json::error_handler_t::replace) + '\n';
+  return root;
+}
+
+Json json_of_launch(const Record& record, size_t number) {
+  return describe(record.launches[number], record.counters.of(number));
+}
+
+std::string to_json(const Record& record) {
+  std::string text;
+  print(record, [&](const std::string& piece) { text += piece; });
+  return text;
+}
+
+void write_json(const std::string& path, const Record& record) {
+  OutputFile file(path);
+  print(record, [&](const std::string& piece) { file.write(piece); });
+  file.commit();
 }
 
 }  // namespace heddle

@@ -1,7 +1,5 @@
 #include "runtime/record/line_profile.hpp"
 
-#include <tuple>
-
 namespace heddle {
 namespace {
 
@@ -88,25 +86,18 @@ std::map<KernelProfile::SourceLine, LineCost> KernelProfile::by_source_line() co
   return lines;
 }
 
-std::vector<KernelProfile> profile_by_kernel(const std::vector<LaunchResult>& launches) {
-  std::vector<KernelProfile> kernels;
-  // Not by address, since a module that is loaded again has new Program objects.
-  std::map<std::tuple<std::string_view, std::string_view, size_t>, size_t> positions;
-  for (const LaunchResult& launch : launches) {
-    const Program& program = *launch.program;
-    const size_t length = program.instructions.size();
-    const auto [position, is_new] =
-        positions.try_emplace({program.file, program.signature.name, length}, kernels.size());
-    if (is_new) kernels.push_back({launch.program, 0, std::vector<LineCost>(length), {}});
-
-    KernelProfile& kernel = kernels[position->second];
-    ++kernel.launches;
-    add_executions(launch, kernel.instructions);
-    if (!launch.timed) continue;
-    add_issued(launch, kernel.instructions);
-    add_stalls(launch, kernel);
-  }
-  return kernels;
+void RunProfile::add(const LaunchResult& launch) {
+  const Program& program = *launch.program;
+  const size_t length = program.instructions.size();
+  const auto [position, is_new] =
+      positions_.try_emplace({program.file, program.signature.name, length}, kernels_.size());
+  if (is_new) kernels_.push_back({launch.program, 0, std::vector<LineCost>(length), {}});
+  KernelProfile& kernel = kernels_[position->second];
+  ++kernel.launches;
+  add_executions(launch, kernel.instructions);
+  if (!launch.timed) return;
+  add_issued(launch, kernel.instructions);
+  add_stalls(launch, kernel);
 }
 
 }  // namespace heddle

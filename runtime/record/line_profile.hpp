@@ -7,6 +7,7 @@
 #include <memory>
 #include <string>
 #include <string_view>
+#include <tuple>
 #include <utility>
 #include <vector>
 
@@ -46,10 +47,20 @@ struct KernelProfile {
   std::map<SourceLine, LineCost> by_source_line() const;
 };
 
-/// In the order of their first launches.
-std::vector<KernelProfile> profile_by_kernel(const std::vector<LaunchResult>& launches);
+class RunProfile {
+ public:
+  void add(const LaunchResult& launch);
+
+  /// In the order of their first launches.
+  const std::vector<KernelProfile>& kernels() const { return kernels_; }
+
+ private:
+  std::vector<KernelProfile> kernels_;
+  /// By file, name and length. Not by address: a module that is loaded again has new Programs.
+  std::map<std::tuple<std::string_view, std::string_view, size_t>, size_t> positions_;
+};
 
 /// A few lines for the summary, or nothing if no line has an issue slot.
-std::string hottest_lines(const std::vector<LaunchResult>& launches);
+std::string hottest_lines(const RunProfile& profile);
 
 }  // namespace heddle

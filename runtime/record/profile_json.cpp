@@ -164,10 +164,9 @@ Json describe(const WarpSteps& warp) {
 
 void add_profiles(Json& root, const Record& record) {
   Json profiles = Json::array();
-  for (const KernelProfile& kernel : profile_by_kernel(record.launches))
-    profiles.push_back(describe(kernel));
+  for (const KernelProfile& kernel : record.profile.kernels()) profiles.push_back(describe(kernel));
   root["profiles"] = std::move(profiles);
-  root["timeline"] = describe(RunTimeline(record.launches));
+  root["timeline"] = describe(record.timeline);
   if (record.warp_steps.program != nullptr) root["warp_steps"] = describe(record.warp_steps);
 }
 

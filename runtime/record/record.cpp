@@ -2,10 +2,10 @@
 
 #include <fmt/core.h>
 
+#include <algorithm>
 #include <array>
 
 #include "runtime/exit_status.hpp"
-#include "runtime/record/figures.hpp"
 #include "support/text.hpp"
 
 namespace heddle {
@@ -25,6 +25,24 @@ std::string to_string(const Mismatch& mismatch) {
   return text;
 }
 
+void Record::add(const LaunchResult& launch) {
+  const Program& program = *launch.program;
+  counters.add(launch.statistics);
+  profile.add(launch);
+  timeline.add(launch);
+  launches.push_back({launch.program, launch.grid, launch.block, launch.occupancy, launch.timed,
+                      launch.interrupted, launch.fault, branches_of(program, launch.profile)});
+  interrupted |= launch.interrupted;
+  for (const Finding& finding : launch.findings) {
+    const auto same = [&](const LocatedFinding& known) {
+      return known.finding.line == finding.line && known.finding.kind == finding.kind &&
+             known.file == program.file;
+    };
+    if (std::ranges::none_of(findings, same))
+      findings.push_back({finding, program.file, program.signature.name});
+  }
+}
+
 Status Record::status() const {
   if (faulted() != nullptr || refusal) return Status::fault;
   if (interrupted) return Status::interrupted;
@@ -40,18 +58,11 @@ int Record::exit_status() const {
   return mismatches.empty() ? kExitOk : kExitFailed;
 }
 
-const LaunchResult* Record::faulted() const {
-  for (const LaunchResult& launch : launches) {
+const RecordedLaunch* Record::faulted() const {
+  for (const RecordedLaunch& launch : launches) {
     if (launch.fault) return &launch;
   }
   return nullptr;
-}
-
-Statistics Record::total() const {
-  Statistics sum;
-  for (const LaunchResult& launch : launches) sum += launch.statistics;
-  for (const std::string_view counter : kCountersOfEveryRun) sum.add({counter, "", ""}, 0);
-  return sum;
 }
 
 }  // namespace heddle

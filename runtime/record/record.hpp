@@ -2,12 +2,17 @@
 #pragma once
 
 #include <cstdint>
+#include <memory>
 #include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
 
 #include "runtime/launch_result.hpp"
+#include "runtime/record/branches.hpp"
+#include "runtime/record/counter_log.hpp"
+#include "runtime/record/line_profile.hpp"
+#include "runtime/record/run_timeline.hpp"
 #include "runtime/record/warp_steps.hpp"
 #include "support/config.hpp"
 
@@ -40,11 +45,26 @@ struct LocatedFinding {
   std::string kernel;
 };
 
+/// What stays of a LaunchResult once the rest has gone into the sums of a run.
+struct RecordedLaunch {
+  std::shared_ptr<const Program> program;
+  Dim3 grid;
+  Dim3 block;
+  Occupancy occupancy;
+  bool timed = false;
+  bool interrupted = false;
+  std::optional<Fault> fault;
+  std::vector<BranchProfile> branches;
+};
+
 struct Record {
   std::string target;
   std::string config_name;
   Config config;
-  std::vector<LaunchResult> launches;
+  std::vector<RecordedLaunch> launches;
+  CounterLog counters;
+  RunProfile profile;
+  RunTimeline timeline;
   std::vector<LocatedFinding> findings;  ///< One for each kind and line, over all launches.
   unsigned buffers_checked = 0;
   std::vector<Mismatch> mismatches;
@@ -54,15 +74,17 @@ struct Record {
   bool interrupted = false;
   double host_seconds = 0;
 
+  void add(const LaunchResult& launch);
+
   Status status() const;
   int exit_status() const;
   /// The first launch that faulted, or null.
-  const LaunchResult* faulted() const;
-  /// The sum over all launches. It has cycles, instructions and issue slots even if they do not.
-  Statistics total() const;
+  const RecordedLaunch* faulted() const;
 };
 
 std::string to_json(const Record& record);
+/// As write_file of that text, but with only one launch of it in memory at a time.
+void write_json(const std::string& path, const Record& record);
 /// A row for each launch and one for the total.
 std::string to_csv(const Record& record);
 /// For people. It fits a screen.

@@ -9,10 +9,6 @@ constexpr size_t kMostIntervals = 200;
 
 }  // namespace
 
-RunTimeline::RunTimeline(const std::vector<LaunchResult>& launches) {
-  for (const LaunchResult& launch : launches) add(launch);
-}
-
 void RunTimeline::add(const LaunchResult& launch) {
   Cycle start = intervals_.empty() ? 0 : intervals_.back().end;
   if (const Cycle overhead = launch.statistics["launch_cycles"]; overhead != 0) {

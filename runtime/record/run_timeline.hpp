@@ -14,12 +14,11 @@ class RunTimeline {
     uint64_t launch_slots = 0;  ///< Lost to launch overhead.
   };
 
-  explicit RunTimeline(const std::vector<LaunchResult>& launches);
+  void add(const LaunchResult& launch);
 
   const std::vector<Interval>& intervals() const { return intervals_; }
 
  private:
-  void add(const LaunchResult& launch);
   void append(const Interval& interval);
   void merge_or_add(const Interval& interval);
 

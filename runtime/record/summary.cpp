@@ -5,7 +5,6 @@
 #include <algorithm>
 
 #include "runtime/kernel_name.hpp"
-#include "runtime/record/branches.hpp"
 #include "runtime/record/line_profile.hpp"
 #include "runtime/record/record.hpp"
 #include "support/table.hpp"
@@ -32,7 +31,7 @@ double share(uint64_t part, uint64_t whole) {
 
 std::string verdict(const Record& record) {
   std::string text(name(record.status()));
-  if (const LaunchResult* faulted = record.faulted()) {
+  if (const RecordedLaunch* faulted = record.faulted()) {
     text += fmt::format(" ({})", name(faulted->fault->kind()));
   } else if (record.refusal) {
     text += " (bad_input)";
@@ -68,7 +67,7 @@ std::string shape(Dim3 size) {
 
 /// The launches of one kernel in one shape.
 struct KernelGroup {
-  const LaunchResult* first;
+  const RecordedLaunch* first;
   uint64_t launches = 0;
   uint64_t weight = 0;
 };
@@ -76,13 +75,14 @@ struct KernelGroup {
 std::vector<KernelGroup> group_launches(const Record& record, std::string_view weight) {
   std::vector<KernelGroup> groups;
   std::map<std::string, size_t> positions;
-  for (const LaunchResult& launch : record.launches) {
+  for (size_t number = 0; number < record.launches.size(); ++number) {
+    const RecordedLaunch& launch = record.launches[number];
     const auto [position, is_new] = positions.emplace(
         launch.program->signature.name + to_string(launch.grid) + to_string(launch.block),
         groups.size());
     if (is_new) groups.push_back({&launch});
     ++groups[position->second].launches;
-    groups[position->second].weight += launch.statistics[weight];
+    groups[position->second].weight += record.counters.of(number)[weight];
   }
   if (groups.size() > kMostKernels) {
     std::stable_sort(groups.begin(), groups.end(),
@@ -161,8 +161,8 @@ std::string memory_waits(const Statistics& total) {
 /// Where the most lanes were left idle, or "".
 std::string costliest_branch(const Record& record) {
   std::map<std::pair<std::string, unsigned>, uint64_t> lost;
-  for (const LaunchResult& launch : record.launches) {
-    for (const auto& [instruction, counts] : branches_of(launch)) {
+  for (const RecordedLaunch& launch : record.launches) {
+    for (const auto& [instruction, counts] : launch.branches) {
       if (counts.divergences != 0)
         lost[{launch.program->file, instruction->line}] += counts.lost_lane_cycles;
     }
@@ -225,14 +225,14 @@ std::string footer(const Record& record, const Statistics& total, bool timed) {
 }  // namespace
 
 std::string summary(const Record& record) {
-  const Statistics total = record.total();
+  const Statistics total = record.counters.total();
   const bool timed = std::any_of(record.launches.begin(), record.launches.end(),
-                                 [](const LaunchResult& launch) { return launch.timed; });
+                                 [](const RecordedLaunch& launch) { return launch.timed; });
   std::vector<std::string> parts = {verdict(record),
                                     headline(total, timed),
                                     kernels(record, timed),
                                     timed ? issue_slots(total) : "",
-                                    hottest_lines(record.launches),
+                                    hottest_lines(record.profile),
                                     units(record, total),
                                     footer(record, total, timed)};
   std::erase(parts, "");

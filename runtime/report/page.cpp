@@ -1,9 +1,12 @@
 #include "runtime/report/page.hpp"
 
+#include <functional>
 #include <map>
 
 #include "modules/scheduler/stall_account.hpp"
 #include "runtime/bundled.hpp"
+#include "runtime/record/json.hpp"
+#include "runtime/record/record.hpp"
 #include "runtime/report/stored_record.hpp"
 #include "support/file.hpp"
 #include "support/parameter.hpp"
@@ -15,6 +18,9 @@ constexpr std::string_view kDataMarker = "HEDDLE_REPORT_DATA";
 constexpr uint64_t kMostPageBytes = 16 << 20;
 /// More than these could not be told apart on a time axis.
 constexpr size_t kMostMarkedLaunches = 40;
+
+/// Gives an entry of the record's "kernels".
+using LaunchAt = std::function<Json(size_t)>;
 
 std::string empty_page_path() { return data_directory() + "/report/page.html"; }
 
@@ -40,10 +46,11 @@ void add_launch(Json& kernel, const Json& launch) {
 }
 
 /// One entry for each kernel, so that the page does not grow with the number of launches.
-Json sum_by_kernel(const Json& launches) {
+Json sum_by_kernel(size_t launches, const LaunchAt& launch_at) {
   Json kernels = Json::array();
   std::map<std::string, size_t> positions;
-  for (const Json& launch : launches) {
+  for (size_t number = 0; number < launches; ++number) {
+    const Json launch = launch_at(number);
     const auto name = launch.at("name").get<std::string>();
     const auto [position, is_new] =
         positions.try_emplace(launch.value("ptx_name", name), kernels.size());
@@ -53,10 +60,11 @@ Json sum_by_kernel(const Json& launches) {
   return kernels;
 }
 
-Json mark_launches(const Json& launches) {
+Json mark_launches(size_t launches, const LaunchAt& launch_at) {
   Json marks = Json::array();
-  if (launches.size() > kMostMarkedLaunches) return marks;
-  for (const Json& launch : launches) {
+  if (launches > kMostMarkedLaunches) return marks;
+  for (size_t number = 0; number < launches; ++number) {
+    const Json launch = launch_at(number);
     marks.push_back({{"name", launch.at("name")}, {"cycles", launch.at("cycles")}});
   }
   return marks;
@@ -86,14 +94,14 @@ Json explain_causes() {
   return help;
 }
 
-std::string run_page(const Json& record) {
+std::string page_of(const Json& record, size_t launches, const LaunchAt& launch_at) {
   Json data = {{"kind", "run"}};
   for (const char* key : {"target", "status", "fault", "total", "findings", "mismatches",
                           "profiles", "timeline", "warp_steps"}) {
     if (record.contains(key)) data[key] = record.at(key);
   }
-  data["kernels"] = sum_by_kernel(record.at("kernels"));
-  data["launches"] = mark_launches(record.at("kernels"));
+  data["kernels"] = sum_by_kernel(launches, launch_at);
+  data["launches"] = mark_launches(launches, launch_at);
   data["config"] = describe_config(record.at("config"));
   data["cause_help"] = explain_causes();
   return fill_page(data);
@@ -125,9 +133,16 @@ std::string fill_page(const Json& data) {
 }
 
 std::string run_page_of_file(const std::string& path) {
-  return looking_into(path, [&] { return run_page(read_record(path)); });
+  return looking_into(path, [&] {
+    const Json record = read_record(path);
+    const Json& launches = record.at("kernels");
+    return page_of(record, launches.size(), [&](size_t number) { return launches[number]; });
+  });
 }
 
-std::string run_page_of_text(const std::string& record) { return run_page(Json::parse(record)); }
+std::string run_page(const Record& record) {
+  return page_of(json_outline(record), record.launches.size(),
+                 [&](size_t number) { return json_of_launch(record, number); });
+}
 
 }  // namespace heddle

@@ -7,6 +7,8 @@
 
 namespace heddle {
 
+struct Record;
+
 /// Throws an InputError if this build has no page to fill.
 void check_page_is_built();
 
@@ -15,7 +17,7 @@ std::string fill_page(const nlohmann::ordered_json& data);
 
 /// The page for a result record. Throws an InputError if the file is not a whole one.
 std::string run_page_of_file(const std::string& path);
-/// The same, for the text of a record that this process has just made.
-std::string run_page_of_text(const std::string& record);
+/// The same, for a run of this process.
+std::string run_page(const Record& record);
 
 }  // namespace heddle

@@ -147,7 +147,7 @@ bool LoadedWorkload::run(Session& session) const {
   }
   for (size_t i = 0; i < launches_.size(); ++i) {
     for (uint64_t round = 0; round < workload_.launches[i].repeat; ++round) {
-      const LaunchResult& result = session.launch(launches_[i]);
+      const LaunchResult result = session.launch(launches_[i]);
       if (result.fault || result.interrupted) return false;
     }
   }

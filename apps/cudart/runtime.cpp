@@ -167,18 +167,25 @@ void Runtime::finish(bool interrupted) {
     warn_once("no launch matched --time-kernel and --time-launches, so none was timed");
   }
   const off_t ordinal = append_status(options_.status_file, exit_status());
-  try {
-    if (session_.finish() == kExitBadInput) append_status(options_.status_file, kExitBadInput);
-    const std::string& json = options_.session.json;
-    const std::string& csv = options_.session.csv;
-    if (is_file(json)) write_json(numbered(json, ordinal), session_.record());
-    if (is_file(csv)) write_file(numbered(csv, ordinal), to_csv(session_.record()));
-    if (const std::string& html = options_.session.html; is_file(html))
-      write_file(numbered(html, ordinal), run_page(session_.record()));
-  } catch (const std::exception& error) {
-    print_message("error", error.what());
-    append_status(options_.status_file, kExitBadInput);
-  }
+  // One output that fails must not cost the others.
+  bool written = true;
+  const auto attempt = [&](const auto& write) {
+    try {
+      write();
+    } catch (const std::exception& error) {
+      print_message("error", error.what());
+      written = false;
+    }
+  };
+  const SessionOptions& paths = options_.session;
+  const Record& record = session_.record();
+  attempt([&] { written = session_.finish() != kExitBadInput; });
+  if (is_file(paths.json)) attempt([&] { write_json(numbered(paths.json, ordinal), record); });
+  if (is_file(paths.csv))
+    attempt([&] { write_file(numbered(paths.csv, ordinal), to_csv(record)); });
+  if (is_file(paths.html))
+    attempt([&] { write_file(numbered(paths.html, ordinal), run_page(record)); });
+  if (!written) append_status(options_.status_file, kExitBadInput);
 }
 
 Error& last_error() {

@@ -58,6 +58,13 @@ TEST_F(Exec, TheRecordIsWrittenHoweverTheProgramEnds) {
   }
 }
 
+TEST_F(Exec, AnOutputThatFailsDoesNotCostTheOthers) {
+  const ShellResult ran = play("launches", "--csv /dev/full --html page.html");
+  EXPECT_EQ(ran.status, 2);
+  EXPECT_THAT(ran.err, HasSubstr("cannot write '/dev/full'"));
+  EXPECT_EQ(shell("test -s out.json && test -s page.html").status, 0);
+}
+
 TEST_F(Exec, EachProgramOfAScriptGetsARecord) {
   folder.write("both.sh", "mkdir elsewhere; cd elsewhere; " + scenarios() + " launches; " +
                               scenarios() + " far");

@@ -23,8 +23,9 @@ T is_zero(T a) {
   return a == 0;
 }
 
-/// Two predicates through a truth table, whose bit 2a+b is the result.
-Word combine(Mode table, Word a, Word b) { return table.bits >> (2 * a + b) & 1; }
+/// Two predicates through a truth table, whose bit 2a+b is the result. Idle lanes are computed too,
+/// and may hold any word.
+Word combine(Mode table, Word a, Word b) { return table.bits >> ((2 * a + b) & 3) & 1; }
 
 template <class Operator>
 void decode_bitwise(Decoder& d) {

@@ -28,7 +28,7 @@ Region find_region(const Context& context, Space space, Direction direction) {
     return {.space = space,
             .data = block.shared.data(),
             .bytes = block.shared.size(),
-            .origin = static_cast<Word>(-context.operation->offset)};
+            .origin = Word{0} - static_cast<Word>(context.operation->offset)};
   }
   const Grid& grid = block.grid;
   const AddressMap map = AddressMap::of(grid.program.address_bits);

@@ -15,6 +15,9 @@ struct Warp;
 
 /// Rows are padded to a multiple of this many lanes, so that vector loops need no remainder.
 inline constexpr unsigned kLaneGroup = 8;
+/// A whole warp of NVIDIA's width, for which the commonest handlers have a shorter way.
+inline constexpr unsigned kUsualWidth = 32;
+inline constexpr LaneMask kUsualLanes = LaneMask::first(kUsualWidth);
 
 /// An ordinary handler sees the hardware warp. A lockstep or collective one sees one logical warp,
 /// with lanes numbered as the program numbers them; it may read only the lanes in `members` and

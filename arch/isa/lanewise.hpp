@@ -184,16 +184,15 @@ template <auto kFunction>
 /// whole warp of the usual width needs no blend.
 template <auto kFunction>
 HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
-  constexpr unsigned kUsualLanes = 32;
   static constexpr std::array<Word, kLaneGroup> kLaneBit = {1, 2, 4, 8, 16, 32, 64, 128};
   const LaneOperands<kFunction> operands(context);
   // A destination may be a source, but only ever in the same lane.
-  if (context.lanes == LaneMask::first(kUsualLanes)) {
+  if (context.lanes == kUsualLanes) {
 #ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-    for (size_t lane = 0; lane < kUsualLanes; ++lane) operands.apply(lane, ~Word{0});
+    for (size_t lane = 0; lane < kUsualWidth; ++lane) operands.apply(lane, ~Word{0});
     return;
   }
   size_t first = 0;

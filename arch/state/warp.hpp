@@ -15,24 +15,25 @@ namespace heddle {
 struct Block;
 struct Grid;
 
-struct Warp {
+/// What every operation uses comes first, in one line of the host's cache.
+struct alignas(64) Warp {
   /// The lanes that issue next. It has none while the warp waits and after it has finished.
   Path path;
-  LaneMask live;     ///< Started and not exited.
-  LaneMask waiting;  ///< Held at a barrier or a collective.
   /// Laid out as [row][lane], so that an operation runs down contiguous words.
   Word* registers = nullptr;
-  Grid* grid = nullptr;
   Block* block = nullptr;
   /// The time of the current operation, since the device was made. Without timing it counts
   /// operations, so that a loop that waits for the clock still ends.
   Cycle now = 0;
+  uint64_t operations = 0;  ///< How many it has run.
   std::unique_ptr<Reconvergence> reconvergence;
   unsigned index = 0;         ///< Within the block.
   unsigned first_thread = 0;  ///< Lane 0's number within the block.
 
-  uint64_t operations = 0;  ///< How many it has run.
-  uint32_t spin = 0;        ///< Grows with each loop trip while other lanes are kept waiting.
+  Grid* grid = nullptr;
+  LaneMask live;      ///< Started and not exited.
+  LaneMask waiting;   ///< Held at a barrier or a collective.
+  uint32_t spin = 0;  ///< Grows with each loop trip while other lanes are kept waiting.
   IdleLanes idle;
   CallStack calls;
   /// Where each lane goes after a jump, call or return. It is scratch space that warps share.

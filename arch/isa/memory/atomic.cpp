@@ -71,8 +71,9 @@ uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/
 
 /// The usual case: one word a lane, in a space that the instruction names.
 template <class T, T (*kUpdate)(Update, T, T, bool)>
-[[gnu::flatten]] void update_words(Context& context, const WarpAccess& memory, Update update,
-                                   bool is_shared) {
+[[gnu::flatten, gnu::always_inline]] inline void update_words(Context& context,
+                                                              const WarpAccess& memory,
+                                                              Update update, bool is_shared) {
   const Word* operands = context.source(kFirstValueRow);
   Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
   for (const unsigned lane : context.lanes) {
@@ -97,7 +98,11 @@ void update_elements(Context& context) {
   }
   if constexpr (sizeof(T) == sizeof(Word)) {
     if (mode.bytes == sizeof(T) && mode.space != Space::generic) {
-      return update_words<T, kUpdate>(context, memory, update, mode.space == Space::shared);
+      const bool is_shared = mode.space == Space::shared;
+      // With the commonest update as a constant, the loop over lanes has no switch in it.
+      if (update == Update::add)
+        return update_words<T, kUpdate>(context, memory, Update::add, is_shared);
+      return update_words<T, kUpdate>(context, memory, update, is_shared);
     }
   }
   const unsigned row_bytes = sizeof(T) == 2 && (mode.variant & kPacked) == 0 ? 2 : sizeof(Word);

@@ -5,6 +5,7 @@
 #include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 #include "arch/isa/memory/operands.hpp"
+#include "arch/isa/memory/region.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -15,12 +16,13 @@ namespace {
 /// Loads whole words for whole groups of lanes. Those of a group mostly read neighbouring words, or
 /// all the same ones.
 template <unsigned kWords>
-HEDDLE_VECTOR_TARGET void load_groups(const WarpAccess& memory,
-                                      const std::array<Word*, kWords>& rows, unsigned lanes) {
+HEDDLE_VECTOR_TARGET inline void load_groups(const Context& context, const std::byte* base,
+                                             const Word* all_offsets, unsigned lanes) {
   const Words steps = Words{0, 1, 2, 3, 4, 5, 6, 7} * Word{sizeof(Word)};
-  const std::byte* base = memory.base();
+  std::array<Word*, kWords> rows;
+  unrolled<kWords>([&](size_t word) { rows[word] = context.destination(word); });
   for (size_t first = 0; first < lanes; first += kLaneGroup) {
-    const Word* offsets = memory.offsets() + first;
+    const Word* offsets = all_offsets + first;
     const Words spread = load_words(offsets) - offsets[0];
     const auto word_at = [&](size_t lane, size_t word) {
       Word value;
@@ -40,8 +42,23 @@ HEDDLE_VECTOR_TARGET void load_groups(const WarpAccess& memory,
   }
 }
 
+/// The commonest load of all, in one piece. Returns false if a lane's address is bad.
+template <unsigned kWords>
+HEDDLE_VECTOR_TARGET bool load_shared_warp(const Context& context) {
+  constexpr unsigned kBytes = kWords * sizeof(Word);
+  const Region region = shared_region(context);
+  alignas(sizeof(Words)) std::array<Word, kUsualWidth> offsets;
+  const Placement placement = place_lanes(context, kUsualLanes, region, kBytes, offsets.data());
+  if (!placement.is_valid) return false;
+  if (context.footprint != nullptr) {
+    note_in_footprint(*context.footprint, kUsualLanes, region, kBytes, placement, offsets.data());
+  }
+  load_groups<kWords>(context, region.data, offsets.data(), offsets.size());
+  return true;
+}
+
 template <class Piece, unsigned kPieces>
-void load_pieces(Context& context) {
+[[gnu::noinline]] void load_anywhere(Context& context) {
   const WarpAccess memory(context, Direction::read);
   if (sizeof(Piece) == sizeof(Word) && kPieces == 1 && memory.is_contiguous()) {
     const unsigned first = context.lanes.lowest();
@@ -49,13 +66,13 @@ void load_pieces(Context& context) {
                 context.lanes.count() * sizeof(Word));
     return;
   }
-  std::array<Word*, kPieces> rows;
-  for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
   const unsigned count = context.lanes.count();
   if (sizeof(Piece) == sizeof(Word) && memory.base() != nullptr && count % kLaneGroup == 0 &&
       context.lanes == LaneMask::first(count)) {
-    return load_groups<kPieces>(memory, rows, count);
+    return load_groups<kPieces>(context, memory.base(), memory.offsets(), count);
   }
+  std::array<Word*, kPieces> rows;
+  for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
   for (const unsigned lane : context.lanes) {
     const std::byte* from = memory[lane];
 #pragma GCC unroll 8
@@ -65,6 +82,18 @@ void load_pieces(Context& context) {
       rows[i][lane] = static_cast<Word>(+value);
     }
   }
+}
+
+template <class Piece, unsigned kPieces>
+void load_pieces(Context& context) {
+  if constexpr (sizeof(Piece) == sizeof(Word)) {
+    const AccessMode mode = AccessMode::of(context);
+    if (mode.space == Space::shared && mode.vectorize && context.lanes == kUsualLanes &&
+        load_shared_warp<kPieces>(context)) {
+      return;
+    }
+  }
+  load_anywhere<Piece, kPieces>(context);
 }
 
 /// The size is read at run time, since a pass that merges loads widens it after decoding.

@@ -23,6 +23,8 @@ struct AccessMode {
   }
 };
 
+struct Region;
+
 class WarpAccess {
  public:
   /// Faults if any lane's access is bad, and fills in the footprint.
@@ -41,6 +43,7 @@ class WarpAccess {
 
  private:
   bool resolve_together(const Context& context, AccessMode mode, Direction direction);
+  bool resolve_in(const Region& region, const Context& context, LaneMask lanes, unsigned bytes);
   bool resolve_local(const Context& context, Address region_address, unsigned bytes);
 
   std::byte* base_ = nullptr;

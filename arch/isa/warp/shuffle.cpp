@@ -5,6 +5,7 @@
 #include <array>
 
 #include "arch/isa/decoder.hpp"
+#include "arch/isa/lanewise.hpp"
 #include "support/config.hpp"
 
 namespace heddle::isa {
@@ -17,11 +18,43 @@ const ChoiceParameter kDeadSource{
      {"zero", "It gets zero, which some CUDA programs count on"}},
     "What a shuffle reads from a lane that takes no part. PTX leaves it undefined"};
 
-/// Operation::mode holds the ShuffleMode in its low byte, and this bit.
+/// Operation::mode holds the ShuffleMode in its low byte, and these bits.
 constexpr uint32_t kDeadGivesZero = 1 << 8;
+constexpr uint32_t kVectorize = 1 << 9;
+
+/// With every lane present no source is dead, and the loops have a known length.
+template <ShuffleMode kMode>
+HEDDLE_VECTOR_TARGET void shuffle_whole_warp(const Context& context) {
+  const Word* a = context.source(0);
+  const Word* b = context.source(1);
+  const Word* c = context.source(2);
+  std::array<Word, kUsualWidth> sources;
+  std::array<Word, kUsualWidth> in_range;
+  for (unsigned lane = 0; lane < kUsualWidth; ++lane) {
+    const ShuffleSource source = shuffle_source(kMode, lane, b[lane], c[lane], kUsualWidth);
+    sources[lane] = source.lane;
+    in_range[lane] = source.in_range ? 1 : 0;
+  }
+  std::array<Word, kUsualWidth> values;
+  unrolled<kUsualWidth>([&](size_t lane) { values[lane] = a[sources[lane]]; });
+
+  std::ranges::copy(values, context.destination(0));
+  if (context.operation->destination_count > 1) std::ranges::copy(in_range, context.destination(1));
+  if (context.footprint == nullptr) return;
+  Word received = 0;
+  std::array<uint8_t, kUsualWidth> narrow_sources;
+  for (unsigned lane = 0; lane < kUsualWidth; ++lane) received |= in_range[lane] << lane;
+  for (unsigned lane = 0; lane < kUsualWidth; ++lane) narrow_sources[lane] = sources[lane];
+  std::ranges::copy(narrow_sources, context.footprint->source_lanes.begin());
+  context.footprint->shuffled = LaneMask(received);
+}
 
 template <ShuffleMode kMode>
 void shuffle(Context& context) {
+  if ((context.operation->mode & kVectorize) != 0 && context.lanes == kUsualLanes &&
+      context.width == kUsualWidth) {
+    return shuffle_whole_warp<kMode>(context);
+  }
   const Word* a = context.source(0);
   const Word* b = context.source(1);
   const Word* c = context.source(2);
@@ -69,7 +102,8 @@ void decode_shuffle(Decoder& d) {
 
   Operation& op = d.operation();
   op.handler = kHandlers.at(mode);
-  op.mode = mode | (d.config()[kDeadSource] == "zero" ? kDeadGivesZero : 0);
+  op.mode = mode | (d.config()[kDeadSource] == "zero" ? kDeadGivesZero : 0) |
+            (use_vector_path(d.config()) ? kVectorize : 0);
   op.pipe = Pipe::shuffle;
   op.control = Control::lockstep;
   if (waits) d.member_mask(4);

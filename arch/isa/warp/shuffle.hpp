@@ -16,8 +16,8 @@ struct ShuffleSource {
 };
 
 /// At 64 lanes the lane fields of `b` and `c` have six bits rather than PTX's five.
-inline ShuffleSource shuffle_source(ShuffleMode mode, unsigned lane, Word b, Word c,
-                                    unsigned width) {
+[[gnu::always_inline]] inline ShuffleSource shuffle_source(ShuffleMode mode, unsigned lane, Word b,
+                                                           Word c, unsigned width) {
   const int field = width > 32 ? 63 : 31;
   const auto self = static_cast<int>(lane);
   const int offset = static_cast<int>(b) & field;
@@ -38,8 +38,8 @@ inline ShuffleSource shuffle_source(ShuffleMode mode, unsigned lane, Word b, Wor
       source = (self & segment) | (offset & ~segment);
       break;
   }
-  const bool in_range = (mode == ShuffleMode::up ? source >= bound : source <= bound) &&
-                        source < static_cast<int>(width);
+  const bool in_range = (mode == ShuffleMode::up ? source >= bound : source <= bound) &
+                        (source < static_cast<int>(width));
   return {in_range ? static_cast<unsigned>(source) : lane, in_range};
 }
 

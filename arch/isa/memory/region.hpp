@@ -1,0 +1,100 @@
+// Checks a whole warp's addresses against one piece of memory at once. It is all inline, so that a
+// caller that knows the lanes or the space gets the much shorter code for those.
+#pragma once
+
+#include <bit>
+#include <cstddef>
+#include <cstring>
+
+#include "arch/isa/lane_group.hpp"
+#include "arch/isa/memory/access.hpp"
+#include "arch/state/block.hpp"
+
+namespace heddle::isa {
+
+/// The memory that the first lane reaches, in terms that the other lanes can be checked against
+/// with 32-bit arithmetic: a lane lies `low word - origin` bytes into it.
+struct Region {
+  Space space = Space::global;
+  std::byte* data = nullptr;
+  uint64_t bytes = 0;
+  Address address = 0;  ///< Of `data`, as a footprint counts.
+  Word origin = 0;
+  Word high_mask = 0;  ///< The bits of the high word in which all lanes must agree.
+};
+
+inline Region shared_region(const Context& context) {
+  std::vector<std::byte>& shared = context.warp->block->shared;
+  return {.space = Space::shared,
+          .data = shared.data(),
+          .bytes = shared.size(),
+          .origin = Word{0} - static_cast<Word>(context.operation->offset)};
+}
+
+struct Placement {
+  bool is_valid = false;  ///< Every lane is aligned and in the region.
+  bool is_contiguous = false;
+  Address varying_bits = ~Address{0};
+};
+
+/// Fills in `offsets` for whole groups of lanes. An idle lane gets that of the first enabled one.
+HEDDLE_VECTOR_TARGET inline Placement place_lanes(const Context& context, LaneMask lanes,
+                                                  const Region& region, unsigned bytes,
+                                                  Word* offsets) {
+  if (region.bytes < bytes) return {};
+  const Word* low = context.source(0);
+  const Word* high = context.source(1);
+  const unsigned first = lanes.lowest();
+  const auto last_offset = static_cast<Word>(region.bytes - bytes);
+  const Word first_offset = low[first] - region.origin;
+  const auto skew = static_cast<Word>(region.address);
+
+  const Words index = {0, 1, 2, 3, 4, 5, 6, 7};
+  const Words lane_bit = {1, 2, 4, 8, 16, 32, 64, 128};
+  Words in_order = first_offset + (index - first) * bytes;
+  Words farthest = {};
+  Words other_high = {};
+  Words out_of_order = {};
+  Words varying = {};
+  const size_t end = std::bit_width(lanes.bits());
+#pragma GCC unroll 4
+  for (size_t at = 0; at < end; at += kLaneGroup) {
+    const auto group = static_cast<Word>(lanes.bits() >> at);
+    const Words enabled = Words((group & lane_bit) == lane_bit);
+    const Words offset =
+        (((load_words(low + at) - region.origin) ^ first_offset) & enabled) ^ first_offset;
+    farthest = offset > farthest ? offset : farthest;
+    other_high |= enabled & (load_words(high + at) ^ high[first]);
+    out_of_order |= enabled & (offset ^ in_order);
+    varying |= (offset + skew) ^ (first_offset + skew);
+    in_order += kLaneGroup * bytes;
+    std::memcpy(offsets + at, &offset, sizeof offset);
+  }
+  const Words misaligned = (varying | (first_offset + skew)) & (bytes - 1);
+  const bool carries = last_offset > ~skew;
+  return {!any_of(Words(farthest > last_offset) | (other_high & region.high_mask) | misaligned),
+          !any_of(out_of_order) && lanes == LaneMask::first(lanes.count()) << first,
+          carries ? ~Address{0} : or_of(varying)};
+}
+
+HEDDLE_VECTOR_TARGET inline void note_in_footprint(Footprint& footprint, LaneMask lanes,
+                                                   const Region& region, unsigned bytes,
+                                                   const Placement& placement,
+                                                   const Word* offsets) {
+  footprint.forget_shortcuts();
+  if (footprint.accessed().none()) {
+    footprint.is_contiguous = placement.is_contiguous;
+    footprint.varying_bits = placement.varying_bits;
+  }
+  footprint.bytes = bytes;
+  lanes_in(footprint, region.space) |= lanes;
+  const size_t end = std::bit_width(lanes.bits());
+#pragma GCC unroll 4
+  for (size_t group = 0; group < end; group += kLaneGroup) {
+    for (size_t i = 0; i < kLaneGroup; ++i) {
+      footprint.addresses[group + i] = region.address + offsets[group + i];
+    }
+  }
+}
+
+}  // namespace heddle::isa

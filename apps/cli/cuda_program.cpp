@@ -19,27 +19,32 @@ constexpr uint64_t kMaxProgramBytes = uint64_t{16} << 30;
 constexpr std::string_view kAdvice =
     "rebuild it with -cudart shared, or use 'heddle nvcc' in place of nvcc";
 
-/// The target of the program's kernels if none of them has PTX, and otherwise 0.
-unsigned target_without_ptx(const ElfFile& file) {
-  unsigned target = 0;
-  bool has_ptx = false;
+std::vector<FatBinary> fat_binaries_of(const ElfFile& file) {
+  std::vector<FatBinary> binaries;
   for (std::string_view rest : {file.section(".nv_fatbin"), file.section("__nv_relfatbin")}) {
     while (rest.find_first_not_of('\0') != std::string_view::npos) {
       rest.remove_prefix(rest.find_first_not_of('\0'));
-      const FatBinary binary(rest);
-      rest.remove_prefix(binary.size);
-      if (binary.ptx_for(0) != nullptr) {
-        has_ptx |= !binary.ptx_for(0)->contents().empty();
-        continue;
-      }
-      // Linking with nvcc adds machine code with no function in it.
-      for (const FatBinary::Entry& entry : binary.entries) {
-        if (target == 0 && entry.contents().find(".text.") != std::string::npos)
-          target = entry.target;
-      }
+      rest.remove_prefix(binaries.emplace_back(rest).size);
     }
   }
-  return has_ptx ? 0 : target;
+  return binaries;
+}
+
+/// The target of the program's kernels if none of them has PTX, and otherwise 0. It decompresses no
+/// more than it must: NVIDIA's device library, which nvcc may link in, takes milliseconds.
+unsigned target_without_ptx(const ElfFile& file) {
+  const std::vector<FatBinary> binaries = fat_binaries_of(file);
+  for (const FatBinary& binary : binaries) {
+    if (binary.ptx_for(0) != nullptr && !binary.ptx_for(0)->contents().empty()) return 0;
+  }
+  for (const FatBinary& binary : binaries) {
+    if (binary.ptx_for(0) != nullptr) continue;
+    // Linking with nvcc adds machine code with no function in it.
+    for (const FatBinary::Entry& entry : binary.entries) {
+      if (entry.contents().find(".text.") != std::string::npos) return entry.target;
+    }
+  }
+  return 0;
 }
 
 }  // namespace

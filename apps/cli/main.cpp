@@ -2,6 +2,7 @@
 
 #include <cstdio>
 #include <new>
+#include <string_view>
 
 #include "apps/cli/command.hpp"
 #include "runtime/bundled.hpp"
@@ -40,6 +41,8 @@ const Command& find_command(const std::string& name) {
 }
 
 int run(const Command& command, const Arguments& arguments) {
+  // `exec` leaves the simulating to another process, and would only pay for the first page.
+  if (std::string_view(command.name) != "exec") put_heap_on_huge_pages();
   for (const std::string& path : arguments.values("plugin")) load_plugin(path);
   return command.run(arguments);
 }
@@ -66,7 +69,6 @@ int dispatch(const std::vector<std::string>& words) {
 }  // namespace heddle::cli
 
 int main(int argc, char** argv) {
-  heddle::put_heap_on_huge_pages();
   try {
     return heddle::cli::dispatch({argv + 1, argv + argc});
   } catch (const heddle::InputError& error) {

@@ -86,25 +86,9 @@ Executor::Executor(Grid& grid, Cycle time_base)
   context_.pools[static_cast<size_t>(Row::Kind::constant)] = grid.constants.data();
 }
 
-Step Executor::step(Warp& warp, Cycle now, Footprint* footprint) {
-  const Position at = warp.path.at;
-  const Operation& op = operations_[at.pc];
-  const unsigned active = warp.path.lanes.count();
-  OperationProfile& profile = grid_.profile.operations[at.pc];
-  ++profile.executions;
-  profile.lanes += active;
-  ++grid_.profile.by_active_lanes[active];
-  ++warp.operations;
-  warp.now = time_base_ + now;
-
-  Context& context = context_;
-  context.operation = &op;
-  context.lanes = context.members = warp.path.lanes;
-  context.first_thread = warp.first_thread;
-  std::fill_n(context.pools.begin(), static_cast<size_t>(Row::Kind::constant), warp.registers);
-  context.warp = &warp;
-  context.footprint = footprint;
-  if (footprint != nullptr) footprint->clear();
+Step Executor::run_in_full(Context& context) {
+  Warp& warp = *context.warp;
+  const Operation& op = *context.operation;
   if (op.guarded) {
     const LaneMask holds = true_lanes(context.row(op.guard), context.lanes);
     context.lanes = context.members = op.guard_negated ? context.lanes - holds : holds;
@@ -120,9 +104,7 @@ Step Executor::step(Warp& warp, Cycle now, Footprint* footprint) {
     if (op.control != Control::none) return run_control(context);
     run_handler(context);
   }
-  if (operations_[at.pc + 1].is_leader) return go_to(warp, next_to(at));
-  warp.path.at.pc = at.pc + 1;
-  return {};
+  return go_on(warp, op);
 }
 
 void Executor::list_state(const Warp& warp, WorkingSet& set) const {

@@ -31,7 +31,14 @@ class Executor {
   const Operation& operation_at(Pc pc) const { return operations_[pc]; }
 
   /// The warp's path must have lanes. `footprint` may be null.
-  Step step(Warp& warp, Cycle now, Footprint* footprint);
+  Step step(Warp& warp, Cycle now, Footprint* footprint) {
+    const Operation& op = operations_[warp.path.at.pc];
+    count(warp, now);
+    prepare(warp, op, footprint);
+    if (!op.is_plain || !grid_.observers.empty()) return run_in_full(context_);
+    op.handler(context_);
+    return go_on(warp, op);
+  }
 
   /// Names the host memory that the warp's operations use, but for its registers.
   void list_state(const Warp& warp, WorkingSet& set) const;
@@ -48,6 +55,34 @@ class Executor {
   void swap_paths(Warp& warp);
 
  private:
+  void count(Warp& warp, Cycle now) const {
+    const unsigned active = warp.path.lanes.count();
+    OperationProfile& profile = grid_.profile.operations[warp.path.at.pc];
+    ++profile.executions;
+    ++grid_.profile.by_active_lanes[active];
+    profile.lanes += active;
+    ++warp.operations;
+    warp.now = time_base_ + now;
+  }
+
+  void prepare(Warp& warp, const Operation& op, Footprint* footprint) {
+    context_.operation = &op;
+    context_.lanes = context_.members = warp.path.lanes;
+    context_.first_thread = warp.first_thread;
+    context_.pools[0] = context_.pools[1] = context_.pools[2] = warp.registers;
+    context_.warp = &warp;
+    context_.footprint = footprint;
+    if (footprint != nullptr) footprint->clear();
+  }
+
+  /// To the operation after `op`.
+  Step go_on(Warp& warp, const Operation& op) {
+    if ((&op + 1)->is_leader) return go_to(warp, {warp.path.at.pc + 1, warp.path.at.depth});
+    ++warp.path.at.pc;
+    return {};
+  }
+
+  Step run_in_full(Context& context);
   void show_issue(Context& context);
   void run_handler(Context& context) const;
   Step run_control(Context& context);

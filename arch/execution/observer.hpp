@@ -33,9 +33,9 @@ class Observer {
   /// A handler has run, and left its footprint in the context.
   virtual void executed(const Context& /*context*/) {}
 
-  /// In a timed launch: an operation that went down a pipe is done, and in the device's cycle
-  /// `when` its results can be used. A warp's operations at one Pc complete in order only if they
-  /// are not memory accesses.
+  /// In a timed launch: the results of an operation that went down a pipe can be used in the
+  /// device's cycle `when`, which may lie ahead. A warp's operations at one Pc complete in order
+  /// only if they are not memory accesses.
   virtual void completed(const Warp& /*warp*/, const Operation& /*operation*/, Cycle /*when*/) {}
 
   /// These lanes have met at a barrier or a collective that they had to wait for.

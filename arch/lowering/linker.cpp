@@ -42,7 +42,7 @@ class Linker {
     for (std::vector<Operation>* list : {&program_.operations, &program_.parts}) {
       for (Operation& op : *list) {
         op.rows = rows;
-        op.summarize_rows();
+        op.summarize();
         rows += op.source_count + op.destination_count + op.read_count;
       }
     }

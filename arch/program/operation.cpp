@@ -4,6 +4,32 @@
 #include <array>
 
 namespace heddle {
+namespace {
+
+bool is_general(Row row) { return row.kind() == Row::Kind::general; }
+
+uint64_t count_by_residue(std::span<const Row> rows) {
+  if (std::ranges::count_if(rows, is_general) > RowSummary::kManyRegisters) {
+    return RowSummary::kManyRegisters;
+  }
+  uint64_t counts = 0;
+  for (const Row row : rows) counts += is_general(row) ? uint64_t{1} << row.index() % 8 * 8 : 0;
+  return counts;
+}
+
+/// Returns whether there are too many.
+bool list_distinct(std::span<const Row> rows, std::span<int32_t> list) {
+  auto end = list.begin();
+  for (const Row row : rows) {
+    const auto index = static_cast<int32_t>(row.index());
+    if (!row.is_scoreboarded() || std::find(list.begin(), end, index) != end) continue;
+    if (end == list.end()) return true;
+    *end++ = index;
+  }
+  return false;
+}
+
+}  // namespace
 
 std::string_view name(Pipe pipe) {
   static constexpr std::array<std::string_view, kPipeCount> kNames = {
@@ -11,13 +37,15 @@ std::string_view name(Pipe pipe) {
   return kNames.at(static_cast<size_t>(pipe));
 }
 
-void Operation::summarize_rows() {
-  const auto is_banked = [](Row row) { return row.kind() == Row::Kind::general; };
-  banked_reads = static_cast<uint8_t>(std::ranges::count_if(reads(), is_banked));
-  banked_writes = static_cast<uint8_t>(std::ranges::count_if(destinations(), is_banked));
-  for (size_t i = 0; i < first_hazards.size() && !hazards().empty(); ++i) {
-    first_hazards[i] = hazards()[std::min(i, hazards().size() - 1)].index();
-  }
+void Operation::summarize() {
+  is_plain = control == Control::none && !guarded && !reads_clock && extension_count == 0;
+  summary = {
+      .reads_by_residue = count_by_residue(reads()),
+      .writes_by_residue = count_by_residue(destinations()),
+      .general_reads = static_cast<uint8_t>(std::ranges::count_if(reads(), is_general)),
+      .general_writes = static_cast<uint8_t>(std::ranges::count_if(destinations(), is_general))};
+  summary.hazards_overflow = list_distinct(hazards(), summary.hazards);
+  summary.writes_overflow = list_distinct(destinations(), summary.writes);
 }
 
 }  // namespace heddle

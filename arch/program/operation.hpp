@@ -1,11 +1,11 @@
 // A machine operation: PTX lowered so far that running it touches no string and no map.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <span>
 #include <string_view>
 
+#include "arch/program/row_summary.hpp"
 #include "arch/state/types.hpp"
 
 namespace heddle {
@@ -116,13 +116,12 @@ struct Operation {
   Pc join = kNoPc;
   uint32_t instruction = 0;  ///< Its origin, in Program::instructions.
 
-  // What the timed units ask on every issue. summarize_rows() works it out once.
-  uint8_t banked_reads = 0;   ///< Of reads(), the general rows.
-  uint8_t banked_writes = 0;  ///< Of destinations(), likewise.
-  /// The indices of the first hazards(), the last one repeated to fill the array.
-  std::array<uint32_t, 4> first_hazards{};
+  /// These follow from the rest, and summarize() works them out once. A plain operation only runs
+  /// its handler on all the path's lanes.
+  bool is_plain = false;
+  RowSummary summary{};
 
-  void summarize_rows();
+  void summarize();
 
   std::span<const Row> sources() const { return {rows, source_count}; }
   std::span<const Row> destinations() const { return {rows + source_count, destination_count}; }

@@ -6,7 +6,6 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
-#include <unordered_map>
 
 #include "support/bits.hpp"
 
@@ -35,24 +34,6 @@ const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
                                       "",
                                       "If not 0, shuffles the order in which units tick. On "
                                       "race-free kernels the counters are the same"};
-
-/// Puts each unit that hears from only one other within a cycle right behind that one. An operation
-/// then goes down its pipeline in consecutive ticks, which the host's branch predictor can follow.
-std::vector<Unit*> followers_next(const std::vector<Unit*>& units) {
-  std::unordered_map<const Unit*, std::vector<Unit*>> followers;
-  for (Unit* unit : units) followers[unit->leader()].push_back(unit);
-  std::vector<Unit*> order;
-  const auto append_followers = [&](const auto& self, const Unit* leader) -> void {
-    const auto found = followers.find(leader);
-    if (found == followers.end()) return;
-    for (Unit* unit : found->second) {
-      order.push_back(unit);
-      self(self, unit);
-    }
-  };
-  append_followers(append_followers, nullptr);
-  return order;
-}
 
 }  // namespace
 
@@ -121,7 +102,11 @@ class ClockDomain::Driver : public sc_core::sc_module {
     if (start >= domain_.horizon_) return;
     done_ = start + window_;
     running_ = true;
-    for (size_t i = 0; i < visits_.size(); ++i) visit(i, start);
+    for (size_t i = 0; i < visits_.size(); ++i) {
+      if (!sleeps_ || visits_[i].partition->next() < done_) visit(i, start);
+    }
+    // The spokes that ran last are the likeliest to be in the host's cache still.
+    std::reverse(visits_.begin() + hubs_, visits_.begin() + hubs_ + spokes_);
     running_ = false;
     done_ = std::min(done_, domain_.horizon_);
     resume();
@@ -141,12 +126,13 @@ class ClockDomain::Driver : public sc_core::sc_module {
     }
   }
 
-  /// The next partition that has work, if windows are long enough to make prefetching it pay.
+  /// The next spoke that has work, if windows are long enough to make prefetching it pay. The state
+  /// of a hub is too large for that.
   Partition* due_after(size_t index, Cycle start) const {
     constexpr Cycle kShortestWindow = 16;
-    while (window_ >= kShortestWindow && ++index < visits_.size()) {
-      if (visits_[index].partition->next() < start + visits_[index].to)
-        return visits_[index].partition;
+    if (window_ < kShortestWindow) return nullptr;
+    for (size_t i = std::max<size_t>(index + 1, hubs_); i < hubs_ + spokes_; ++i) {
+      if (visits_[i].partition->next() < start + window_) return visits_[i].partition;
     }
     return nullptr;
   }
@@ -160,8 +146,8 @@ class ClockDomain::Driver : public sc_core::sc_module {
   sc_core::sc_event due_;
   std::vector<std::unique_ptr<Partition>> partitions_;
   std::vector<Visit> visits_;  ///< In order: the hubs, the spokes, and the hubs again.
-  ptrdiff_t hubs_ = 0;
-  ptrdiff_t spokes_ = 0;
+  unsigned hubs_ = 0;
+  unsigned spokes_ = 0;
 };
 
 ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
@@ -189,7 +175,6 @@ void ClockDomain::order_units() {
   }
   std::stable_sort(units_.begin(), units_.end(),
                    [](const Unit* a, const Unit* b) { return a->stage() < b->stage(); });
-  if (config_[kTickOrderSeed] == 0) units_ = followers_next(units_);
 }
 
 void ClockDomain::elaborate() {

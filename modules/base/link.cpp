@@ -33,6 +33,7 @@ void LinkBase::wake_reader(Cycle cycle) const { reader_->set(cycle); }
 
 void LinkBase::wake_writer(Cycle cycle) {
   writer_waits_ = false;
+  if (credit_ != nullptr) *credit_ = cycle;
   writer_->set(cycle);
 }
 

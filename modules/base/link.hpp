@@ -9,6 +9,7 @@
 #include <sysc/communication/sc_interface.h>
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
 #include <vector>
 
@@ -32,12 +33,15 @@ class LinkBase : public sc_core::sc_interface {
     flag_word_ = &word;
     flag_bit_ = static_cast<uint8_t>(bit);
   }
-  /// Another unit of the writer's partition asks for room on its behalf, and is woken instead.
-  void delegate_waiting(const Alarm& alarm) { writer_ = &alarm; }
+  /// The unit that calls the writer is woken in its place, and finds in `credit` when there is
+  /// room.
+  void delegate_waiting(const Alarm& alarm, Cycle& credit) {
+    writer_ = &alarm;
+    credit_ = &credit;
+  }
   /// For the clock domain, once every unit has its place.
   void elaborate();
 
-  const Alarm& reader() const { return *reader_; }
   void list_state(WorkingSet& set) const;
 
  protected:
@@ -58,6 +62,7 @@ class LinkBase : public sc_core::sc_interface {
 
   const Alarm* reader_;
   const Alarm* writer_;
+  Cycle* credit_ = nullptr;
   uint32_t capacity_;
 
   // All that pushing and popping need lies in one line of the host's cache.
@@ -96,6 +101,15 @@ class Link final : public LinkBase {
     return false;
   }
 
+  /// The first cycle in which there is room. If the reader has yet to make it, kNever, and the
+  /// writer is woken when there is.
+  Cycle room_at() {
+    if (can_grow_) return 0;
+    if (!tail().is_taken()) return tail().free_at();
+    writer_waits_ = true;
+    return kNever;
+  }
+
   /// There must be room, and `now` must be the present cycle: put any later start in `delay`.
   [[gnu::always_inline]] void push(Cycle now, const Message& message, Cycle delay = 0) {
     if (tail().free_at() > now) [[unlikely]] {
@@ -104,9 +118,14 @@ class Link final : public LinkBase {
     const Cycle wait = latency_ + delay;
     Slot& pushed = tail();
     tail_ = after(pushed);
-    pushed = {now + wait, message};
+    pushed.message = message;
+    pushed.stamp = now + wait;
     announce(now, wait);
   }
+
+  /// For a long link, whose slots are not in the host's cache: fetches those that come next.
+  void prefetch_for_push() const { prefetch_after(tail()); }
+  void prefetch_for_pop() const { prefetch_after(head()); }
 
   bool empty() const { return !head().is_taken(); }
   /// Whether the oldest message has arrived. A reader that leaves it there must wake itself.
@@ -140,6 +159,11 @@ class Link final : public LinkBase {
 
   Slot& head() const { return *static_cast<Slot*>(head_); }
   Slot& tail() const { return *static_cast<Slot*>(tail_); }
+
+  static void prefetch_after(const Slot& slot) {
+    constexpr uintptr_t kBytesAhead = 128;  // Beyond the ring's end this is useless, but harmless.
+    __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<uintptr_t>(&slot) + kBytesAhead));
+  }
 
   /// Without a branch, which the host would mispredict at every turn of a short ring.
   void* after(Slot& slot) const {

@@ -3,18 +3,27 @@
 #include <algorithm>
 #include <bit>
 #include <stdexcept>
+#include <type_traits>
 #include <utility>
 
 #include "modules/base/unit.hpp"
 #include "support/bits.hpp"
 
 namespace heddle {
+namespace {
 
-void Alarm::list_state(WorkingSet& set) const {
-  set.add_object(*this);
-  set.add_object(partition->next_);
-  set.add_bytes(wheel, Partition::kWheelCycles * sizeof *wheel);
+/// Returns the units that ticked. One may add others of a later stage to this same cycle.
+[[gnu::always_inline]] inline uint64_t tick(uint64_t& due, Unit* const* units, Cycle now) {
+  uint64_t ticked = 0;
+  while (const uint64_t waiting = due) {
+    ticked |= waiting;
+    due = waiting & (waiting - 1);
+    units[static_cast<unsigned>(std::countr_zero(waiting))]->tick(now);
+  }
+  return ticked;
 }
+
+}  // namespace
 
 Partition::Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier)
     : units_(std::move(units)),
@@ -34,6 +43,7 @@ void Partition::set_unusual(const Alarm& alarm, Cycle cycle) {
     alarm.wheel[cycle % kWheelCycles] |= alarm.bit;
   } else {
     far_.push({cycle, &alarm});
+    next_far_ = std::min(next_far_, cycle);
   }
   if (cycle < next_) {
     next_ = cycle;
@@ -46,51 +56,58 @@ void Partition::wake_all(Cycle cycle) {
 }
 
 void Partition::run_until(Cycle end, Partition* successor) {
-  Prefetcher* ahead = successor != nullptr ? &successor->prefetcher_ : nullptr;
-  if (ahead != nullptr) ahead->begin(end - next_);
-  while (next_ < end) {
-    move_to(next_);
-    if (ahead != nullptr) ahead->step();
-    tick_due_units();
-    next_ = find_next(now_ + 1);
+  Prefetcher::Plan ahead =
+      successor != nullptr ? successor->prefetcher_.plan(end - next_) : Prefetcher::Plan();
+  if (wheel_count_ == 1) {
+    run_until(end, ahead, std::integral_constant<size_t, 1>());
+  } else {
+    run_until(end, ahead, wheel_count_);
   }
   move_to(end);
-  if (ahead != nullptr) ahead->finish();
+  ahead.finish();
   prefetcher_.end_visit();
+}
+
+/// An SM has one wheel, and its loop is worth compiling for just that.
+template <class Count>
+void Partition::run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count) {
+  uint64_t* const wheels = wheels_.data();
+  Unit* const* const units = units_.data();
+  for (Cycle now = next_; now < end; next_ = now = find_next(wheels, wheel_count, now)) {
+    move_to(now);
+    ahead.step();
+    for (size_t wheel = 0; wheel < wheel_count; ++wheel) {
+      const uint64_t ticked = tick(wheels[wheel * kWheelCycles + now % kWheelCycles],
+                                   units + wheel * kUnitsPerWheel, now);
+      prefetcher_.note_ticks(wheel, ticked);
+    }
+  }
 }
 
 [[gnu::always_inline]] inline void Partition::move_to(Cycle cycle) {
   now_ = cycle;
+  if (next_far_ - cycle < kWheelCycles) [[unlikely]] {
+    bring_near();
+  }
+}
+
+void Partition::bring_near() {
   for (; !far_.empty() && far_.top().cycle - now_ < kWheelCycles; far_.pop()) {
     far_.top().alarm->wheel[far_.top().cycle % kWheelCycles] |= far_.top().alarm->bit;
   }
+  next_far_ = far_.empty() ? kNever : far_.top().cycle;
 }
 
-inline void Partition::tick_due_units() {
-  const Cycle now = now_;
-  Unit* const* units = units_.data();
-  uint64_t* due = &wheels_[now % kWheelCycles];
-  for (size_t wheel = 0; wheel < wheel_count_; ++wheel) {
-    // A tick may add units of a later stage to this same cycle.
-    uint64_t seen = 0;
-    while (const uint64_t waiting = *due) {
-      seen |= waiting;
-      *due = waiting & (waiting - 1);
-      units[std::countr_zero(waiting)]->tick(now);
+[[gnu::always_inline]] inline Cycle Partition::find_next(const uint64_t* wheels, size_t wheel_count,
+                                                         Cycle now) const {
+  for (Cycle cycle = now + 1; cycle != now + kWheelCycles; ++cycle) {
+    uint64_t due = 0;
+    for (size_t wheel = 0; wheel < wheel_count; ++wheel) {
+      due |= wheels[wheel * kWheelCycles + cycle % kWheelCycles];
     }
-    prefetcher_.note_ticks(wheel, seen);
-    due += kWheelCycles;
-    units += kUnitsPerWheel;
+    if (due != 0) return cycle;
   }
-}
-
-inline Cycle Partition::find_next(Cycle from) const {
-  for (Cycle cycle = from; cycle < now_ + kWheelCycles; ++cycle) {
-    for (size_t slot = cycle % kWheelCycles; slot < wheels_.size(); slot += kWheelCycles) {
-      if (wheels_[slot] != 0) return cycle;
-    }
-  }
-  return far_.empty() ? kNever : far_.top().cycle;
+  return next_far_;
 }
 
 }  // namespace heddle

@@ -25,8 +25,6 @@ struct Alarm {
 
   /// Asks for a tick in `cycle`. Asking twice for the same cycle gives one tick.
   void set(Cycle cycle) const;
-  /// The host memory that set() uses.
-  void list_state(WorkingSet& set) const;
 };
 
 class Partition {
@@ -60,12 +58,15 @@ class Partition {
   };
 
   void set_unusual(const Alarm& alarm, Cycle cycle);
-  void tick_due_units();
+  template <class Count>
+  void run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count);
   void move_to(Cycle cycle);
-  Cycle find_next(Cycle from) const;
+  void bring_near();
+  Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;
 
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.
+  Cycle next_far_ = kNever;
   std::vector<Unit*> units_;
   size_t wheel_count_;
   std::vector<uint64_t> wheels_;

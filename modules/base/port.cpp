@@ -32,10 +32,18 @@ std::string Port::name() const {
   return std::string(owner_.name()) + "." + record_of(this, *owner_.wiring_).name;
 }
 
-void Port::bind(LinkBase& link) {
+void Port::bind(sc_core::sc_interface& channel) {
   Wiring::PortRecord& record = record_of(this, *owner_.wiring_);
   record.is_bound = true;
-  if (record.systemc_port) record.systemc_port->bind(link);
+  if (record.systemc_port) record.systemc_port->bind(channel);
+}
+
+void Port::bind_callee(const Unit& callee, sc_core::sc_interface& service) {
+  if (callee.partition() != owner_.partition()) {
+    throw std::logic_error(name() + " cannot call " + callee.name() + " in another partition");
+  }
+  bind(service);
+  owner_.wiring_->callees.push_back(&callee);
 }
 
 Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
@@ -45,9 +53,6 @@ Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
   const bool is_local = writer.partition() == reader.partition();
   if (timing.latency == 0 && (!is_local || writer.stage() >= reader.stage())) {
     throw std::logic_error(output.name() + " cannot reach " + input.name() + " within a cycle");
-  }
-  if (timing.latency == 0 && std::ranges::count(reader.wiring_->leaders, &writer) == 0) {
-    reader.wiring_->leaders.push_back(&writer);
   }
   if (!is_local)
     writer.domain().join_partitions(writer.partition(), reader.partition(), timing.latency);

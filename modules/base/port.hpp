@@ -6,6 +6,7 @@
 
 #include <array>
 #include <memory>
+#include <utility>
 #include <vector>
 
 #include "modules/base/link.hpp"
@@ -24,10 +25,11 @@ class Port {
   std::string name() const;
 
  protected:
-  /// A port that takes any number of links names its table of them. Another must get one link.
+  /// A port that takes any number of links names its table of them. Another must be connected once.
   explicit Port(const char* port_name, const std::vector<LinkBase*>* links = nullptr);
 
-  void bind(LinkBase& link);
+  void bind(sc_core::sc_interface& channel);
+  void bind_callee(const Unit& callee, sc_core::sc_interface& service);
 
  private:
   Unit& owner_;
@@ -91,20 +93,30 @@ struct Outputs : MultiPort<Message> {
 };
 
 /// Knows which of its links may hold messages, so that the reader need not poll them all.
-template <class Message>
+template <class Message, unsigned kMaxLinks = 64>
 class Inputs : public MultiPort<Message> {
  public:
   using Reads = Message;
   using MultiPort<Message>::MultiPort;
-
-  static constexpr unsigned kMaxLinks = 1024;
 
   void attach(Link<Message>& link) {
     link.flag_in(occupied_.at(this->count() / 64), this->count() % 64);
     MultiPort<Message>::attach(link);
   }
 
-  bool may_hold_any() const { return occupied_[0] != 0 || this->count() > 64; }
+  /// These two are for a reader that mostly finds nothing, and must be quick about it.
+  bool may_hold_any() const
+    requires(kMaxLinks == 64)
+  {
+    return occupied_[0] != 0;
+  }
+  bool any_ready(Cycle now) const
+    requires(kMaxLinks == 64)
+  {
+    bool is_ready = false;
+    for (const unsigned index : SetBits(occupied_[0])) is_ready |= (*this)[index].ready(now);
+    return is_ready;
+  }
 
   /// Calls visit(index, link) once for each link whose oldest message has arrived, in order.
   template <class Visit>
@@ -118,35 +130,43 @@ class Inputs : public MultiPort<Message> {
         occupied &= ~(uint64_t{link.empty()} << bit);
       }
       base += 64;
-    } while (base < this->count());
+    } while (kMaxLinks > 64 && base < this->count());
+  }
+
+  /// For a reader that keeps its own track of the links, and uses nothing else here. Calls
+  /// visit(index) for each that has been pushed on since the last call.
+  template <class Visit>
+  void for_each_pushed(const Visit& visit) const {
+    for (unsigned base = 0; base < this->count(); base += 64) {
+      for (const unsigned bit : SetBits(std::exchange(occupied_[base / 64], 0))) visit(base + bit);
+    }
   }
 
   /// Round-robin arbitration: the first ready link at or after `from`, wrapping round, or count().
   unsigned next_ready(Cycle now, unsigned from) const {
-    unsigned winner = this->count();
-    for_each_ready(now, [&](unsigned index, const Link<Message>& /*link*/) {
-      if (winner == this->count() || (winner < from && index >= from)) winner = index;
-    });
-    return winner;
+    const unsigned winner = first_ready(now, from);
+    return winner == this->count() && from != 0 ? first_ready(now, 0) : winner;
   }
 
  private:
+  unsigned first_ready(Cycle now, unsigned from) const {
+    for (; from < this->count(); from = (from / 64 + 1) * 64) {
+      uint64_t& occupied = occupied_[kMaxLinks > 64 ? from / 64 : 0];
+      for (const unsigned offset : SetBits(occupied >> from % 64)) {
+        const Link<Message>& link = (*this)[from + offset];
+        if (link.ready(now)) return from + offset;
+        occupied &= ~(uint64_t{link.empty()} << (from + offset) % 64);
+      }
+    }
+    return this->count();
+  }
+
   mutable std::array<uint64_t, kMaxLinks / 64> occupied_{};
 };
 
-/// Ready wires: a unit's view of links that another unit writes to on its behalf, in the same
-/// cycle. It may only ask them can_push(), and it is the one that is woken when they have room.
+/// For a link from each SM, each slice or the like.
 template <class Message>
-struct ReadyWires : MultiPort<Message> {
-  using MultiPort<Message>::MultiPort;
-
-  void watch(const Outputs<Message>& outputs) {
-    for (unsigned i = 0; i < outputs.count(); ++i) {
-      outputs[i].delegate_waiting(this->owner().alarm());
-      this->attach(outputs[i]);
-    }
-  }
-};
+using ManyInputs = Inputs<Message, 1024>;
 
 /// The half of connect() that does not depend on the message type.
 class Connection {
@@ -163,8 +183,8 @@ class Connection {
 
 /// Makes a link from an Output or Outputs to an Input or Inputs.
 template <class From, class To>
+  requires std::is_same_v<typename From::Writes, typename To::Reads>
 void connect(From& from, To& to, LinkTiming timing = {}) {
-  static_assert(std::is_same_v<typename From::Writes, typename To::Reads>);
   const Connection ends(from, to, timing);
   auto link = std::make_unique<Link<typename To::Reads>>(timing, ends.credit_latency,
                                                          ends.writer.alarm(), ends.reader.alarm());

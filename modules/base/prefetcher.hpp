@@ -4,8 +4,10 @@
 // thousand misses, one after the other. It changes nothing that is simulated.
 #pragma once
 
+#include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <utility>
 #include <vector>
 
 #include "support/working_set.hpp"
@@ -16,42 +18,56 @@ class Unit;
 
 class Prefetcher {
  public:
+  struct Plan {
+    const WorkingSet* lines = nullptr;
+    size_t next = 0;
+    size_t end = 0;
+    size_t per_step = 0;
+
+    void step() {
+      if (next >= end) return;
+      lines->prefetch(next, std::min(next + per_step, end));
+      next += per_step;
+    }
+    void finish() const {
+      if (next < end) lines->prefetch(next, end);
+    }
+  };
+
   Prefetcher(const std::vector<Unit*>& units, const std::vector<uint64_t>& calendar);
 
   /// Notes ticks of the units 64 * word + b, for each bit b of `units`.
   void note_ticks(size_t word, uint64_t units) {
     ticked_[word] |= units;
-    ticks_ += std::popcount(units);
+    ticks_.all += std::popcount(units);
+    if (word == 0) ticks_.with_values += std::popcount(units & value_users_);
   }
   /// The partition has run, and its state is at hand.
   void end_visit();
 
-  /// Prepares to fetch the state in `steps` parts, unless the last visit did too little to repay
-  /// it.
-  void begin(uint64_t steps);
-  void step() {
-    if (fetched_ < wanted_) fetch_up_to(fetched_ + step_);
-  }
-  void finish() { fetch_up_to(wanted_); }
+  /// To fetch the state in `steps` parts, unless the last visit did too little to repay it.
+  Plan plan(uint64_t steps);
 
  private:
+  struct Ticks {
+    uint64_t all = 0;
+    uint64_t with_values = 0;
+  };
+
   void list_state();
-  void fetch_up_to(size_t line);
 
   const std::vector<Unit*>& units_;
   const std::vector<uint64_t>& calendar_;
   std::vector<uint64_t> ticked_;  ///< Since the state was listed.
-  uint64_t ticks_ = 0;
-  uint64_t last_ticks_ = 0;
+  uint64_t value_users_ = 0;      ///< Of the first 64 units, those that listed values.
+  Ticks ticks_;
+  Ticks last_ticks_;
   uint64_t visits_ = 0;
   uint64_t next_listing_ = 2;
   bool is_used_ = false;
 
   WorkingSet lines_;  ///< The units' state, and then the values.
   size_t state_lines_ = 0;
-  size_t wanted_ = 0;
-  size_t fetched_ = 0;
-  size_t step_ = 0;
 };
 
 }  // namespace heddle

@@ -20,7 +20,6 @@ class SlotSet {
 
   bool has(unsigned slot) const { return (word(slot) >> slot % 64 & 1) != 0; }
   void insert(unsigned slot) { word(slot) |= uint64_t{1} << slot % 64; }
-  void insert_if(bool condition, unsigned slot) { word(slot) |= uint64_t{condition} << slot % 64; }
   void erase(unsigned slot) { word(slot) &= ~(uint64_t{1} << slot % 64); }
 
   bool empty() const { return is_wide_ ? first_from(0) == kNone : low_ == 0; }
@@ -32,17 +31,15 @@ class SlotSet {
   }
 
   /// The sets must be of the same size.
-  void merge_if(bool condition, const SlotSet& other) {
-    const uint64_t kept = uint64_t{0} - condition;
-    low_ |= other.low_ & kept;
-    if (is_wide_) [[unlikely]] {
-      for (size_t i = 0; i < high_.size(); ++i) high_[i] |= other.high_[i] & kept;
-    }
-  }
   void operator&=(const SlotSet& other) {
     low_ &= other.low_;
     for (size_t i = 0; i < high_.size(); ++i) high_[i] &= other.high_[i];
   }
+
+  /// A word has a bit for each of 64 slots.
+  bool is_wide() const { return is_wide_; }
+  uint64_t first_word() const { return low_; }
+  void set_word(unsigned number, uint64_t slots) { word(64 * number) = slots; }
 
   /// The lowest member that is at least `from`, or kNone.
   unsigned first_from(unsigned from) const {

@@ -16,15 +16,12 @@ Unit::Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage s
 Unit::~Unit() = default;
 
 void Unit::list_state_and_links(WorkingSet& set) const {
-  set.add_bytes(this, 1);  // The way to tick().
   list_state(set);
-  for (const LinkBase* link : wiring_->links) {
-    link->list_state(set);
-    if (link->reader().partition != alarm_.partition) link->reader().list_state(set);
-  }
+  for (const LinkBase* link : wiring_->links) link->list_state(set);
   for (const Wiring::PortRecord& port : wiring_->ports) {
     if (port.table != nullptr) set.add_elements(*port.table);
   }
+  for (const Unit* callee : wiring_->callees) callee->list_state_and_links(set);
 }
 
 void Unit::check_ports() const {
@@ -34,8 +31,6 @@ void Unit::check_ports() const {
   }
 }
 
-const Unit* Unit::leader() const {
-  return wiring_->leaders.size() == 1 ? wiring_->leaders[0] : nullptr;
-}
+void CalledUnit::tick(Cycle /*now*/) {}
 
 }  // namespace heddle

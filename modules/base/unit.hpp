@@ -37,8 +37,9 @@ struct ActiveKernel {
   Grid& grid;
   Address code_base;       ///< Where its instructions lie, apart from all data and other kernels.
   unsigned blocks_per_sm;  ///< The most that are resident at once.
-  uint64_t shared_bytes_per_sm;  ///< The shared memory that so many blocks take.
-  Executor* executor = nullptr;  ///< For the units that run operations.
+  uint64_t shared_bytes_per_sm;        ///< The shared memory that so many blocks take.
+  unsigned streams_per_scheduler = 0;  ///< The instruction streams that they have.
+  Executor* executor = nullptr;        ///< For the units that run operations.
 };
 
 class Unit : public sc_core::sc_module {
@@ -55,7 +56,7 @@ class Unit : public sc_core::sc_module {
   /// Names the host memory that its ticks use, so that it can be fetched ahead of them. It is a
   /// matter of speed alone.
   virtual void list_state(WorkingSet& /*set*/) const {}
-  /// The same for bulky program values, which are worth fetching only ahead of many ticks.
+  /// The same for bulky program values, which are worth fetching only ahead of many of its ticks.
   virtual void list_values(WorkingSet& /*set*/) const {}
   void list_state_and_links(WorkingSet& set) const;
 
@@ -63,8 +64,6 @@ class Unit : public sc_core::sc_module {
   void check_ports() const;
 
   Stage stage() const { return stage_; }
-  /// The unit from which all its links without latency come, or null if there is not just one.
-  const Unit* leader() const;
   unsigned partition() const { return site_.partition; }
   const Alarm& alarm() const { return alarm_; }
 
@@ -73,10 +72,17 @@ class Unit : public sc_core::sc_module {
 
   /// From within a tick, `cycle` must be a later one.
   void wake_at(Cycle cycle) const { alarm_.set(cycle); }
-  /// Only from within a tick.
-  void wake_after(Cycle now) const { wake_after_if(true, now); }
-  void wake_after_if(bool condition, Cycle now) const {
-    alarm_.wheel[(now + 1) % Partition::kWheelCycles] |= alarm_.bit & (uint64_t{0} - condition);
+  /// The same, but quicker, and only from within the unit's own tick.
+  void wake_from_tick(Cycle now, Cycle cycle) const {
+    if (cycle - now < Partition::kWheelCycles) [[likely]] {
+      wake_soon_if(true, cycle);
+    } else {
+      alarm_.set(cycle);
+    }
+  }
+  /// Likewise, with no branch, for a cycle that is less than Partition::kWheelCycles ahead.
+  void wake_soon_if(bool condition, Cycle cycle) const {
+    alarm_.wheel[cycle % Partition::kWheelCycles] |= alarm_.bit & (uint64_t{0} - condition);
   }
 
   /// For list_state(): the unit's own object, less SystemC's part.
@@ -99,6 +105,15 @@ class Unit : public sc_core::sc_module {
   Stage stage_;
   std::unique_ptr<Wiring> wiring_;
   Alarm alarm_;
+};
+
+/// A unit that works only when another calls it: see call.hpp.
+class CalledUnit : public Unit {
+ public:
+  void tick(Cycle now) final;
+
+ protected:
+  using Unit::Unit;
 };
 
 }  // namespace heddle

@@ -14,12 +14,12 @@ namespace heddle {
 class Port;
 
 struct Wiring {
-  using SystemcPort = sc_core::sc_port<LinkBase, 0, sc_core::SC_ZERO_OR_MORE_BOUND>;
+  using SystemcPort = sc_core::sc_port<sc_core::sc_interface, 0, sc_core::SC_ZERO_OR_MORE_BOUND>;
 
   struct PortRecord {
     const Port* port;
     const char* name;
-    const std::vector<LinkBase*>* table;  ///< Null for a port that takes exactly one link.
+    const std::vector<LinkBase*>* table;  ///< For a port that takes any number of links.
     bool is_bound = false;
     std::unique_ptr<SystemcPort> systemc_port{};
   };
@@ -27,7 +27,7 @@ struct Wiring {
   std::vector<PortRecord> ports;
   /// Those that the unit reads, and those by which it writes to another partition.
   std::vector<const LinkBase*> links;
-  std::vector<const Unit*> leaders;  ///< The units whose messages reach it without latency.
+  std::vector<const Unit*> callees;
 };
 
 }  // namespace heddle

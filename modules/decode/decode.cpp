@@ -1,5 +1,7 @@
 #include "modules/decode/decode.hpp"
 
+#include <algorithm>
+
 namespace heddle {
 namespace {
 
@@ -14,25 +16,17 @@ const IntegerParameter kLatency{"decode.latency",
 }  // namespace
 
 Decode::Decode(const sc_core::sc_module_name& module_name, const Site& site)
-    : Unit(module_name, site, Stage::issue), width_(config()[kWidth]) {}
+    : CalledUnit(module_name, site, Stage::issue),
+      width_(config()[kWidth]),
+      latency_(config()[kLatency]) {}
 
-LinkTiming Decode::output_timing() const {
-  const Cycle latency = config()[kLatency];
-  return {latency, static_cast<uint32_t>(latency + 2)};
-}
-
-void Decode::tick(Cycle now) {
-  if (!fetched->ready(now)) return;
-  if (now >= free_at_) {
-    if (!decoded->can_push(now)) return;
-    const Bundle bundle = fetched->pop(now);
-    const Cycle cycles = bundle.count <= width_ ? 1 : ceil_div(bundle.count, width_);
-    decoded->push(now, bundle, cycles - 1);
-    free_at_ = now + cycles;
-    instructions_ += bundle.count;
-    busy_ += cycles;
-  }
-  if (fetched->ready(now)) wake_at(free_at_);
+Decode::Turn Decode::decode(unsigned instructions, Cycle offered) {
+  const Cycle start = std::max(offered, free_at_);
+  const Cycle cycles = instructions <= width_ ? 1 : ceil_div(instructions, width_);
+  free_at_ = start + cycles;
+  instructions_ += instructions;
+  busy_ += cycles;
+  return {start, free_at_ - 1 + latency_};
 }
 
 }  // namespace heddle

@@ -4,26 +4,21 @@
 // bundle is in its warp's buffer decode.latency cycles after its last instructions were started.
 #pragma once
 
-#include "modules/base/port.hpp"
+#include "modules/base/call.hpp"
 #include "modules/messages/front_end.hpp"
 
 namespace heddle {
 
-class Decode final : public Unit {
+class Decode final : public CalledUnit, public Decoding {
  public:
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 
-  void tick(Cycle now) override;
+  Turn decode(unsigned instructions, Cycle offered) override;
   void list_state(WorkingSet& set) const override { list_members(*this, set); }
-
-  /// How `decoded` is to be connected.
-  LinkTiming output_timing() const;
-
-  Input<Bundle> fetched{"fetched"};
-  Output<Bundle> decoded{"decoded"};
 
  private:
   const unsigned width_;
+  const Cycle latency_;
   Cycle free_at_ = 0;
 
   Counter instructions_{counters(), "decode.instructions", "instructions",

@@ -27,10 +27,10 @@ class BlockDispatcher final : public Unit {
 
   /// A link for each SM, in the same order on both ports.
   Outputs<BlockAssignment> assignments{"assignments"};
-  Inputs<BlockDone> completions{"completions"};
+  ManyInputs<BlockDone> completions{"completions"};
   /// A link for each unit that must be flushed, which may be none.
   Outputs<Flush> flushes{"flushes"};
-  Inputs<Flush> flushed{"flushed"};
+  ManyInputs<Flush> flushed{"flushed"};
 
  private:
   void flush(Cycle now);

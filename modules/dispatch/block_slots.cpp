@@ -46,16 +46,6 @@ void BlockSlots::list_state(WorkingSet& set) const {
   }
 }
 
-void BlockSlots::list_values(WorkingSet& set) const {
-  for (const Slot& slot : slots_) {
-    if (slot.warps_left == 0) continue;
-    const Block& block = slot.running->block;
-    const size_t words = block.warps.size() * grid_->program.warp_rows * grid_->stride;
-    set.add_bytes(block.warps[0].registers, words * sizeof(Word));
-    set.add_elements(block.shared);
-  }
-}
-
 void BlockSlots::tick(Cycle now) {
   count_up_to(now);
   finishes.for_each_ready(now, [&](unsigned /*scheduler*/, Link<WarpDone>& link) {

@@ -19,11 +19,12 @@ class BlockSlots final : public Unit {
 
   void tick(Cycle now) override;
   void list_state(WorkingSet& set) const override;
-  void list_values(WorkingSet& set) const override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override;
 
   /// Resident warps, summed over the launch's cycles before `now`.
+  /// Whether no block has come in this launch.
+  bool is_unused() const { return resident_warps_ == 0 && warp_cycles_.value() == 0; }
   uint64_t warp_cycles(Cycle now) const {
     return warp_cycles_.value() + (now - counted_) * resident_warps_;
   }

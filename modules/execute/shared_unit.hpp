@@ -1,10 +1,12 @@
 // An arithmetic unit that all of an SM's schedulers share, as the fp64 unit of a graphics GPU is.
 //
 // It has the lanes of all of them together, so one warp alone gets the whole rate. The schedulers
-// take turns, and otherwise it is timed as an ExecutionUnit.
+// take turns, and otherwise it is timed as one of the ExecutionUnits.
 #pragma once
 
-#include "modules/execute/execution_unit.hpp"
+#include "modules/base/port.hpp"
+#include "modules/execute/pipes.hpp"
+#include "modules/messages/in_flight.hpp"
 
 namespace heddle {
 

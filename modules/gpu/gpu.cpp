@@ -107,14 +107,19 @@ struct Gpu::Machine {
   }
 
   /// Totals since the launch began.
-  Timeline::Sample sample() const {
+  Timeline::Sample sample() {
     Timeline::Sample totals{.end = clock.now() - started_at};
-    for (const Sm& sm : top.sms) {
+    const uint64_t schedulers = config[kSchedulersPerSm];
+    for (Sm& sm : top.sms) {
+      if (sm.blocks.is_unused()) {
+        totals.stalls[static_cast<size_t>(Stall::no_warp)] += totals.end * schedulers;
+        continue;
+      }
       totals.warp_cycles += sm.blocks.warp_cycles(clock.now());
-      for (const SubCore& core : sm.sub_cores()) {
-        const StallAccount& account = core.scheduler.account();
+      for (SubCore& core : sm.sub_cores()) {
+        const StallAccount& account = core.scheduler.account(clock.now());
         totals.issued += account.issued();
-        account.add_lost(clock.now(), totals.stalls);
+        account.add_lost(totals.stalls);
       }
     }
     return totals;
@@ -151,8 +156,11 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.overhead_paid = 0;
   m.timeline = TimelineRecorder(round_up(kShortestSample, 2 * m.clock.lookahead()));
   m.executor.emplace(grid, clock + m.overhead - m.started_at);
+  const unsigned warps =
+      ceil_div(occupancy.blocks_per_sm * grid.warps_per_block, m.config[kSchedulersPerSm]);
   m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
-                        occupancy.shared_bytes_per_sm, &*m.executor});
+                        occupancy.shared_bytes_per_sm, warps * streams_per_warp(m.config),
+                        &*m.executor});
 }
 
 KernelRun::State Gpu::advance_to(Cycle time) {

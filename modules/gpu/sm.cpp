@@ -17,17 +17,16 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
   for (unsigned i = 0; i < site.config[kSchedulersPerSm]; ++i) {
     add_sub_core(site);
     SubCore& core = sub_cores_.back();
-    OperandCollectors& collectors = core.register_file.collectors;
-    clients.push_back({collectors.collected, collectors.output_timing(),
-                       core.register_file.write_back.results, core.fetch.misses, core.fetch.fills});
+    clients.push_back({core.register_file.collected, core.register_file.output_timing(),
+                       core.scheduler.results, Scheduler::kResultLink, core.fetch.misses,
+                       core.fetch.fills});
   }
   for (ShuffleUnit& unit : shuffle_units_) {
     connect(barriers_.shuffles, unit.requests, {.latency = 0});
     connect(unit.results, barriers_.shuffled);
   }
   memory_ = memory.attach(site, clients);
-  for (SubCore& core : sub_cores_)
-    core.scheduler.collectors.watch(core.register_file.collectors.collected);
+  for (SubCore& core : sub_cores_) core.register_file.serve(core.scheduler);
 }
 
 void Sm::add_sub_core(const Site& site) {
@@ -38,15 +37,14 @@ void Sm::add_sub_core(const Site& site) {
   ShuffleUnit& shuffle = shuffle_units_.back();
   SubCore& core =
       sub_cores_.emplace_back(("core" + number).c_str(), site, sub_cores_.size(), fp64_.get());
-  OperandCollectors& collectors = core.register_file.collectors;
 
   connect(blocks.starts, core.scheduler.starts);
   connect(core.scheduler.finishes, blocks.finishes);
   connect(core.scheduler.arrivals, barriers_.arrivals);
   connect(barriers_.barrier_releases, core.scheduler.releases);
   connect(barriers_.collective_releases, core.scheduler.releases);
-  connect(collectors.collected, shuffle.requests, collectors.output_timing());
-  connect(shuffle.results, core.register_file.write_back.results, {.latency = 0});
+  connect(core.register_file.collected, shuffle.requests, core.register_file.output_timing());
+  connect(shuffle.results, core.scheduler.results, Scheduler::kResultLink);
 }
 
 }  // namespace heddle

@@ -17,7 +17,7 @@ class Sm final : public sc_core::sc_module {
   Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
      MemorySystem& memory);
 
-  const std::deque<SubCore>& sub_cores() const { return sub_cores_; }
+  std::deque<SubCore>& sub_cores() { return sub_cores_; }
 
   BlockSlots blocks;
 

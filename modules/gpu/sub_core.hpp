@@ -1,9 +1,8 @@
 // One warp scheduler with its own front end, register file and arithmetic units. Wiring only.
 #pragma once
 
-#include <deque>
-
 #include "modules/decode/decode.hpp"
+#include "modules/execute/execution_units.hpp"
 #include "modules/execute/shared_unit.hpp"
 #include "modules/fetch/fetch.hpp"
 #include "modules/register_file/register_file.hpp"
@@ -12,7 +11,7 @@
 
 namespace heddle {
 
-/// The SM connects the collectors' last two links: the shuffle pipe's, then the memory pipe's.
+/// The SM connects the register file's last two links: the shuffle pipe's, then the memory pipe's.
 struct SubCore final : sc_core::sc_module {
   /// `fp64` is the SM's unit, or null if each scheduler has its own.
   SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
@@ -23,7 +22,7 @@ struct SubCore final : sc_core::sc_module {
   Scheduler scheduler;
   SimtStack simt_stack;
   RegisterFile register_file;
-  std::deque<ExecutionUnit> execution_units;
+  ExecutionUnits execution_units;
 };
 
 }  // namespace heddle

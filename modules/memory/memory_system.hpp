@@ -17,10 +17,10 @@ class OutsideMemory;
 struct MemoryClient {
   Outputs<InFlight>& accesses;  ///< From the operand collectors. Connect exactly one link,
   LinkTiming access_timing;     ///< with this timing.
-  /// To write-back, which pops in Stage::write_back and wakes dependents a cycle later. Connect any
-  /// number of links.
+  /// A result is due in the cycle of its write-back. Connect any number of links,
   Inputs<InFlight>& results;
-  Output<CodeLine>& code_misses;  ///< The fetch unit respects back-pressure on this link.
+  LinkTiming result_timing;       ///< with this timing.
+  Output<CodeLine>& code_misses;  ///< Connect an unbounded link.
   Input<CodeLine>& code_fills;
 };
 
@@ -41,7 +41,7 @@ class MemorySystem {
 
   /// Connects whatever can still hold stores when their warps have exited. It is called once, after
   /// the last attach().
-  virtual void connect_flushes(Outputs<Flush>& /*flushes*/, Inputs<Flush>& /*flushed*/,
+  virtual void connect_flushes(Outputs<Flush>& /*flushes*/, ManyInputs<Flush>& /*flushed*/,
                                LinkTiming /*timing*/) {}
 
   /// The host has copied to or filled this range, between launches.

@@ -30,9 +30,11 @@ struct InFlight {
 
 /// The delay to push a result with, so that an operation that a unit accepts in its issue cycle
 /// lets a dependent one issue `latency` cycles later. Write-back takes the last of those cycles.
+inline Cycle result_delay(Cycle head_start, Cycle latency) {
+  return latency > 1 + head_start ? latency - 1 - head_start : 0;
+}
 inline Cycle result_delay(const InFlight& message, Cycle latency) {
-  const Cycle spent = Cycle{1} + message.head_start;
-  return latency > spent ? latency - spent : 0;
+  return result_delay(message.head_start, latency);
 }
 
 }  // namespace heddle

@@ -2,51 +2,41 @@
 // number of banks, and a port moves one 32-bit register of a whole warp in a cycle.
 #pragma once
 
-#include <algorithm>
-#include <vector>
+#include <cstdint>
 
 #include "arch/program/operation.hpp"
 #include "support/parameter.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
 extern const IntegerParameter kRegisterBanks;
 
-class BankPorts {
+class Banks {
  public:
-  BankPorts(unsigned banks, unsigned ports_per_bank)
-      : ports_(ports_per_bank), count_(banks), banks_(banks) {}
+  Banks(unsigned count, unsigned ports_per_bank) : count_(count), ports_(ports_per_bank) {
+    if (8 % count != 0) return;
+    for (unsigned byte = 0; byte < 8; byte += count) fold_ |= uint64_t{1} << 8 * byte;
+    shift_ = 64 - 8 * count;
+    bias_ = (0x7f - ports_per_bank) * kEachByte;
+  }
 
+  unsigned count() const { return count_; }
   unsigned ports() const { return ports_; }
-  unsigned bank_of(Row row) const {
-    return (count_ & (count_ - 1)) == 0 ? row.index() & (count_ - 1) : row.index() % count_;
-  }
+  unsigned of(Row row) const { return row.index() % count_; }
 
-  bool has_port(Row row, Cycle now) const { return banks_[bank_of(row)].cycle <= now; }
-
-  /// Takes the bank's next free port, first come first served, and returns its cycle.
-  Cycle reserve(Row row, Cycle now) {
-    Bank& bank = banks_[bank_of(row)];
-    const Cycle cycle = std::max(bank.cycle, now);
-    const unsigned taken = (bank.cycle == cycle ? bank.taken : 0) + 1;
-    const bool is_full = taken == ports_;
-    bank = {cycle + (is_full ? 1 : 0), is_full ? 0 : taken};
-    return cycle;
-  }
-
-  void list_state(WorkingSet& set) const { set.add_elements(banks_); }
+  // A shortcut for 1, 2, 4 or 8 banks, which counts all their registers in the bytes of one word.
+  // With any other number nothing fits, and the registers have to be counted one by one.
+  uint64_t by_bank(uint64_t by_residue) const { return by_residue * fold_ >> shift_; }
+  bool surely_fits(uint64_t by_bank) const { return ((by_bank + bias_) & 0x80 * kEachByte) == 0; }
 
  private:
-  /// The first cycle with a port to spare, and how many of that cycle's are taken.
-  struct Bank {
-    Cycle cycle = 0;
-    unsigned taken = 0;
-  };
+  static constexpr uint64_t kEachByte = 0x0101'0101'0101'0101;
 
-  unsigned ports_;
-  unsigned count_;
-  std::vector<Bank> banks_;
+  uint64_t fold_ = 0;
+  uint64_t bias_ = 0x80;  ///< Takes a count that exceeds the ports to the top bit of its byte.
+  uint8_t shift_ = 0;
+  uint8_t count_;
+  uint8_t ports_;
 };
 
 }  // namespace heddle

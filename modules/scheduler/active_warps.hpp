@@ -19,9 +19,10 @@ class ActiveWarps {
   void add(unsigned warp) { by_age_.push_back(warp); }
   void remove(unsigned warp) { std::erase(by_age_, warp); }
 
-  /// The streams that may issue. `can_run(warp)` is false for a warp that is to be passed over.
+  /// Those of `ready` that may issue. `can_run(warp)` is false for a warp that is to be passed
+  /// over.
   template <class CanRun>
-  const SlotSet& streams(const CanRun& can_run) {
+  const SlotSet& among(const SlotSet& ready, const CanRun& can_run) {
     streams_.clear();
     unsigned count = 0;
     for (auto warp = by_age_.begin(); warp != by_age_.end() && count < limit_; ++warp) {
@@ -30,6 +31,7 @@ class ActiveWarps {
         streams_.insert(*warp * streams_per_warp_ + i);
       ++count;
     }
+    streams_ &= ready;
     return streams_;
   }
 

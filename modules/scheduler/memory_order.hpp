@@ -14,6 +14,7 @@ class MemoryOrder {
   /// Returns the group that an asynchronous copy belongs to.
   uint16_t issue(const Operation& operation) {
     ++accesses_;
+    if (operation.access < AccessKind::async_copy) return 0;
     if (operation.access == AccessKind::async_copy) ++uncommitted_;
     const auto open_group = static_cast<uint16_t>(oldest_group_ + groups_.size());
     if (operation.access == AccessKind::async_commit) commit();

@@ -1,4 +1,6 @@
 // How the scheduler keeps a warp's streams on the paths that the reconvergence policy offers.
+#include <algorithm>
+
 #include "modules/scheduler/scheduler.hpp"
 
 namespace heddle {
@@ -13,13 +15,11 @@ void Scheduler::follow_control(unsigned stream, const Operation& operation, cons
     if (operation.control == Control::collective) slot.waits_for = Stall::collective_wait;
   }
   const bool branches = operation.pipe == Pipe::control && operation.control != Control::barrier;
-  const ControlEvent event{.stream = static_cast<StreamId>(stream),
-                           .activity = {},
-                           .sleep_nanoseconds = step.sleep_nanoseconds};
-  if (slot.state->path.lanes.none())
-    streams_[stream_of(warp, 0)].stalled_at = &operation - operations_;
+  const ControlEvent event{.activity = {}, .sleep_nanoseconds = step.sleep_nanoseconds};
+  Stream& first = streams_[stream_of(warp, 0)];
+  if (slot.state->path.lanes.none()) first.stalled_at = &operation - operations_;
   follow_paths(warp, branches ? &event : nullptr, now);
-  retire_if_done(warp, now);
+  if (first.cause == Stall::drain) retire_if_done(warp, now);
 }
 
 /// `branch` is set if a branch has just issued: the running path is then held even if it goes
@@ -47,25 +47,21 @@ void Scheduler::follow_paths(unsigned warp, const ControlEvent* branch, Cycle no
               is_held, now);
 }
 
-void Scheduler::follow_path(unsigned stream, const Path& path, ControlEvent event, bool is_held,
-                            Cycle now) {
+void Scheduler::follow_path(unsigned stream, const Path& path, const ControlEvent& event,
+                            bool is_held, Cycle now) {
   Stream& state = streams_[stream];
+  if (state.cause == kScheduled) leave_wait(stream);
   state.lanes = path.lanes;
   if (path.lanes.any() && path.at.pc != state.pc) {
-    state.pc = event.restart_at = path.at.pc;
-    state.buffered = state.freed = 0;
-    ++state.epoch;
-    is_held = true;
+    state.pc = path.at.pc;
+    state.must_flush = is_held = true;
   }
   // Without a path there is nothing to hold, but work on the stack is still counted.
   if (path.lanes.any() ? is_held : event.activity.pushes + event.activity.pops != 0) {
-    event.stream = stream;
-    event.epoch = state.epoch;
-    control_events->push(now, event);
-    ++state.unresolved;
+    state.held_until = std::max(state.held_until, simt_stack->resolve(event, now));
     state.is_asleep = event.sleep_nanoseconds != 0;
   }
-  classify(stream);
+  classify(stream, now);
 }
 
 }  // namespace heddle

@@ -4,22 +4,27 @@
 // A stream is ready when its next instruction is in its buffer, no register that it uses has a
 // write pending, and no branch, barrier or fence holds it. Among the ready streams whose pipe has
 // room, the policy picks one. Whatever arrives in a cycle counts in that cycle. Nothing is scanned:
-// each event reclassifies only the stream that it concerns.
+// a stream waits either for a cycle that a unit has named or for a message, and only then is it
+// looked at again.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <memory>
 #include <vector>
 
 #include "arch/execution/executor.hpp"
-#include "modules/base/port.hpp"
+#include "modules/base/call.hpp"
+#include "modules/messages/back_end.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/front_end.hpp"
 #include "modules/scheduler/active_warps.hpp"
 #include "modules/scheduler/memory_order.hpp"
 #include "modules/scheduler/policy.hpp"
+#include "modules/scheduler/ready_streams.hpp"
 #include "modules/scheduler/scoreboard.hpp"
 #include "modules/scheduler/stall_account.hpp"
+#include "modules/scheduler/stream_timers.hpp"
 
 namespace heddle {
 
@@ -29,45 +34,54 @@ class Scheduler final : public Unit {
 
   void tick(Cycle now) override;
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
-  void end_launch(Cycle now) override { stalls_.end(now); }
+  void end_launch(Cycle now) override;
   void list_state(WorkingSet& set) const override;
+  void list_values(WorkingSet& set) const override;
 
-  const StallAccount& account() const { return stalls_; }
+  /// With all slots before `now` in it.
+  const StallAccount& account(Cycle now);
 
-  Input<WarpStart> starts{"starts"};
+  /// A result is due in the cycle of its write-back, and the scheduler hears in the next.
+  static constexpr LinkTiming kResultLink{.latency = 1};
+
+  Inputs<WarpStart> starts{"starts"};
   Output<WarpDone> finishes{"finishes"};
-  Input<Bundle> decoded{"decoded"};
-  Output<FetchRequest> fetch_requests{"fetch_requests"};
-  Output<InFlight> issued{"issued"};
-  /// Whether each pipe but Pipe::control has a free operand collector, in the order of Pipe.
-  ReadyWires<InFlight> collectors{"collectors"};
-  Input<InFlight> completed{"completed"};
-  Input<InFlight> guards{"guards"};
-  Input<BankBacklog> bank_backlog{"bank_backlog"};
-  Output<ControlEvent> control_events{"control_events"};
-  Input<Resolved> resolved{"resolved"};
+  Call<InstructionSupply> fetch{"fetch"};
+  Inputs<Fetched> fetched{"fetched"};
+  Call<BranchResolution> simt_stack{"simt_stack"};
+  Call<Operands> register_file{"register_file"};
+  Inputs<InFlight> results{"results"};  ///< From the units that the SM's schedulers share.
   Output<Arrival> arrivals{"arrivals"};
   Inputs<Release> releases{"releases"};
 
  private:
-  struct Stream {
-    LaneMask lanes;  ///< Of its path; none if it has no path.
-    Pc pc = 0;       ///< Of the first instruction in its buffer.
-    /// Where it stalls: `pc`, or the branch, barrier or exit that it issued last.
+  /// The cause of a stream that is among the ReadyStreams, which keep their own count.
+  static constexpr Stall kScheduled = Stall::execution_busy;
+
+  struct alignas(64) Stream {
+    Warp* warp = nullptr;
+    LaneMask lanes;         ///< Of its path; none if it has no path.
+    Cycle buffered_at = 0;  ///< These two are its Supply.
+    Pc supply_end = 0;
+    Pc pc = kNoPc;
+    Cycle done_at = 0;     ///< Of its operations whose times are known.
+    Cycle held_until = 0;  ///< By the SIMT stack.
+    /// Where it waits: `pc`, or the branch, barrier or exit that it issued last.
     Pc stalled_at = 0;
     Pc producer = kNoPc;
-    uint16_t buffered = 0;
-    uint16_t freed = 0;  ///< Room in the buffer of which fetch has not been told.
-    Epoch epoch = 0;
-    uint16_t unresolved = 0;  ///< Control events that are in the SIMT stack.
-    bool is_asleep = false;
     Stall cause = Stall::no_warp;
-    Pipe pipe = Pipe::control;  ///< While it is ready, that of its next operation.
+    bool is_asleep = false;
+    bool must_flush = false;  ///< Once it is no longer held.
+
+    void take(const Supply& supply) {
+      buffered_at = supply.buffered_at;
+      supply_end = supply.end;
+    }
   };
 
   struct WarpSlot {
     Warp* state = nullptr;
-    uint32_t in_flight = 0;
+    uint32_t pending = 0;      ///< Operations whose times are not yet known.
     uint8_t running_path = 0;  ///< Which of its streams Warp::path belongs to.
     Stall waits_for = Stall::barrier;
     MemoryOrder memory;
@@ -77,64 +91,81 @@ class Scheduler final : public Unit {
   unsigned warp_of(unsigned stream) const { return stream >> path_bits_; }
   unsigned stream_of(unsigned warp, unsigned path) const { return warp << path_bits_ | path; }
 
-  // What arrives.
-  void receive(Cycle now);
+  void lose_slots_until(Cycle end);
+
+  // What arrives: arrivals.cpp.
+  void receive_results(Cycle now);
   void receive_rare(Cycle now);
   void start(const WarpStart& message, Cycle now);
   void complete(const InFlight& message, Cycle now);
-  void reconsider(unsigned stream, Pc completed_pc);
+  void reconsider(unsigned stream, const Operation& completed, Cycle now);
   void release(const Release& message, Cycle now);
+  void expire_timers(Cycle now);
   void retire_if_done(unsigned warp, Cycle now);
 
-  // Who is ready.
-  void classify(unsigned stream);
-  void classify_warp(unsigned warp);
-  void leave_ready(unsigned stream);
-  void leave_wait(const Stream& state);
-  void enter_wait(Stream& state, Stall cause, Pc producer = kNoPc);
+  // Who is ready: waits.cpp.
+  void classify(unsigned stream, Cycle now);
   Stall cause_without_path(unsigned stream) const;
   /// For a stream that has a path, that no branch holds, and that has left its cause.
-  void examine_next(unsigned stream);
-  void gather_candidates(Cycle now);
-  bool apply_cap();
-  void turn_away(Cycle now);
+  void examine_next(unsigned stream, Cycle now);
+  void expect(unsigned stream, Pipe pipe, Cycle usable_at, Cycle now);
+  void enter_wait(Stream& state, Stall cause, Pc producer = kNoPc);
+  void leave_wait(unsigned stream);
+  void set_timer(unsigned stream, Cycle cycle, Cycle now);
 
   // Issue.
+  void blame_dependency(unsigned stream);
+  const SlotSet& uncapped(const SlotSet& candidates);
   void issue(unsigned stream, Cycle now);
-  void take_from_buffer(unsigned stream, Cycle now);
-  void send_down_pipe(unsigned stream, InFlight message, Pc pc, Cycle now);
+  void switch_to_path(unsigned stream);
+  void run_on_own_unit(unsigned stream, const Operation& operation, Pc pc, Cycle now);
+  void send_to_shared_unit(unsigned stream, Footprint* footprint, Pc pc, Cycle now);
   Footprint* next_footprint(Pipe pipe);
+  /// For a stream that has just issued, and goes straight on.
+  void go_on(unsigned stream, Cycle now);
+  void prefetch_operands(const Warp& warp, const Operation& operation) const;
 
   // Branches and changes of path: paths.cpp.
   void follow_control(unsigned stream, const Operation& operation, const Step& step, Cycle now);
   void follow_paths(unsigned warp, const ControlEvent* branch, Cycle now);
-  void follow_path(unsigned stream, const Path& path, ControlEvent event, bool is_held, Cycle now);
+  void follow_path(unsigned stream, const Path& path, const ControlEvent& event, bool is_held,
+                   Cycle now);
 
   const uint8_t number_;
   const uint8_t path_bits_;  ///< 1 if a warp has two streams.
-  const uint16_t bundle_size_;
-  uint32_t ready_pipes_ = 0;  ///< A bit for each set in ready_ that is not empty.
+  bool is_throttled_ = false;
+  uint16_t own_pipes_ = 0;  ///< A bit for each pipe whose unit is its own.
+  uint16_t row_bytes_ = 0;  ///< Of a warp's registers, on the host.
+  Cycle next_slot_ = 0;     ///< The first cycle that is neither issued nor lost.
   Executor* executor_ = nullptr;
   const Operation* operations_ = nullptr;
-  Cycle banks_backlogged_until_ = 0;
   std::vector<Stream> streams_;
   std::vector<WarpSlot> warps_;
   Scoreboard scoreboard_;
+  ReadyStreams ready_;
+  StreamTimers timers_;
   const std::unique_ptr<WarpScheduler> policy_;
   std::vector<uint64_t> arrival_order_;  ///< By stream.
-  StallAccount stalls_{counters()};
-  SlotSet candidates_;
-  std::array<SlotSet, kPipeCount> ready_;
   ActiveWarps active_;
+  StallAccount stalls_{counters()};
   uint64_t warps_started_ = 0;
 
   /// For the shuffle pipe and the memory pipe, a ring with a footprint for each operation that can
   /// be between issue and the unit.
   struct FootprintRing {
+    Footprint* next = nullptr;
     std::vector<Footprint> footprints;
-    unsigned next = 0;
+
+    void advance() { next = next == &footprints.back() ? footprints.data() : next + 1; }
   };
   std::array<FootprintRing, 2> footprints_;
 };
+
+/// The stream can issue from `usable_at` on, which is within the horizon of the ReadyStreams.
+inline void Scheduler::expect(unsigned stream, Pipe pipe, Cycle usable_at, Cycle now) {
+  const Cycle cycle = std::max(usable_at, next_slot_);
+  ready_.expect(stream, pipe, cycle, usable_at > next_slot_);
+  wake_soon_if(cycle > now, cycle);
+}
 
 }  // namespace heddle

@@ -1,101 +1,152 @@
-// The registers of each stream that have a write on its way. Reads happen in issue order, so only
+// When each register of each stream can next be used. Reads happen in issue order, so only
 // read-after-write and write-after-write need checking.
 #pragma once
 
 #include <algorithm>
+#include <utility>
 #include <vector>
 
 #include "arch/program/operation.hpp"
 #include "arch/state/lane_mask.hpp"
+#include "support/bits.hpp"
 #include "support/working_set.hpp"
 
 namespace heddle {
 
-/// An operation whose result is on its way, or none.
-class Producer {
+/// A register's latest write.
+class Write {
  public:
-  enum class Kind : uint8_t { memory, shuffle, execution, none };
+  enum class Kind : uint8_t { execution, shuffle, memory };
 
-  Producer() = default;
-  Producer(Pc pc, Kind kind) : bits_(pc << kKindBits | static_cast<uint32_t>(kind)) {}
-
-  Kind kind() const { return static_cast<Kind>(bits_ % (1U << kKindBits)); }
-  bool is_none() const { return kind() == Kind::none; }
-  /// kNoPc if there is none.
-  Pc pc() const { return static_cast<int32_t>(bits_ << kRankBits) >> (kRankBits + kKindBits); }
-
-  /// The first that is not none. It takes no branch, as no predictor could follow the operations.
-  static Producer first_of(Producer a, Producer b, Producer c, Producer d) {
-    constexpr uint32_t kRank = 1U << (32 - kRankBits);
-    a.bits_ = std::min(std::min(a.bits_, b.bits_ | kRank),
-                       std::min(c.bits_ | 2 * kRank, d.bits_ | 3 * kRank));
-    return a;
+  static constexpr Kind kind_of(Pipe pipe) {
+    if (pipe == Pipe::memory) return Kind::memory;
+    return pipe == Pipe::shuffle ? Kind::shuffle : Kind::execution;
   }
 
- private:
-  static constexpr unsigned kKindBits = 2;  ///< The lowest.
-  static constexpr unsigned kRankBits = 2;  ///< The highest, which only first_of() uses.
+  Write() = default;
+  static Write usable_at(Cycle cycle, Kind kind = Kind::execution) {
+    return Write(static_cast<uint64_t>(kind) << kCycleBits | cycle);
+  }
+  /// Its time is not yet known.
+  static Write pending_since(Cycle cycle, Kind kind) {
+    return Write(usable_at(cycle, kind).bits_ | kPending);
+  }
 
-  uint32_t bits_ = ~uint32_t{0};
+  bool is_pending() const { return bits_ >= kPending; }
+  Kind kind() const { return static_cast<Kind>((bits_ & ~kPending) >> kCycleBits); }
+  /// While it is pending, a time that never comes, and the later the later it issued.
+  Cycle usable() const { return bits_ & (kPending | low_bits(kCycleBits)); }
+  /// The same for arithmetic. For any other write, a time that never comes.
+  Cycle usable_if_arithmetic() const { return bits_; }
+
+ private:
+  static constexpr unsigned kCycleBits = 61;
+  static constexpr uint64_t kPending = uint64_t{1} << 63;
+
+  explicit Write(uint64_t bits) : bits_(bits) {}
+
+  uint64_t bits_ = 0;
 };
 
 class Scoreboard {
  public:
+  /// Of the writes that an operation depends on, the one that is usable last.
+  struct Hazard {
+    Write write;
+    Pc producer = kNoPc;
+  };
+
   /// With `paired` streams, 2n and 2n + 1 are paths of one warp. Each then also waits for those of
   /// the other's writes that touch its own lanes.
   void reset(unsigned streams, unsigned rows, bool paired) {
-    rows_ = rows;
+    stride_ = kSpareRows + rows;
     paired_ = paired;
-    producers_.assign(size_t{streams} * rows, {});
-    lanes_.resize(paired ? producers_.size() : 0);
+    writes_.assign(streams * stride_, {});
+    producers_.resize(writes_.size());
+    lanes_.resize(paired ? writes_.size() : 0);
   }
 
-  /// An operation that `operation` has to wait for.
-  Producer find_producer(unsigned stream, const Operation& operation, const LaneMask& lanes) const {
-    const size_t hazards = operation.hazards().size();
-    if (paired_ || hazards == 0 || hazards > operation.first_hazards.size()) [[unlikely]] {
-      return search(stream, operation, lanes);
+  /// The quick answer: when the operation can issue, if it depends only on arithmetic. If not, or
+  /// if there is no quick way to tell, a time that never comes.
+  Cycle arithmetic_usable_at(unsigned stream, const Operation& operation) const {
+    if (paired_ | operation.summary.hazards_overflow) return ~Cycle{0};
+    const Write* own = writes_.data() + first_of(stream);
+    Cycle last = 0;
+#pragma GCC unroll 4
+    for (const int32_t row : operation.summary.hazards) {
+      const Cycle usable = own[row].usable_if_arithmetic();
+      last = usable > last ? usable : last;
     }
-    const Producer* own = producers_.data() + stream * rows_;
-    const auto& [a, b, c, d] = operation.first_hazards;
-    return Producer::first_of(own[a], own[b], own[c], own[d]);
+    return last;
   }
 
-  void reserve(unsigned stream, const Operation& operation, Producer producer,
+  Hazard find_hazard(unsigned stream, const Operation& operation, const LaneMask& lanes) const {
+    size_t last = first_of(stream) + RowSummary::kNoHazard;
+    const auto consider = [&](size_t index) {
+      last = writes_[index].usable() > writes_[last].usable() ? index : last;
+    };
+    if (!paired_ && !operation.summary.hazards_overflow) {
+#pragma GCC unroll 4
+      for (const int32_t row : operation.summary.hazards) consider(first_of(stream) + row);
+    } else {
+      for (const Row row : operation.hazards()) {
+        consider(first_of(stream) + row.index());
+        const size_t other = first_of(stream ^ 1) + row.index();
+        if (paired_ && lanes_[other].overlaps(lanes)) consider(other);
+      }
+    }
+    return {writes_[last], producers_[last]};
+  }
+
+  /// The operation at `pc` has issued.
+  void reserve(unsigned stream, const Operation& operation, Pc pc, Write write,
                const LaneMask& lanes) {
-    const size_t first = stream * rows_;
-    for (const Row row : operation.destinations()) {
-      if (!row.is_scoreboarded()) continue;
-      producers_[first + row.index()] = producer;
-      if (paired_) lanes_[first + row.index()] = lanes;
-    }
+    Write* const writes = writes_.data();
+    Pc* const producers = producers_.data();
+    for_each_destination(stream, operation, [&](size_t index) {
+      writes[index] = write;
+      producers[index] = pc;
+    });
+    if (!paired_) return;
+    for_each_destination(stream, operation, [&](size_t index) { lanes_[index] = lanes; });
   }
 
-  void release(unsigned stream, const Operation& operation) {
-    Producer* own = producers_.data() + stream * rows_;
-    for (const Row row : operation.destinations()) own[row.index()] = {};
+  /// The time of a pending write has become known.
+  void update(unsigned stream, const Operation& operation, Write write) {
+    Write* const writes = writes_.data();
+    for_each_destination(stream, operation, [&](size_t index) { writes[index] = write; });
   }
 
-  void list_state(WorkingSet& set) const { set.add_elements(producers_); }
+  void list_state(unsigned stream, WorkingSet& set) const {
+    set.add_bytes(&writes_[stream * stride_], stride_ * sizeof(Write));
+    set.add_bytes(&producers_[stream * stride_], stride_ * sizeof(Pc));
+  }
 
  private:
-  [[gnu::noinline]] Producer search(unsigned stream, const Operation& operation,
-                                    const LaneMask& lanes) const {
-    for (const Row row : operation.hazards()) {
-      const Producer own = producers_[stream * rows_ + row.index()];
-      if (!own.is_none()) return own;
+  /// Before each stream's rows lie the two that a RowSummary is padded with.
+  static constexpr size_t kSpareRows = 2;
+  static_assert(RowSummary::kNoHazard == -1 && RowSummary::kNoWrite == -2);
+
+  size_t first_of(unsigned stream) const { return stream * stride_ + kSpareRows; }
+
+  template <class Visit>
+  void for_each_destination(unsigned stream, const Operation& operation, const Visit& visit) const {
+    const size_t first = first_of(stream);
+    if (!operation.summary.writes_overflow) [[likely]] {
+      const auto [a, b] = operation.summary.writes;
+      visit(first + a);
+      visit(first + b);
+      return;
     }
-    if (!paired_) return {};
-    for (const Row row : operation.hazards()) {
-      const size_t other = (stream ^ 1) * rows_ + row.index();
-      if (!producers_[other].is_none() && lanes_[other].overlaps(lanes)) return producers_[other];
+    for (const Row row : operation.destinations()) {
+      if (row.is_scoreboarded()) visit(first + row.index());
     }
-    return {};
   }
 
-  size_t rows_ = 0;
+  size_t stride_ = 0;
   bool paired_ = false;
-  std::vector<Producer> producers_;
+  std::vector<Write> writes_;
+  std::vector<Pc> producers_;
   std::vector<LaneMask> lanes_;
 };
 

@@ -32,6 +32,14 @@ inline constexpr unsigned kStallCount = static_cast<unsigned>(Stall::no_warp) + 
 
 constexpr bool is_busy_unit(Stall stall) { return stall <= Stall::execution_busy; }
 
+/// A count of the streams that are ready, and of those that are about to be.
+struct Census {
+  unsigned ready = 0;
+  unsigned for_memory = 0;  ///< These two are among the ready ones.
+  unsigned for_shuffle = 0;
+  unsigned dependent = 0;  ///< On arithmetic.
+};
+
 /// The cause's name under issue_slots.stalls. It ends in a null.
 std::string_view name(Stall stall);
 

@@ -65,15 +65,12 @@ StallAccount::StallAccount(CounterSet& counters)
     counters.attach(kSources[i], &lost_to_source_[i], 1);
 }
 
-void StallAccount::begin(Profile& profile, Cycle now) {
+void StallAccount::begin(Profile& profile) {
   profile_ = &profile;
   profile.stalls.resize(profile.operations.size());
-  settled_ = now;
-  cause_ = Stall::no_warp;
 }
 
-void StallAccount::end(Cycle now) {
-  settle(now);
+void StallAccount::end() {
   for (unsigned i = 0; i < kStallCount; ++i) blame(static_cast<Stall>(i), kNoPc);
 }
 

@@ -7,6 +7,7 @@
 // instruction and, for a load, the level that served it.
 #pragma once
 
+#include <algorithm>
 #include <array>
 #include <bit>
 #include <cstdint>
@@ -23,41 +24,31 @@ class StallAccount {
  public:
   explicit StallAccount(CounterSet& counters);
 
-  void begin(Profile& profile, Cycle now);
+  void begin(Profile& profile);
   /// Charges whatever is still open.
-  void end(Cycle now);
+  void end();
 
-  /// Charges the slots before `now` to the present cause.
-  void settle(Cycle now) {
-    open_[index(cause_)] += now - settled_;
-    settled_ = now;
-  }
-  void issue(Cycle now) {
-    ++issued_;
-    settled_ = now + 1;
-  }
-  /// Slots are lost to `cause` from here on.
-  void set_cause(Stall cause) { cause_ = cause; }
+  void issue() { ++issued_; }
+  void lose(Stall cause, uint64_t slots) { open_[index(cause)] += slots; }
 
-  /// A stream comes under a cause, or leaves it. Stall::no_warp stands for none.
+  /// A stream that is in no Census comes under a cause, or leaves it. Stall::no_warp stands for
+  /// none.
   void enter(Stall cause) {
     ++streams_[index(cause)];
     holding_ |= 1U << index(cause);
   }
   void leave(Stall cause) { holding_ ^= uint32_t{--streams_[index(cause)] == 0} << index(cause); }
+
   /// The cause that the rule above picks.
-  Stall leading_cause() const {
-    uint32_t candidates = holding_ & up_to(Stall::execution_busy);
-    if (candidates == 0) candidates = holding_ & up_to(Stall::sleep);
-    if (candidates == 0) candidates = holding_ & up_to(Stall::drain);
-    if (candidates == 0) return Stall::no_warp;
-    unsigned leader = std::countr_zero(candidates);
-    for (const unsigned cause : SetBits(candidates & (candidates - 1))) {
-      leader = streams_[cause] > streams_[leader] ? cause : leader;
-    }
-    return static_cast<Stall>(leader);
+  Stall leading_cause(const Census& census) const {
+    if (census.ready == 0) return leading_wait(census.dependent);
+    const unsigned for_arithmetic = census.ready - census.for_memory - census.for_shuffle;
+    if (for_arithmetic > std::max(census.for_memory, census.for_shuffle))
+      return Stall::execution_busy;
+    return census.for_shuffle > census.for_memory ? Stall::shuffle_busy : Stall::memory_busy;
   }
 
+  bool has_open(Stall cause) const { return open_[index(cause)] != 0; }
   /// Lays the open slots of `cause` on the operation at `pc`.
   void blame(Stall cause, Pc pc, Pc producer = kNoPc) {
     if (open_[index(cause)] != 0) charge(cause, pc, producer);
@@ -77,19 +68,31 @@ class StallAccount {
 
   /// The launch's figures so far, for a timeline.
   uint64_t issued() const { return issued_.value(); }
-  void add_lost(Cycle now, std::array<uint64_t, kStallCount>& totals) const {
+  void add_lost(std::array<uint64_t, kStallCount>& totals) const {
     for (unsigned i = 0; i < kStallCount; ++i) totals[i] += lost_[i] + open_[i];
-    totals[index(cause_)] += now - settled_;
   }
 
  private:
   static constexpr unsigned index(Stall stall) { return static_cast<unsigned>(stall); }
   static constexpr uint32_t up_to(Stall last) { return low_bits(index(last) + 1); }
 
+  Stall leading_wait(unsigned dependent) const {
+    constexpr unsigned kDependency = index(Stall::execution_dependency);
+    uint32_t causes = (holding_ | uint32_t{dependent != 0} << kDependency) & up_to(Stall::sleep);
+    if (causes == 0) causes = holding_ & up_to(Stall::drain);
+    if (causes == 0) return Stall::no_warp;
+    const auto held_by = [&](unsigned cause) {
+      return streams_[cause] + (cause == kDependency ? dependent : 0);
+    };
+    unsigned leader = std::countr_zero(causes);
+    for (const unsigned cause : SetBits(causes & (causes - 1))) {
+      leader = held_by(cause) > held_by(leader) ? cause : leader;
+    }
+    return static_cast<Stall>(leader);
+  }
+
   void charge(Stall cause, Pc pc, Pc producer);
 
-  Cycle settled_ = 0;
-  Stall cause_ = Stall::no_warp;
   DataSource source_ = DataSource::l1;
   uint32_t holding_ = 0;  ///< A bit for each cause that holds a stream.
   std::array<uint16_t, kStallCount> streams_{};

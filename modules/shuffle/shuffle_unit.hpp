@@ -26,7 +26,7 @@ class ShuffleUnit final : public Unit {
   void end_launch(Cycle now) override;
 
   /// A link for each client, in the same order on both ports.
-  Inputs<InFlight> requests{"requests"};
+  Inputs<InFlight, 128> requests{"requests"};
   Outputs<InFlight> results{"results"};
 
  private:

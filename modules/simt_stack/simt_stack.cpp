@@ -35,28 +35,19 @@ const IntegerParameter kSpillLatency{
 }  // namespace
 
 SimtStack::SimtStack(const sc_core::sc_module_name& module_name, const Site& site)
-    : Unit(module_name, site, Stage::execute),
+    : CalledUnit(module_name, site, Stage::execute),
+      branch_latency_(config()[kBranchLatency]),
       push_latency_(config()[kPushLatency]),
       pop_latency_(config()[kPopLatency]),
       spill_latency_(config()[kSpillLatency]),
       entries_(config()[kEntries]),
       cycles_per_nanosecond_(config()[kCoreClockMhz] / 1000) {}
 
-LinkTiming SimtStack::output_timing() const { return {config()[kBranchLatency]}; }
-
-void SimtStack::tick(Cycle now) {
-  while (working_.ready(now)) resolve(working_.pop(), now);
-  while (events->ready(now)) {
-    const ControlEvent event = events->pop(now);
-    const Cycle work = time_stack(event.activity) +
-                       static_cast<Cycle>(event.sleep_nanoseconds * cycles_per_nanosecond_);
-    if (work == 0) {
-      resolve(event, now);
-    } else {
-      working_.push(now + work, event);
-      wake_at(now + work);
-    }
-  }
+Cycle SimtStack::resolve(const ControlEvent& event, Cycle now) {
+  Cycle resolved = now + branch_latency_;
+  if (event.activity.pushes + event.activity.pops != 0) resolved += time_stack(event.activity);
+  if (event.sleep_nanoseconds == 0) return resolved;
+  return resolved + static_cast<Cycle>(event.sleep_nanoseconds * cycles_per_nanosecond_);
 }
 
 Cycle SimtStack::time_stack(const StackActivity& activity) {
@@ -73,13 +64,6 @@ Cycle SimtStack::time_stack(const StackActivity& activity) {
   max_depth_.raise_to(activity.peak);
   return activity.pushes * push_latency_ + activity.pops * pop_latency_ +
          (spills + refills) * spill_latency_;
-}
-
-void SimtStack::resolve(const ControlEvent& event, Cycle now) {
-  resolved->push(now, {event.stream});
-  if (event.restart_at == kNoPc) return;
-  restarts->push(now, {event.stream, event.epoch, event.restart_at});
-  ++flushes_;
 }
 
 }  // namespace heddle

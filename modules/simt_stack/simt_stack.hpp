@@ -8,38 +8,28 @@
 // has its own stack, so none waits for another.
 #pragma once
 
-#include "modules/base/delay_queue.hpp"
-#include "modules/base/port.hpp"
+#include "modules/base/call.hpp"
 #include "modules/messages/front_end.hpp"
 
 namespace heddle {
 
-class SimtStack final : public Unit {
+class SimtStack final : public CalledUnit, public BranchResolution {
  public:
   SimtStack(const sc_core::sc_module_name& module_name, const Site& site);
 
-  void tick(Cycle now) override;
+  Cycle resolve(const ControlEvent& event, Cycle now) override;
   void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void end_launch(Cycle /*now*/) override { max_depth_.raise_to(1); }
 
-  /// How `resolved` and `restarts` are to be connected. A held stream sends nothing more, so they
-  /// cannot overflow.
-  LinkTiming output_timing() const;
-
-  Input<ControlEvent> events{"events"};
-  Output<Resolved> resolved{"resolved"};
-  Output<FetchRequest> restarts{"restarts"};
-
  private:
   Cycle time_stack(const StackActivity& activity);
-  void resolve(const ControlEvent& event, Cycle now);
 
+  const Cycle branch_latency_;
   const Cycle push_latency_;
   const Cycle pop_latency_;
   const Cycle spill_latency_;
   const unsigned entries_;
   const double cycles_per_nanosecond_;
-  DelayQueue<ControlEvent> working_;
 
   Counter pushes_{counters(), "simt_stack.pushes", "entries",
                   "Entries added to reconvergence tables"};
@@ -49,8 +39,6 @@ class SimtStack final : public Unit {
   Counter refills_{counters(), "simt_stack.refills", "entries", "Entries brought back from memory"};
   Counter max_depth_{counters(), "simt_stack.max_depth", "entries",
                      "The most entries that any warp had, its first included", Merge::max};
-  Counter flushes_{counters(), "fetch.flushes", "flushes",
-                   "Instruction buffers emptied by a taken branch or a change of path"};
 };
 
 }  // namespace heddle

@@ -16,7 +16,7 @@ void PipelineObserver::begin_launch(Grid& grid) {
 
 void PipelineObserver::issue(const Warp& warp, const Operation& operation, LaneMask /*enabled*/) {
   if (!timed_) return;
-  latest_ = std::max(latest_, warp.now);
+  latest_issue_ = std::max(latest_issue_, warp.now);
   Slot& slot = slots_[&warp];
   complete_waiting_shuffles(warp, slot);
   TracedOperation traced{.operation = &operation,
@@ -42,7 +42,7 @@ void PipelineObserver::issue(const Warp& warp, const Operation& operation, LaneM
 }
 
 void PipelineObserver::completed(const Warp& warp, const Operation& operation, Cycle when) {
-  latest_ = std::max(latest_, when);
+  latest_completion_ = std::max(latest_completion_, when);
   std::vector<InFlight>& in_flight = slots_[&warp].in_flight;
   const auto oldest = std::find_if(in_flight.begin(), in_flight.end(), [&](const InFlight& entry) {
     return entry.traced.operation == &operation;
@@ -77,14 +77,18 @@ void PipelineObserver::add_completion(const TracedOperation& traced, Cycle when)
   events_.push_back({std::max(when, traced.issued_at + 1), false, traced});
 }
 
-void PipelineObserver::flush() {
+/// Completions are reported ahead of their time, and an issue may yet come before them.
+void PipelineObserver::flush() { write_up_to(latest_issue_); }
+
+void PipelineObserver::write_up_to(Cycle last) {
   const auto rank = [](const Event& event) {
     return std::tuple(event.cycle, event.is_issue, event.traced.sm, event.traced.id);
   };
   std::sort(events_.begin(), events_.end(),
             [&](const Event& a, const Event& b) { return rank(a) < rank(b); });
+  const auto end = std::ranges::upper_bound(events_, last, {}, &Event::cycle);
   for (const auto& writer : writers_) {
-    for (const Event& event : events_) {
+    for (const Event& event : std::span(events_.begin(), end)) {
       if (event.is_issue) {
         writer->issue(event.traced);
       } else {
@@ -92,18 +96,19 @@ void PipelineObserver::flush() {
       }
     }
   }
-  events_.clear();
+  events_.erase(events_.begin(), end);
 }
 
 void PipelineObserver::end_launch(Grid& /*grid*/) {
   if (!timed_) return;
   // A fault or Ctrl-C leaves operations in flight.
+  const Cycle end = std::max(latest_issue_, latest_completion_) + 1;
   for (const auto& [warp, slot] : slots_) {
     for (const InFlight& entry : slot.in_flight) {
-      if (entry.is_admitted) add_completion(entry.traced, latest_ + 1);
+      if (entry.is_admitted) add_completion(entry.traced, end);
     }
   }
-  flush();
+  write_up_to(end);
   slots_.clear();
   slots_of_sm_.clear();
   for (const auto& writer : writers_) writer->end_launch();

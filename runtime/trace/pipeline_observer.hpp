@@ -48,13 +48,15 @@ class PipelineObserver final : public Observer {
   };
 
   void complete_waiting_shuffles(const Warp& warp, Slot& slot);
+  void write_up_to(Cycle last);
   void add_completion(const TracedOperation& traced, Cycle when);
 
   const TraceLimits& limits_;
   const std::vector<std::unique_ptr<PipelineWriter>> writers_;
   bool timed_ = false;
   uint64_t next_id_ = 0;
-  Cycle latest_ = 0;
+  Cycle latest_issue_ = 0;
+  Cycle latest_completion_ = 0;
   std::vector<Event> events_;
   std::unordered_map<const Warp*, Slot> slots_;
   std::unordered_map<unsigned, unsigned> slots_of_sm_;

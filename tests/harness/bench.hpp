@@ -2,6 +2,7 @@
 #pragma once
 
 #include <deque>
+#include <functional>
 #include <initializer_list>
 #include <memory>
 #include <string>
@@ -67,12 +68,38 @@ class Sink : public Unit {
     });
   }
 
-  Inputs<Message> in{"in"};
+  ManyInputs<Message> in{"in"};
   std::vector<Message> messages;
   std::vector<Cycle> cycles;
 
  private:
   Cycle opens_ = 0;
+};
+
+/// Stands in for a unit that calls the one under test.
+class Caller : public Unit {
+ public:
+  Caller(const sc_core::sc_module_name& module_name, const Site& site)
+      : Unit(module_name, site, Stage::issue) {}
+
+  /// Cycles must not decrease from one call to the next.
+  void at(Cycle cycle, std::function<void(Cycle)> action) {
+    domain().elaborate();
+    script_.emplace_back(cycle, std::move(action));
+    wake_at(cycle);
+  }
+
+  void tick(Cycle now) override {
+    ticks.push_back(now);
+    for (; !script_.empty() && script_.front().first <= now; script_.pop_front()) {
+      script_.front().second(now);
+    }
+  }
+
+  std::vector<Cycle> ticks;
+
+ private:
+  std::deque<std::pair<Cycle, std::function<void(Cycle)>>> script_;
 };
 
 /// Build and connect everything first; then send, run and look.

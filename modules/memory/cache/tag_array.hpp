@@ -45,13 +45,18 @@ class TagArray {
   Probe probe(Line line) {
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
     if (tags_.empty()) return {line, first_way, nullptr};
+    __builtin_prefetch(&ranks_[first_way]);  // For use(), while the tags are on their way.
     // Every way is looked at, since the host could not predict where a search would stop.
     Tag* found = nullptr;
-    const uint64_t key = key_of(line);
-#pragma GCC unroll 4
-    for (Tag *tag = &tags_[first_way], *end = tag + ways_; tag != end; ++tag) {
+    const auto search = [&, key = key_of(line)](Tag* tag) {
       found = __builtin_expect_with_probability(tag->key == key, true, 0.5) ? tag : found;
+    };
+    Tag* tag = &tags_[first_way];
+    for (const Tag* end = tag + ways_ / 8 * 8; tag != end; tag += 8) {
+#pragma GCC unroll 8
+      for (unsigned way = 0; way < 8; ++way) search(tag + way);
     }
+    for (const Tag* end = tag + ways_ % 8; tag != end; ++tag) search(tag);
     return {line, first_way, found};
   }
 

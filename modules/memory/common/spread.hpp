@@ -4,6 +4,7 @@
 // hashing, each round starts at a bucket of its own, which also spreads power-of-two strides.
 #pragma once
 
+#include <algorithm>
 #include <cstdint>
 
 namespace heddle {
@@ -35,7 +36,7 @@ struct Spread {
 
   Place rotate(uint32_t bucket, uint64_t round) const {
     if (hashed) bucket += (fibonacci_hash(round) >> 32) * buckets >> 32;
-    return {bucket < buckets ? bucket : bucket - buckets, round};
+    return {std::min(bucket, bucket - buckets), round};  // Less `buckets` if it wraps round.
   }
 };
 

@@ -83,15 +83,6 @@ class BankedChannel final : public Unit, public DramTarget {
     }
   }
 
-  void list_state(WorkingSet& set) const override {
-    list_members(*this, set);
-    banks_.list_state(set);
-    for (const Queue* queue : {&reads_, &writes_}) {
-      set.add_elements(queue->locations);
-      set.add_elements(queue->transfers);
-    }
-  }
-
   void end_launch(Cycle now) override {
     refreshes_ += banks_.refresh_until(clock_at(now));
     clocks_ += clock_at(now) - std::exchange(counted_until_, clock_at(now));

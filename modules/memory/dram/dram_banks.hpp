@@ -14,7 +14,6 @@
 #include "arch/state/types.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "support/config.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -49,8 +48,6 @@ class DramBanks {
 
   /// Performs the refreshes that fell due up to `now`, and returns how many they were.
   uint64_t refresh_until(MemoryClock now);
-
-  void list_state(WorkingSet& set) const { set.add_elements(banks_); }
 
  private:
   static constexpr uint64_t kClosed = ~uint64_t{0};

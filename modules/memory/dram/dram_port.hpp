@@ -27,7 +27,7 @@ class DramPort : public Unit {
   static LinkTiming request_link(const Config& config);
   static constexpr LinkTiming kFillLink{.latency = 1};
 
-  Inputs<DramRequest> requests{"requests"};
+  ManyInputs<DramRequest> requests{"requests"};
   Outputs<DramRequest> fills{"fills"};  ///< One link for each of the controller's slices.
 
  protected:

@@ -66,7 +66,7 @@ class Hierarchy final : public MemorySystem {
     return pipe;
   }
 
-  void connect_flushes(Outputs<Flush>& flushes, Inputs<Flush>& flushed,
+  void connect_flushes(Outputs<Flush>& flushes, ManyInputs<Flush>& flushed,
                        LinkTiming timing) override {
     for (L1Cache* l1 : l1s_) {
       connect(flushes, l1->flushes, timing);

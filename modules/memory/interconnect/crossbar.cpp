@@ -62,13 +62,29 @@ Crossbar::Crossbar(const sc_core::sc_module_name& module_name, const Site& site,
 void Crossbar::end_of_elaboration() {
   input_states_.resize(inputs.count());
   output_states_.resize(outputs.count());
+  calendar_.resize(ceil_div(inputs.count(), 64) * kCalendarCycles);
 }
 
 [[gnu::flatten]] void Crossbar::tick(Cycle now) {
   std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
-  inputs.for_each_ready(now, [&](unsigned input, const Link<LineRequest>& /*link*/) {
-    if (input_states_[input].waiting_since == kNever) offer(input, now);
+  inputs.for_each_pushed([&](unsigned input) {
+    if (input_states_[input].is_idle) plan(input, now);
   });
+  for (unsigned first = 0; first < inputs.count(); first += 64) {
+    uint64_t& due = calendar_[first / 64 * kCalendarCycles + now % kCalendarCycles];
+    for (const unsigned bit : SetBits(std::exchange(due, 0))) offer(first + bit, now);
+  }
+}
+
+void Crossbar::plan(unsigned input, Cycle now) {
+  InputState& from = input_states_[input];
+  const Link<LineRequest>& link = inputs[input];
+  from.is_idle = link.empty();
+  if (from.is_idle) return;
+  const Cycle cycle = std::max(link.arrival(), from.free_at);
+  calendar_[input / 64 * kCalendarCycles + cycle % kCalendarCycles] |= uint64_t{1} << input % 64;
+  // The link wakes the crossbar when a message arrives.
+  wake_soon_if(from.free_at > now && from.free_at == cycle, cycle);
 }
 
 bool Crossbar::serve_waiters(unsigned output, Cycle now) {
@@ -84,9 +100,8 @@ bool Crossbar::serve_waiters(unsigned output, Cycle now) {
 
 void Crossbar::offer(unsigned input, Cycle now) {
   InputState& from = input_states_[input];
-  if (now < from.free_at) {
-    wake_at(from.free_at);
-    return;
+  if (!inputs[input].ready(now)) [[unlikely]] {
+    return plan(input, now);  // It is due in a later turn of the calendar.
   }
   const LineRequest& message = inputs[input].front();
   const unsigned output = direction_ == Direction::replies
@@ -109,18 +124,22 @@ void Crossbar::offer(unsigned input, Cycle now) {
 bool Crossbar::has_room(unsigned output, Cycle now) {
   const Cycle free_at = output_states_[output].free_at;
   if (free_at < now + queue_flits_) return outputs[output].can_push(now);
-  wake_at(free_at - queue_flits_ + 1);
+  wake_from_tick(now, free_at - queue_flits_ + 1);
   return false;
 }
 
 void Crossbar::forward(unsigned input, unsigned output, Cycle now) {
-  const LineRequest message = inputs[input].pop(now);
+  Link<LineRequest>& link = inputs[input];
+  const LineRequest& message = link.front();
   const unsigned flits = flits_of(message);
   Cycle& output_free_at = output_states_[output].free_at;
   output_free_at = std::max(output_free_at, now) + flits;
   outputs[output].push(now, message, output_free_at - 1 - now);
+  link.pop(now);
+  link.prefetch_for_pop();
+  outputs[output].prefetch_for_push();
   input_states_[input].free_at = now + flits;
-  if (inputs[input].ready(now)) wake_at(now + flits);
+  plan(input, now);
   ++messages_;
   flits_ += flits;
 }

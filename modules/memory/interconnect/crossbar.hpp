@@ -29,16 +29,18 @@ class Crossbar : public Unit {
   void tick(Cycle now) override;
   void end_launch(Cycle now) override;
 
-  Inputs<LineRequest> inputs{"inputs"};
+  ManyInputs<LineRequest> inputs{"inputs"};
   Outputs<LineRequest> outputs{"outputs"};
 
  private:
   static constexpr unsigned kNone = ~0U;
+  static constexpr Cycle kCalendarCycles = 256;
 
   struct InputState {
     Cycle free_at = 0;
     Cycle waiting_since = kNever;
     unsigned next_waiter = kNone;  ///< For the same output.
+    bool is_idle = true;           ///< Neither waiting nor in the calendar.
   };
 
   struct OutputState {
@@ -50,6 +52,8 @@ class Crossbar : public Unit {
   void end_of_elaboration() override;
   /// Returns whether none is left.
   bool serve_waiters(unsigned output, Cycle now);
+  /// Enters the input in the calendar, for when its next message can go.
+  void plan(unsigned input, Cycle now);
   void offer(unsigned input, Cycle now);
   bool has_room(unsigned output, Cycle now);
   void forward(unsigned input, unsigned output, Cycle now);
@@ -62,6 +66,9 @@ class Crossbar : public Unit {
 
   std::vector<InputState> input_states_;
   std::vector<OutputState> output_states_;
+  /// For each 64 inputs, a ring with their bits by cycle. The SMs send far ahead of the crossbar's
+  /// time, so polling the links that hold a message would mostly be in vain.
+  std::vector<uint64_t> calendar_;
   std::vector<unsigned> contested_;  ///< The outputs that have waiters.
 
   Counter messages_;

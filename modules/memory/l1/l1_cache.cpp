@@ -91,7 +91,11 @@ void L1Cache::list_state(WorkingSet& set) const {
 
 void L1Cache::receive(const LineRequest& reply, Cycle now) {
   const auto complete = [&](PendingAccess* access) {
-    answered->push(now, {access, 1, reply.source}, result_delay(access->message, latency_));
+    access->farthest = std::max(access->farthest, reply.source);
+    if (++access->answered != access->sent) return;
+    answered->push(now, {access, access->answered, access->farthest},
+                   result_delay(access->message, latency_));
+    access->sent = access->answered = 0;
   };
   if (reply.kind == RequestKind::uniform) {
     uniform_fills->push(now, reply);
@@ -112,7 +116,7 @@ Counter* L1Cache::serve_requests(Cycle now) {
   for (; requests->ready(now); requests->pop(now)) {
     const LineRequest& request = requests->front();
     if (request.access != current_ && now < free_at_) {
-      wake_at(free_at_);
+      wake_from_tick(now, free_at_);
       return &bank_stalls_;
     }
     const bool looks_up = request.kind == RequestKind::load && !bypasses_l1(request);
@@ -145,6 +149,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
   merged_sectors_ += sector_count(merged);
   missed_sectors_ += sector_count(missed);
   misses_.wait(misses_.expect(entry, request.line, missed), awaited, request.access);
+  ++request.access->sent;
   if (missed != 0) {
     LineRequest fetch = request;
     fetch.access = nullptr;
@@ -165,6 +170,7 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
     sent.access = nullptr;
     note_hit(start);
   }
+  if (sent.access != nullptr) ++sent.access->sent;
   to_l2->push(now, sent, start - now);
   (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
   update_tags(request);

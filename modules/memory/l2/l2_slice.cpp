@@ -105,7 +105,7 @@ void L2Slice::connect_to_twin(L2Slice& twin) {
     }
   });
   send_victim(now);
-  while (twin_tells_->ready(now)) hear_from_twin(twin_tells_->pop(now));
+  while (interleaving_.is_split() && twin_tells_->ready(now)) hear_from_twin(twin_tells_->pop(now));
   stalls_.charge(serve(now), now);
 }
 
@@ -127,9 +127,9 @@ Counter* L2Slice::serve(Cycle now) {
     if (!replies->can_push(now)) return &interconnect_stalls_;
     replies->push(now, relayed_.front());
   }
-  while (!filled_.empty() || requests->ready(now) || twin_asks_->ready(now)) {
+  while (!filled_.empty() || requests->ready(now) || twin_is_asking(now)) {
     if (const Cycle free_at = port_free_at_ / kTicksPerCycle; now < free_at) {
-      wake_at(free_at);
+      wake_from_tick(now, free_at);
       return &port_stalls_;
     }
     if (!replies->can_push(now)) return &interconnect_stalls_;
@@ -145,10 +145,10 @@ Counter* L2Slice::serve(Cycle now) {
 
 /// The twin's requests pass one that is stuck, which may be waiting for the twin.
 Counter* L2Slice::take_oldest(Cycle now) {
-  if (requests->arrival() < twin_asks_->arrival()) {
+  if (!interleaving_.is_split() || requests->arrival() < twin_asks_->arrival()) {
     Counter* obstacle = take(requests, now);
     if (obstacle == nullptr) ++requests_;
-    if (obstacle == nullptr || !twin_asks_->ready(now)) return obstacle;
+    if (obstacle == nullptr || !twin_is_asking(now)) return obstacle;
   }
   return take(twin_asks_, now);
 }
@@ -175,7 +175,7 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
   auto* entry = read != 0 ? misses_.find(line) : nullptr;
   const Sectors pending = entry != nullptr ? entry->pending() : 0;
   const Sectors absent = ~(probe.valid() | pending);
-  const Sectors fetched = fetch_unit_of(read & absent) & absent;
+  const Sectors fetched = (read & absent) != 0 ? fetch_unit_of(read & absent) & absent : 0;
   const Sectors awaited = read & (pending | fetched);
 
   if (awaited != 0 && !can_wait(misses_, entry)) return &register_stalls_;
@@ -290,6 +290,7 @@ void L2Slice::reply(const LineRequest& request, Cycle now) {
   }
   hold_port(now, time);
   (is_from_twin(request) ? tell_twin_ : replies)->push(now, request, delay);
+  replies->prefetch_for_push();
 }
 
 void L2Slice::hold_port(Cycle now, Ticks time) {

@@ -32,11 +32,6 @@ class L2Slice : public Unit {
   L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override {
-    list_members(*this, set);
-    tags_.list_state(set);
-    misses_.list_state(set);
-  }
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
   /// Makes the links from this slice to `twin`.
@@ -52,7 +47,7 @@ class L2Slice : public Unit {
   /// These have a link for each channel of the slice's controller.
   Outputs<DramRequest> reads{"reads"};
   Outputs<DramRequest> write_backs{"write_backs"};
-  Inputs<DramRequest> fills{"fills"};
+  ManyInputs<DramRequest> fills{"fills"};
 
  private:
   /// The port's time is kept in 256ths of a cycle, as its rate need not be whole.
@@ -70,6 +65,9 @@ class L2Slice : public Unit {
   Counter* pass_to_twin(const LineRequest& request, Line line, Cycle now);
 
   void hear_from_twin(const LineRequest& message);
+  bool twin_is_asking(Cycle now) const {
+    return interleaving_.is_split() && twin_asks_->ready(now);
+  }
   bool is_from_twin(const LineRequest& request) const {
     return !interleaving_.is_near(index_, request.sm);
   }

@@ -32,17 +32,17 @@ class LineGroups {
   LineGroups(const Address* addresses, LaneMask lanes, unsigned bytes) {
     const uint32_t lane_words = low_bits(ceil_div(bytes, sizeof(Word)));
     // Neighbouring lanes mostly share a line, so a whole run of them is added at once.
-    Group run{addresses[lanes.lowest()] / kLineBytes, 0, 0};
-    for (const unsigned lane : lanes) {
-      const Address address = addresses[lane];
-      if (address / kLineBytes != run.line) {
-        add(run);
-        run = {address / kLineBytes, 0, 0};
+    for (uint64_t rest = lanes.bits(); rest != 0;) {
+      const uint64_t from = rest;
+      const Line line = addresses[std::countr_zero(rest)] / kLineBytes;
+      uint32_t words = 0;
+      for (; rest != 0; rest &= rest - 1) {
+        const Address offset = addresses[std::countr_zero(rest)] - line * kLineBytes;
+        if (offset >= kLineBytes) break;
+        words |= lane_words << offset / sizeof(Word);
       }
-      run.lanes |= uint64_t{1} << lane;
-      run.words |= lane_words << address % kLineBytes / sizeof(Word);
+      add({line, from ^ rest, words});
     }
-    add(run);
   }
 
   std::span<const Group> all() const { return {groups_.data(), count_}; }
@@ -101,9 +101,11 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
   return std::popcount(seen[0]) + std::popcount(seen[1]);
 }
 
-LineRequest& append(const LineGroups::Group& group, const LineRequest& model,
-                    std::vector<LineRequest>& requests) {
-  LineRequest& request = requests.emplace_back(model);
+[[gnu::always_inline]] inline LineRequest& append(const LineGroups::Group& group,
+                                                  const LineRequest& model,
+                                                  std::vector<LineRequest>& requests) {
+  requests.push_back(model);
+  LineRequest& request = requests.back();
   request.line = group.line;
   request.words = group.words;
   request.sectors = sectors_of(group.words);

@@ -98,7 +98,7 @@ void LoadStoreUnit::list_state(WorkingSet& set) const {
     busy_cycles_ += free_at_ - now;
     if (has_unsent_ && !send_requests(now)) return;
   }
-  if (accesses.next_ready(now, 0) != accesses.count()) wake_at(free_at_);
+  if (accesses.next_ready(now, 0) != accesses.count()) wake_from_tick(now, free_at_);
 }
 
 bool LoadStoreUnit::Outbox::drain(const Output<LineRequest>& link, Cycle now) {

@@ -9,8 +9,6 @@ const IntegerParameter kQueue{"load_store.queue",
                               "lines",
                               "Requests that wait between the load/store unit and each cache"};
 
-constexpr LinkTiming kSameCycle{.latency = 0};
-
 }  // namespace
 
 MemoryPipe::MemoryPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
@@ -21,8 +19,8 @@ MemoryPipe::MemoryPipe(const sc_core::sc_module_name& module_name, const Site& s
       collector_("collector", site, pending_) {
   for (const MemoryClient& client : clients) {
     connect(client.accesses, load_store_.accesses, client.access_timing);
-    connect(load_store_.shared_results, client.results, kSameCycle);
-    connect(collector_.results, client.results, kSameCycle);
+    connect(load_store_.shared_results, client.results, client.result_timing);
+    connect(collector_.results, client.results, client.result_timing);
   }
   collect_from(load_store_.shared_parts);
   collect_from(load_store_.empty_accesses);
@@ -34,7 +32,7 @@ void MemoryPipe::serve_with(Input<LineRequest>& data, Input<LineRequest>& consta
 }
 
 void MemoryPipe::collect_from(Output<Completion>& completions) {
-  connect(completions, collector_.completions, kSameCycle);
+  connect(completions, collector_.completions, {.latency = 0});
 }
 
 }  // namespace heddle

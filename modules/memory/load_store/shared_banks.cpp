@@ -4,6 +4,8 @@
 #include <array>
 #include <bit>
 
+#include "arch/isa/context.hpp"
+
 namespace heddle {
 namespace {
 
@@ -41,15 +43,23 @@ bool is_conflict_free(const Elements& elements, LaneMask lanes) {
   return differences == 0;
 }
 
-unsigned busiest_bank(const Elements& elements, LaneMask lanes, bool broadcasts) {
+/// Each lane of an atomic takes a pass of its own.
+unsigned most_lanes_in_a_bank(const Elements& elements, LaneMask lanes) {
+  std::array<uint8_t, kMaxBanks> served{};
+  for (const unsigned lane : lanes) ++served[elements.group(elements.of(lane))];
+  uint8_t most = 0;
+  for (const uint8_t count : served) most = count > most ? count : most;
+  return most;
+}
+
+unsigned most_elements_in_a_bank(const Elements& elements, LaneMask lanes) {
+  if (is_conflict_free(elements, lanes)) return 1;
   std::array<LaneMask, kMaxBanks> served{};
   unsigned most = 0;
   for (const unsigned lane : lanes) {
     LaneMask& rivals = served[elements.group(elements.of(lane))];
     bool is_new = true;
-    if (broadcasts) {
-      for (const unsigned rival : rivals) is_new &= elements.of(rival) != elements.of(lane);
-    }
+    for (const unsigned rival : rivals) is_new &= elements.of(rival) != elements.of(lane);
     if (is_new) rivals |= LaneMask::only(lane);
     most = std::max(most, rivals.count());
   }
@@ -62,19 +72,28 @@ bool neighbours_agree(const Footprint& footprint) {
   const Address* addresses = footprint.addresses.data();
   constexpr uint64_t kLower = kDistance == 1 ? 0x5555'5555'5555'5555 : 0x3333'3333'3333'3333;
   const uint64_t lanes = footprint.shared.bits();
-  for (const unsigned lane : SetBits(lanes & lanes >> kDistance & kLower)) {
-    if (addresses[lane] != addresses[lane + kDistance]) return false;
+  Address differences = 0;
+  if (footprint.shared == kUsualLanes) {
+#pragma GCC unroll 32
+    for (unsigned lane = 0; lane < kUsualWidth; ++lane) {
+      if ((lane & kDistance) == 0) differences |= addresses[lane] ^ addresses[lane + kDistance];
+    }
+    return differences == 0;
   }
-  return true;
+  for (const unsigned lane : SetBits(lanes & lanes >> kDistance & kLower)) {
+    differences |= addresses[lane] ^ addresses[lane + kDistance];
+  }
+  return differences == 0;
 }
 
 }  // namespace
 
 SharedBanks::SharedBanks(const Config& config)
     : word_shift_(std::countr_zero(config[kBankWidth])),
-      row_shift_(word_shift_ + std::countr_zero(config[kBanks])) {}
+      row_shift_(word_shift_ + std::countr_zero(config[kBanks])),
+      first_phase_(LaneMask::first(config[kBanks])) {}
 
-SharedBanks::Cost SharedBanks::cost(const Footprint& footprint, bool is_atomic) const {
+SharedBanks::Cost SharedBanks::count_passes(const Footprint& footprint, bool is_atomic) const {
   const unsigned shift = std::max<unsigned>(word_shift_, std::countr_zero(footprint.bytes));
   const Elements elements{footprint.addresses.data(), shift,
                           shift < row_shift_ ? 1U << (row_shift_ - shift) : 1};
@@ -94,10 +113,14 @@ SharedBanks::Cost SharedBanks::cost(const Footprint& footprint, bool is_atomic) 
   for (unsigned first = 0; first < std::bit_width(footprint.shared.bits()); first += phase_lanes) {
     const LaneMask lanes = footprint.shared & LaneMask::first(phase_lanes) << first;
     if (lanes.none()) continue;
-    const bool takes_one_pass = is_simple || (!is_atomic && is_conflict_free(elements, lanes));
+    unsigned passes = 1;
+    if (is_atomic) {
+      passes = most_lanes_in_a_bank(elements, lanes);
+    } else if (!is_simple) {
+      passes = most_elements_in_a_bank(elements, lanes);
+    }
     total.phases += rows_per_lane;
-    total.passes +=
-        rows_per_lane * (takes_one_pass ? 1 : busiest_bank(elements, lanes, !is_atomic));
+    total.passes += rows_per_lane * passes;
   }
   return total;
 }

@@ -21,13 +21,22 @@ class SharedBanks {
   explicit SharedBanks(const Config& config);
 
   /// Atomics have no broadcast: lanes on the same word take turns.
-  Cost cost(const Footprint& footprint, bool is_atomic) const;
+  Cost cost(const Footprint& footprint, bool is_atomic) const {
+    // The commonest case: a word or less for each lane, a bank for each, and all in one row.
+    const bool is_one_pass = !is_atomic && footprint.bytes <= 1U << word_shift_ &&
+                             first_phase_.contains(footprint.shared) &&
+                             footprint.varying_bits >> row_shift_ == 0;
+    return is_one_pass ? Cost{1, 1} : count_passes(footprint, is_atomic);
+  }
 
   unsigned row_bytes() const { return 1U << row_shift_; }
 
  private:
-  unsigned word_shift_;  ///< log2 of a bank's width.
-  unsigned row_shift_;   ///< log2 of the width of all banks.
+  Cost count_passes(const Footprint& footprint, bool is_atomic) const;
+
+  unsigned word_shift_;   ///< log2 of a bank's width.
+  unsigned row_shift_;    ///< log2 of the width of all banks.
+  LaneMask first_phase_;  ///< Of an access of single words.
 };
 
 }  // namespace heddle

@@ -15,6 +15,11 @@ struct PendingAccess {
   Cycle accepted = 0;
   uint32_t parts = 0;  ///< Still to complete: its lines, and its lanes in shared memory as one.
   bool is_global_load = false;
+
+  // For the L1, which reports together the lines that had to wait for L2.
+  DataSource farthest = DataSource::l1;
+  uint16_t sent = 0;
+  uint16_t answered = 0;
 };
 
 /// One for each SM.

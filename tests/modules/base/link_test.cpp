@@ -2,6 +2,7 @@
 #include <sysc/communication/sc_port.h>
 #include <sysc/kernel/sc_simcontext.h>
 
+#include "modules/base/call.hpp"
 #include "tests/harness/bench.hpp"
 
 namespace heddle::test {
@@ -107,6 +108,30 @@ TEST(Connect, WithAProcessPerUnitEachPortIsABoundSystemcPort) {
   const auto* port = dynamic_cast<sc_core::sc_port_base*>(sc_core::sc_find_object("unit0.out"));
   ASSERT_NE(port, nullptr);
   EXPECT_EQ(port->get_interface(), source.out.operator->());
+}
+
+struct Service : sc_core::sc_interface {};
+
+struct Server : CalledUnit, Service {
+  Server(const sc_core::sc_module_name& module_name, const Site& site)
+      : CalledUnit(module_name, site, Stage::execute) {}
+  Call<Service> next{"next"};
+};
+
+TEST(Connect, WithAProcessPerUnitACallGoesThroughASystemcPortToo) {
+  Bench bench({"simulator.process_per_unit=true"});
+  auto& server = bench.add<Server>();
+  connect(server.next, server);
+  bench.run();
+  const auto* port = dynamic_cast<sc_core::sc_port_base*>(sc_core::sc_find_object("unit0.next"));
+  ASSERT_NE(port, nullptr);
+  EXPECT_EQ(port->get_interface(), &*server.next);
+}
+
+TEST(Connect, RefusesACallToAnotherPartition) {
+  Bench bench;
+  Server far("far", bench.domain.new_site());
+  EXPECT_THROW(connect(bench.add<Server>().next, far), std::logic_error);
 }
 
 TEST(Connect, RefusesALinkWithoutLatencyToAnEarlierStage) {

@@ -12,37 +12,40 @@ using testing::ElementsAre;
 struct DecodeBench : Bench {
   using Bench::Bench;
 
-  void send(std::initializer_list<uint32_t> counts) {
-    for (const uint32_t count : counts) in.send(0, {.count = count});
+  /// Offers the bundles all in cycle 0.
+  void send(std::initializer_list<unsigned> counts) {
+    for (const unsigned count : counts) {
+      const Decoding::Turn turn = decode.decode(count, 0);
+      started.push_back(turn.start);
+      buffered.push_back(turn.buffered_at);
+    }
   }
 
   Decode& decode = add<Decode>();
-  Source<Bundle>& in = drive(decode.fetched);
-  Sink<Bundle>& out = watch(decode.decoded, decode.output_timing());
+  std::vector<Cycle> started;
+  std::vector<Cycle> buffered;
 };
 
 TEST(Decode, IsPipelined) {
   DecodeBench bench({"decode.latency=5"});
   bench.send({4, 4, 4});
-  bench.run();
-  EXPECT_THAT(bench.out.cycles, ElementsAre(5, 6, 7));
+  EXPECT_THAT(bench.buffered, ElementsAre(5, 6, 7));
 }
 
-TEST(Decode, ABundleWiderThanTheDecoderTakesSeveralCycles) {
+TEST(Decode, ABundleWiderThanTheDecoderTakesSeveralCyclesAndHoldsUpTheNext) {
   DecodeBench bench({"decode.width=2"});
   bench.send({5, 1, 4});
   const Statistics counters = bench.run();
-  EXPECT_THAT(bench.out.cycles, ElementsAre(3, 4, 6));
+  EXPECT_THAT(bench.started, ElementsAre(0, 3, 4));
+  EXPECT_THAT(bench.buffered, ElementsAre(3, 4, 6));
   EXPECT_EQ(counters["decode.busy_cycles"], 6);
   EXPECT_EQ(counters["decode.instructions"], 10);
 }
 
-TEST(Decode, StopsWhenItsPipelineIsFull) {
-  DecodeBench bench;  // With a latency of 1 it holds three bundles.
-  bench.out.hold_until(20);
-  bench.send({1, 1, 1, 1, 1});
-  bench.run();
-  EXPECT_THAT(bench.out.cycles, ElementsAre(20, 20, 20, 22, 23));
+TEST(Decode, StartsNoBundleBeforeItIsOffered) {
+  DecodeBench bench;
+  bench.send({1});
+  EXPECT_EQ(bench.decode.decode(1, 20).buffered_at, 21);
 }
 
 }  // namespace

@@ -1,5 +1,5 @@
-// The whole-warp paths of loads, stores, the coalescer and the banks, against the lane-by-lane ones
-// that simulator.vectorize=false leaves.
+// The whole-warp paths of loads, stores, shuffles, the coalescer and the banks, against the
+// lane-by-lane ones that simulator.vectorize=false leaves.
 #include <fmt/core.h>
 #include <gmock/gmock.h>
 
@@ -50,6 +50,25 @@ std::string random_copy(std::mt19937& random) {
                                  fmt::arg("value", typed.substr(typed.find(' ')))));
 }
 
+/// Each lane has its own offset and segment, hashed from the words at `a`.
+std::string scrambled_shuffle(const char* mode) {
+  return kernel_with(fmt::format(R"(
+    mul.wide.u32 %rd0, %tid.x, 8;
+    ld.param.u64 %rd1, [a];
+    ld.param.u64 %rd2, [b];
+    add.u64 %rd1, %rd1, %rd0;
+    add.u64 %rd2, %rd2, %rd0;
+    ld.global.v2.u32 {{%r1, %r2}}, [%rd1];
+    mul.hi.u32 %r1, %r1, 0x9e3779b9;
+    mul.hi.u32 %r2, %r2, 0x7f4a7c15;
+    mul.lo.u32 %r2, %r2, %r1;
+    shfl.sync.{}.b32 %r1|%p1, %r1, %r1, %r2, -1;
+    selp.u32 %r2, 1, 0, %p1;
+    st.global.v2.u32 [%rd2], {{%r1, %r2}};
+    ret;)",
+                                 mode));
+}
+
 auto outcome(TestGpu& gpu, const std::string& ptx) {
   std::vector<uint32_t> words(kWords);
   std::iota(words.begin(), words.end(), 0x01020304);
@@ -72,6 +91,16 @@ TEST(AccessShortcuts, ChangeNoValueAndNoCounter) {
       const std::string ptx = random_copy(random);
       ASSERT_EQ(outcome(quick, ptx), outcome(plain, ptx)) << variation << ptx;
     }
+  }
+}
+
+TEST(ShuffleShortcut, ChangesNoValueAndNoCounter) {
+  const Settings machine{"shuffle.topology=butterfly"};
+  TestGpu quick(machine);
+  TestGpu plain(machine + Settings{"simulator.vectorize=false"});
+  for (const char* mode : {"up", "down", "bfly", "idx"}) {
+    const std::string ptx = scrambled_shuffle(mode);
+    EXPECT_EQ(outcome(quick, ptx), outcome(plain, ptx)) << mode;
   }
 }
 

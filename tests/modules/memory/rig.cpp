@@ -122,6 +122,7 @@ Rig::Rig(const Settings& settings)
       clients.push_back({issue->accesses,
                          {.latency = 0, .capacity = 2},
                          write_back->results,
+                         {.latency = 0},
                          issue->code_misses,
                          issue->code_fills});
       schedulers_.push_back(issue.get());

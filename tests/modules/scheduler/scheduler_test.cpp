@@ -139,13 +139,27 @@ TEST(Scheduler, TooFewBanksAreNamedAsTheCause) {
 TEST(Scheduler, ThePolicyDecidesTheOrder) {
   const std::string body = independent(3, "neg.f32");
   const auto first_six = [&](const std::string& policy) {
-    const std::vector<unsigned> order =
-        IssueLog(body, kWide + Settings{"scheduler.policy=" + policy}, warps(2)).warps();
+    // One bundle fills a buffer, so warp 1 has its instructions a cycle after warp 0.
+    const Settings settings = kWide + Settings{"fetch.width=8", "scheduler.policy=" + policy};
+    const std::vector<unsigned> order = IssueLog(body, settings, warps(2)).warps();
     return std::vector(order.begin(), order.begin() + 6);
   };
   EXPECT_THAT(first_six("lrr"), ElementsAre(0, 1, 0, 1, 0, 1));
   // Warp 0's first store waits until cycle 9 for its value, so warp 1 takes over in cycle 8.
   EXPECT_THAT(first_six("gto"), ElementsAre(0, 0, 0, 1, 1, 1));
+}
+
+TEST(Scheduler, ServesMoreWarpsThanFitInAWord) {
+  // The unit takes an operation every other cycle.
+  const IssueLog run("mov.u32 %r1, 1; add.u32 %r1, %r1, 1; ret;",
+                     {"warp.width=1", "warp.logical_width=1", "lanes.int=0.5", "latency.int=1000",
+                      "register_file.collectors=1", "scheduler.policy=oldest"},
+                     {.grid = {}, .block = {150}});
+  const std::vector<Cycle> moves = run.cycles_at(0);
+  ASSERT_EQ(moves.size(), 150);
+  // Each takes the collector a cycle after the one before has started.
+  for (size_t warp = 1; warp < 150; ++warp) ASSERT_EQ(moves[warp], 5 + 2 * warp - 1) << warp;
+  EXPECT_EQ(run.cycles_at(1).back(), 5 + 2 * 149 + 1000);
 }
 
 TEST(Scheduler, ACapLetsOnlyTheOldestWarpsIssueButPassesOverABarrier) {

@@ -1,8 +1,9 @@
-// The scheduler between scripted neighbours, with only its operand collectors real.
+// The scheduler between scripted neighbours.
 #include <gmock/gmock.h>
 
+#include <deque>
+
 #include "arch/execution/rendezvous.hpp"
-#include "modules/register_file/operand_collectors.hpp"
 #include "modules/scheduler/scheduler.hpp"
 #include "tests/harness/bench.hpp"
 #include "tests/harness/gpu.hpp"
@@ -12,23 +13,60 @@ namespace {
 
 using testing::ElementsAre;
 
+/// Every unit that the scheduler calls. Each kind of answer comes from a list.
+struct Neighbours : CalledUnit, InstructionSupply, BranchResolution, Operands {
+  Neighbours(const sc_core::sc_module_name& module_name, const Site& site)
+      : CalledUnit(module_name, site, Stage::operands) {}
+
+  template <class Answer>
+  static Answer next(std::deque<Answer>& answers, Answer otherwise) {
+    if (answers.empty()) return otherwise;
+    const Answer answer = answers.front();
+    answers.pop_front();
+    return answer;
+  }
+
+  Supply supply() { return next(supplies, {kNever, 0}); }
+  Supply start(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
+  Supply advance(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
+  Supply flush(StreamId /*stream*/, Pc pc, Cycle now) override {
+    flushes.emplace_back(now, pc);
+    return supply();
+  }
+
+  Cycle resolve(const ControlEvent& /*event*/, Cycle now) override { return now + 4; }
+
+  bool has_own_unit(Pipe pipe) const override { return pipe <= Pipe::tensor; }
+  Cycle run(const Operation& operation, Cycle now) override {
+    issued.push_back(now);
+    room_at_[static_cast<size_t>(operation.pipe)] = next(room, now + 1);
+    return next(usable, now + 1);
+  }
+  void send(const InFlight& /*message*/, Cycle now) override { issued.push_back(now); }
+  Cycle write_back(const Operation& /*operation*/, Cycle now) override { return next(usable, now); }
+  void set_backlog(Cycle until) { backlog_until_ = until; }
+
+  std::deque<Supply> supplies;
+  std::deque<Cycle> usable;
+  std::deque<Cycle> room;
+  std::vector<Cycle> issued;
+  std::vector<std::pair<Cycle, Pc>> flushes;
+};
+
 /// One warp of a kernel, which starts in cycle 0.
 struct SchedulerBench : Bench {
-  explicit SchedulerBench(const std::string& body, const Settings& settings = {})
-      : Bench(kTinyMachine + settings), grid(host.prepare(kernel_with(body)), environment) {
-    connect(scheduler.issued, collectors.issued, {.latency = 0});
-    connect(collectors.backlog, scheduler.bank_backlog);
-    for (unsigned pipe = 1; pipe < static_cast<unsigned>(Pipe::control); ++pipe) {
-      watch(collectors.collected, collectors.output_timing());
-    }
-    scheduler.collectors.watch(collectors.collected);
-    drive(scheduler.guards);
+  explicit SchedulerBench(const std::string& body)
+      : Bench(kTinyMachine),
+        grid(host.prepare(kernel_with(body), {.grid = {}, .shared = 4}), environment) {
+    connect(scheduler.fetch, units);
+    connect(scheduler.simt_stack, units);
+    connect(scheduler.register_file, units);
     block.start(0, 0);
-    domain.begin_launch({grid, 0, 1, 0, &executor});
+    domain.begin_launch({grid, 0, 1, 0, 1, &executor});
     starts.send(0, {block.block.warps.data(), {&block}, 0});
   }
 
-  void complete(Cycle cycle, Pc pc) { completed.send(cycle, {&grid.program.operations[pc]}); }
+  void complete(Cycle cycle, Pc pc) { results.send(cycle, {&grid.program.operations[pc]}); }
 
   TestGpu host;
   Environment environment{config, host.device.memory(), {}, {}};
@@ -37,68 +75,92 @@ struct SchedulerBench : Bench {
   RunningBlock block{grid};
 
   Scheduler& scheduler = add<Scheduler>(0U);
-  OperandCollectors& collectors = add<OperandCollectors>();
-  Sink<InFlight>& integer_pipe = watch(collectors.collected, collectors.output_timing());
+  Neighbours& units = add<Neighbours>();
   Source<WarpStart>& starts = drive(scheduler.starts);
-  Source<Bundle>& decoded = drive(scheduler.decoded);
-  Source<InFlight>& completed = drive(scheduler.completed);
-  Source<Resolved>& resolved = drive(scheduler.resolved);
+  Source<Fetched>& fetched = drive(scheduler.fetched);
+  Source<InFlight>& results = drive(scheduler.results);
   Source<Release>& releases = drive(scheduler.releases);
-  Sink<FetchRequest>& fetch = watch(scheduler.fetch_requests);
-  Sink<ControlEvent>& control = watch(scheduler.control_events);
   Sink<Arrival>& arrivals = watch(scheduler.arrivals);
   Sink<WarpDone>& finishes = watch(scheduler.finishes);
 };
 
 constexpr const char* kTwoMoves = "mov.u32 %r1, 1; mov.u32 %r2, 2; add.u32 %r3, %r1, %r2; ret;";
+constexpr const char* kLoad = "ld.shared.u32 %r1, [0]; add.u32 %r2, %r1, 1; ret;";
 
-TEST(SchedulerAlone, IssuesOnceTheInstructionAndAllItsOperandsHaveCome) {
+TEST(SchedulerAlone, IssuesOnceTheInstructionAndTheLastOfItsOperandsHaveCome) {
+  // On either side of the horizon of the ReadyStreams, and of the clock's timing wheel.
+  for (const Cycle last : {20, 37, 38, 39, 261, 262, 263, 5000}) {
+    SchedulerBench bench(kTwoMoves);
+    bench.units.supplies = {{5, 3}};
+    bench.units.usable = {last, 12};
+    const Statistics counters = bench.run(last + 1);
+    EXPECT_THAT(bench.units.issued, ElementsAre(5, 6, last));
+    EXPECT_EQ(counters["issue_slots.stalls.instruction_fetch"], 5);
+    EXPECT_EQ(counters["issue_slots.stalls.execution_dependency"], last - 7);
+    ASSERT_EQ(bench.grid.profile.stalls[2].size(), 1);
+    EXPECT_EQ(bench.grid.profile.stalls[2][0].producer, 0);
+  }
+}
+
+TEST(SchedulerAlone, WaitsForFetchToSayWhenAMissIsOver) {
   SchedulerBench bench(kTwoMoves);
-  bench.decoded.send(5, {.stream = 0, .epoch = 1, .count = 3});
-  bench.complete(12, 1);
-  bench.complete(20, 0);
-  const Statistics counters = bench.run(21);
-  EXPECT_EQ(bench.fetch.cycles.at(0), 0);
-  EXPECT_THAT(bench.integer_pipe.cycles, ElementsAre(5, 6, 20));
-  EXPECT_EQ(counters["issue_slots.stalls.instruction_fetch"], 5);
-  EXPECT_EQ(counters["issue_slots.stalls.execution_dependency"], 13);
+  bench.units.supplies = {{5, 1}};
+  bench.fetched.send(30, {0, {32, 2}});
+  EXPECT_EQ(bench.run(33)["issue_slots.stalls.instruction_fetch"], 5 + 26);
+  EXPECT_THAT(bench.units.issued, ElementsAre(5, 32));
 }
 
-TEST(SchedulerAlone, WaitsForAFreeCollector) {
-  SchedulerBench bench(kTwoMoves, {"register_file.collectors=1"});
-  bench.integer_pipe.hold_until(10);
-  bench.decoded.send(5, {.stream = 0, .epoch = 1, .count = 2});
-  // The collector that is emptied in cycle 10 is free in cycle 11.
-  EXPECT_EQ(bench.run(12)["issue_slots.stalls.execution_busy"], 5);
-  EXPECT_THAT(bench.integer_pipe.cycles, ElementsAre(10, 11));
+TEST(SchedulerAlone, WaitsForAFreeCollectorAndNamesTheBanksWhileTheyAreBacklogged) {
+  for (const Cycle room : {11, 1000}) {
+    SchedulerBench bench(kTwoMoves);
+    bench.units.supplies = {{5, 2}};
+    bench.units.room = {room};
+    bench.units.set_backlog(8);
+    const Statistics counters = bench.run(room + 1);
+    EXPECT_THAT(bench.units.issued, ElementsAre(5, room));
+    EXPECT_EQ(counters["issue_slots.stalls.register_banks"], 2);
+    EXPECT_EQ(counters["issue_slots.stalls.execution_busy"], room - 8);
+  }
 }
 
-TEST(SchedulerAlone, ATakenBranchDropsWhatWasFetchedBeforeIt) {
+TEST(SchedulerAlone, ALoadsWaitForAWritePortIsPartOfItsDependency) {
+  SchedulerBench bench(kLoad);
+  bench.units.supplies = {{5, 2}};
+  bench.units.usable = {43};
+  bench.complete(40, 0);
+  EXPECT_EQ(bench.run(44)["issue_slots.stalls.memory_dependency"], 43 - 6);
+  EXPECT_THAT(bench.units.issued, ElementsAre(5, 43));
+}
+
+TEST(SchedulerAlone, ATakenBranchFlushesTheBufferWhenItIsResolved) {
   SchedulerBench bench("bra OVER; mov.u32 %r1, 1; OVER: mov.u32 %r2, 2; ret;");
-  bench.decoded.send(5, {.stream = 0, .epoch = 1, .count = 1});
-  bench.decoded.send(6, {.stream = 0, .epoch = 1, .count = 3});
-  bench.resolved.send(9, {0});
-  bench.decoded.send(14, {.stream = 0, .epoch = 2, .count = 1});
+  bench.units.supplies = {{5, 4}, {14, 3}};
   EXPECT_EQ(bench.run(15)["issue_slots.stalls.branch"], 3);
-  EXPECT_THAT(bench.control.cycles, ElementsAre(5));
-  EXPECT_THAT(bench.integer_pipe.cycles, ElementsAre(14));
+  EXPECT_THAT(bench.units.flushes, ElementsAre(std::pair(9, 2)));
+  EXPECT_THAT(bench.units.issued, ElementsAre(14));
 }
 
 TEST(SchedulerAlone, ABarrierHoldsTheWarpUntilItsRelease) {
   SchedulerBench bench("bar.sync 0; mov.u32 %r1, 1; ret;");
-  bench.decoded.send(5, {.stream = 0, .epoch = 1, .count = 2});
+  bench.units.supplies = {{5, 2}};
   bench.releases.send(30, {0, LaneMask::first(32)});
   EXPECT_EQ(bench.run(31)["issue_slots.stalls.barrier"], 24);
   EXPECT_THAT(bench.arrivals.cycles, ElementsAre(5));
-  EXPECT_THAT(bench.integer_pipe.cycles, ElementsAre(30));
+  EXPECT_THAT(bench.units.issued, ElementsAre(30));
 }
 
 TEST(SchedulerAlone, AnExitedWarpIsDoneOnlyWhenItsOperationsAre) {
-  SchedulerBench bench("mov.u32 %r1, 1; ret;");
-  bench.decoded.send(5, {.stream = 0, .epoch = 1, .count = 2});
-  bench.complete(40, 0);
-  EXPECT_EQ(bench.run()["issue_slots.stalls.drain"], 33);
-  EXPECT_THAT(bench.finishes.cycles, ElementsAre(40));
+  for (const Cycle added : {20, 60}) {
+    SchedulerBench bench(
+        "ld.shared.u32 %r1, [0]; add.u32 %r2, %r3, %r1; st.shared.u32 [0], 1; ret;");
+    bench.units.supplies = {{5, 4}};
+    bench.units.usable = {10, added};
+    bench.complete(10, 0);
+    bench.complete(40, 2);
+    const Cycle done = std::max<Cycle>(added, 40);
+    EXPECT_EQ(bench.run()["issue_slots.stalls.drain"], done - 13);
+    EXPECT_THAT(bench.finishes.cycles, ElementsAre(done));
+  }
 }
 
 }  // namespace

@@ -1,0 +1,65 @@
+#include "modules/execute/execution_units.hpp"
+
+#include <algorithm>
+#include <cmath>
+
+#include "arch/state/widths.hpp"
+#include "modules/execute/shared_unit.hpp"
+
+namespace heddle {
+namespace {
+
+/// Operation::cost counts a tensor operation's multiply-adds in units of this many.
+constexpr double kMultiplyAddsPerCost = 64;
+
+double occupancy_of(Pipe pipe, const Config& config) {
+  const double passes = static_cast<double>(config[kWarpWidth]) / lanes_of(pipe, config);
+  if (pipe != Pipe::tensor) return std::ceil(passes);
+  return passes * kMultiplyAddsPerCost / static_cast<double>(config[kLogicalWidth]);
+}
+
+}  // namespace
+
+ExecutionUnits::Pipeline::Pipeline(Pipe pipe, const Site& site)
+    : is_tensor(pipe == Pipe::tensor),
+      latency(latency_of(pipe, site.config)),
+      occupancy(occupancy_of(pipe, site.config)),
+      counters(site.counters, pipe) {}
+
+ExecutionUnits::Cost ExecutionUnits::Pipeline::cost_of(unsigned cost) const {
+  const auto cycles = static_cast<Cycle>(std::max(std::ceil(occupancy * cost), 1.0));
+  return {cycles, is_tensor ? latency + cycles - 1 : latency * cost};
+}
+
+ExecutionUnits::ExecutionUnits(const sc_core::sc_module_name& module_name, const Site& site)
+    : CalledUnit(module_name, site, Stage::execute),
+      shares_fp64_(SharedUnit::serves(Pipe::fp64, config())),
+      units_{{{Pipe::integer, site},
+              {Pipe::fp32, site},
+              {Pipe::fp16, site},
+              {Pipe::fp64, site},
+              {Pipe::sfu, site},
+              {Pipe::tensor, site}}} {}
+
+bool ExecutionUnits::serves(Pipe pipe) const {
+  return pipe <= Pipe::tensor && (pipe != Pipe::fp64 || !shares_fp64_);
+}
+
+Arithmetic::Turn ExecutionUnits::accept(const Operation& operation, Cycle offered) {
+  Pipeline& unit = unit_of(operation.pipe);
+  const Cycle start = std::max(offered, unit.free_at);
+  const Cost cost = operation.cost == 1 ? unit.unit_cost : unit.cost_of(operation.cost);
+  unit.free_at = start + cost.cycles;
+  ++unit.counters.operations;
+  unit.counters.busy += cost.cycles;
+  return {start, cost.latency};
+}
+
+void ExecutionUnits::list_state(WorkingSet& set) const {
+  set.add_object(static_cast<const Arithmetic&>(*this));
+  for (const Pipeline& unit : units_) {
+    if (unit.free_at != 0) set.add_object(unit);
+  }
+}
+
+}  // namespace heddle

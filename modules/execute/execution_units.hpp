@@ -1,0 +1,53 @@
+// The pipelined arithmetic units of one scheduler: integer, fp32, fp16, fp64, special function and
+// tensor.
+//
+// A warp occupies a unit for ceil(warp.width / lanes) cycles, whatever its mask, and a dependent
+// operation can issue `latency` cycles after the unit accepted this one. An operation of cost k
+// takes k times both. The tensor unit is instead occupied until it has done the multiply-adds, and
+// its latency counts from the last of those cycles.
+#pragma once
+
+#include <array>
+
+#include "modules/base/call.hpp"
+#include "modules/execute/pipes.hpp"
+#include "modules/messages/back_end.hpp"
+
+namespace heddle {
+
+class ExecutionUnits final : public CalledUnit, public Arithmetic {
+ public:
+  ExecutionUnits(const sc_core::sc_module_name& module_name, const Site& site);
+
+  bool serves(Pipe pipe) const override;
+  Turn accept(const Operation& operation, Cycle offered) override;
+  void hold(Pipe pipe, Cycle cycles) override { unit_of(pipe).free_at += cycles; }
+  void list_state(WorkingSet& set) const override;
+
+ private:
+  struct Cost {
+    Cycle cycles;  ///< For which the lanes are taken.
+    Cycle latency;
+  };
+
+  struct Pipeline {
+    Pipeline(Pipe pipe, const Site& site);
+
+    Cost cost_of(unsigned cost) const;
+
+    const bool is_tensor;
+    const Cycle latency;
+    /// For an operation of cost 1. Only on the tensor unit can it be a fraction.
+    const double occupancy;
+    const Cost unit_cost = cost_of(1);
+    Cycle free_at = 0;
+    PipeCounters counters;
+  };
+
+  Pipeline& unit_of(Pipe pipe) { return units_[static_cast<size_t>(pipe)]; }
+
+  const bool shares_fp64_;
+  std::array<Pipeline, kArithmeticPipes> units_;
+};
+
+}  // namespace heddle

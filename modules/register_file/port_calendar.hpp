@@ -1,0 +1,46 @@
+// How many of each bank's ports are taken in each cycle, from the last one on. It is a ring, which
+// grows until it reaches as far ahead as is asked of it.
+#pragma once
+
+#include <cstdint>
+#include <vector>
+
+#include "arch/state/types.hpp"
+#include "support/bits.hpp"
+#include "support/working_set.hpp"
+
+namespace heddle {
+
+class PortCalendar {
+ public:
+  /// It reaches no further, whatever the latencies.
+  static constexpr Cycle kMostCycles = 1024;
+
+  explicit PortCalendar(unsigned banks) : words_(ceil_div(banks, 8)) {}
+
+  bool reaches(Cycle cycle, Cycle now) const { return cycle + 1 - now < cycles_; }
+  /// Returns whether it then does.
+  bool extend_to(Cycle cycle, Cycle now);
+
+  /// Byte k counts the ports of bank 8 * word + k. The calendar must reach the cycle.
+  uint64_t& taken(Cycle cycle, unsigned word = 0) {
+    Entry& entry = entries_[word * cycles_ + (cycle & (cycles_ - 1))];
+    entry.taken &= uint64_t{0} - (entry.cycle == cycle);
+    entry.cycle = cycle;
+    return entry.taken;
+  }
+
+  void list_state(WorkingSet& set) const { set.add_elements(entries_); }
+
+ private:
+  struct Entry {
+    Cycle cycle = 0;
+    uint64_t taken = 0;
+  };
+
+  Cycle cycles_ = 0;
+  std::vector<Entry> entries_;
+  unsigned words_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,49 @@
+// For each stream that something holds until a known cycle, that cycle. Few are held at a time.
+#pragma once
+
+#include <algorithm>
+#include <vector>
+
+#include "modules/base/partition.hpp"
+#include "modules/base/slot_set.hpp"
+
+namespace heddle {
+
+class StreamTimers {
+ public:
+  explicit StreamTimers(unsigned streams) : running_(streams), due_(streams) {}
+
+  void set(unsigned stream, Cycle cycle) {
+    running_.insert(stream);
+    due_[stream] = cycle;
+    next_ = std::min(next_, cycle);
+  }
+  void cancel(unsigned stream) { running_.erase(stream); }
+
+  bool may_be_due(Cycle now) const { return next_ <= now; }
+
+  /// Calls expire(stream) for each timer that is due, in order.
+  template <class Expire>
+  void for_each_due(Cycle now, const Expire& expire) {
+    next_ = kNever;
+    running_.for_each([&](unsigned stream) {
+      if (due_[stream] > now) {
+        next_ = std::min(next_, due_[stream]);
+      } else if (running_.has(stream)) {  // The warp's other stream may have cancelled it.
+        cancel(stream);
+        expire(stream);
+      }
+    });
+  }
+
+  void list_state(WorkingSet& set) const {
+    if (!running_.empty()) set.add_elements(due_);
+  }
+
+ private:
+  Cycle next_ = kNever;
+  SlotSet running_;
+  std::vector<Cycle> due_;
+};
+
+}  // namespace heddle

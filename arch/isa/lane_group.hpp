@@ -20,6 +20,11 @@ HEDDLE_VECTOR_TARGET inline Words load_words(const void* from) {
   return words;
 }
 
+/// In one piece, unlike a plain copy: the host cannot forward two halves to the next load.
+HEDDLE_VECTOR_TARGET inline void store_words(void* to, Words words) {
+  std::memcpy(to, &words, sizeof words);
+}
+
 HEDDLE_VECTOR_TARGET inline Word or_of(Words words) {
   words |= __builtin_shufflevector(words, words, 4, 5, 6, 7, 0, 1, 2, 3);
   words |= __builtin_shufflevector(words, words, 2, 3, 0, 1, 6, 7, 4, 5);

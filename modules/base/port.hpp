@@ -1,7 +1,7 @@
 // The ports through which units reach links, and connect(), which joins two of them.
 //
 // With simulator.process_per_unit each port is bound as an sc_port of its unit. Otherwise SystemC
-// is not told of it: registering the 16,000 ports of a large GPU takes longer than many a kernel.
+// is not told of it: registering all the ports of a large GPU takes longer than many a kernel.
 #pragma once
 
 #include <array>

@@ -2,10 +2,8 @@
 
 #include <algorithm>
 #include <bit>
-#include <cstddef>
 #include <utility>
 
-#include "arch/state/block.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {
@@ -67,39 +65,6 @@ void Scheduler::end_launch(Cycle now) {
 const StallAccount& Scheduler::account(Cycle now) {
   lose_slots_until(now);
   return stalls_;
-}
-
-void Scheduler::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_elements(arrival_order_);
-  set.add_object(*policy_);
-  timers_.list_state(set);
-  for (unsigned stream = 0; stream < streams_.size(); ++stream) {
-    const WarpSlot& warp = warps_[warp_of(stream)];
-    if (warp.state == nullptr) continue;
-    set.add_object(streams_[stream]);
-    set.add_object(warp);
-    scoreboard_.list_state(stream, set);
-    executor_->list_state(*warp.state, set);
-  }
-  // Of each footprint, the part that its pipe uses.
-  for (const Footprint& shuffle : footprints_[0].footprints) {
-    set.add_object(shuffle.global);
-    set.add_object(shuffle.source_lanes);
-  }
-  for (const Footprint& access : footprints_[1].footprints) {
-    set.add_bytes(&access,
-                  offsetof(Footprint, addresses) + executor_->grid().width * sizeof(Address));
-    set.add_object(access.shuffled);
-  }
-}
-
-void Scheduler::list_values(WorkingSet& set) const {
-  for (const WarpSlot& slot : warps_) {
-    if (slot.state == nullptr) continue;
-    set.add_bytes(slot.state->registers, size_t{row_bytes_} * executor_->grid().program.warp_rows);
-    if (slot.state->index == 0) set.add_elements(slot.state->block->shared);
-  }
 }
 
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {

@@ -1,5 +1,4 @@
 // ld, ldu and st.
-#include <algorithm>
 #include <cstring>
 
 #include "arch/isa/lane_group.hpp"
@@ -21,6 +20,7 @@ HEDDLE_VECTOR_TARGET inline void load_groups(const Context& context, const std::
   const Words steps = Words{0, 1, 2, 3, 4, 5, 6, 7} * Word{sizeof(Word)};
   std::array<Word*, kWords> rows;
   unrolled<kWords>([&](size_t word) { rows[word] = context.destination(word); });
+#pragma GCC unroll 4
   for (size_t first = 0; first < lanes; first += kLaneGroup) {
     const Word* offsets = all_offsets + first;
     const Words spread = load_words(offsets) - offsets[0];
@@ -30,10 +30,12 @@ HEDDLE_VECTOR_TARGET inline void load_groups(const Context& context, const std::
       return value;
     };
     if (kWords == 1 && !any_of(spread ^ steps)) {
-      std::memcpy(rows[0] + first, base + offsets[0], sizeof(Words));
+      store_words(rows[0] + first, load_words(base + offsets[0]));
     } else if (!any_of(spread)) {
-      unrolled<kWords>(
-          [&](size_t word) { std::fill_n(rows[word] + first, kLaneGroup, word_at(0, word)); });
+#pragma GCC unroll 8
+      for (size_t word = 0; word < kWords; ++word) {
+        store_words(rows[word] + first, Words{} + word_at(0, word));
+      }
     } else {
       unrolled<kLaneGroup>([&](size_t lane) {
         unrolled<kWords>([&](size_t word) { rows[word][first + lane] = word_at(lane, word); });
@@ -43,14 +45,15 @@ HEDDLE_VECTOR_TARGET inline void load_groups(const Context& context, const std::
 }
 
 /// The commonest load of all, in one piece. Returns false if a lane's address is bad.
-template <unsigned kWords>
+/// Without a footprint to fill in, half of the survey of the addresses falls away.
+template <unsigned kWords, bool kLeavesFootprint>
 HEDDLE_VECTOR_TARGET bool load_shared_warp(const Context& context) {
   constexpr unsigned kBytes = kWords * sizeof(Word);
   const Region region = shared_region(context);
   alignas(sizeof(Words)) std::array<Word, kUsualWidth> offsets;
   const Placement placement = place_lanes(context, kUsualLanes, region, kBytes, offsets.data());
   if (!placement.is_valid) return false;
-  if (context.footprint != nullptr) {
+  if constexpr (kLeavesFootprint) {
     note_in_footprint(*context.footprint, kUsualLanes, region, kBytes, placement, offsets.data());
   }
   load_groups<kWords>(context, region.data, offsets.data(), offsets.size());
@@ -89,7 +92,8 @@ void load_pieces(Context& context) {
   if constexpr (sizeof(Piece) == sizeof(Word)) {
     const AccessMode mode = AccessMode::of(context);
     if (mode.space == Space::shared && mode.vectorize && context.lanes == kUsualLanes &&
-        load_shared_warp<kPieces>(context)) {
+        (context.footprint != nullptr ? load_shared_warp<kPieces, true>(context)
+                                      : load_shared_warp<kPieces, false>(context))) {
       return;
     }
   }

@@ -4,7 +4,6 @@
 
 #include <bit>
 #include <cstddef>
-#include <cstring>
 
 #include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/access.hpp"
@@ -68,7 +67,7 @@ HEDDLE_VECTOR_TARGET inline Placement place_lanes(const Context& context, LaneMa
     out_of_order |= enabled & (offset ^ in_order);
     varying |= (offset + skew) ^ (first_offset + skew);
     in_order += kLaneGroup * bytes;
-    std::memcpy(offsets + at, &offset, sizeof offset);
+    store_words(offsets + at, offset);
   }
   const Words misaligned = (varying | (first_offset + skew)) & (bytes - 1);
   const bool carries = last_offset > ~skew;

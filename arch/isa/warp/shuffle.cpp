@@ -31,7 +31,8 @@ HEDDLE_VECTOR_TARGET void shuffle_whole_warp(const Context& context) {
   std::array<Word, kUsualWidth> sources;
   std::array<Word, kUsualWidth> in_range;
   for (unsigned lane = 0; lane < kUsualWidth; ++lane) {
-    const ShuffleSource source = shuffle_source(kMode, lane, b[lane], c[lane], kUsualWidth);
+    // Not const, which would stop GCC 12 from vectorising the loop.
+    ShuffleSource source = shuffle_source(kMode, lane, b[lane], c[lane], kUsualWidth);
     sources[lane] = source.lane;
     in_range[lane] = source.in_range ? 1 : 0;
   }

@@ -140,7 +140,8 @@ TEST(Scheduler, ThePolicyDecidesTheOrder) {
   const std::string body = independent(3, "neg.f32");
   const auto first_six = [&](const std::string& policy) {
     // One bundle fills a buffer, so warp 1 has its instructions a cycle after warp 0.
-    const Settings settings = kWide + Settings{"fetch.width=8", "scheduler.policy=" + policy};
+    const Settings settings =
+        kWide + Settings{"fetch.buffer_entries=4", "scheduler.policy=" + policy};
     const std::vector<unsigned> order = IssueLog(body, settings, warps(2)).warps();
     return std::vector(order.begin(), order.begin() + 6);
   };

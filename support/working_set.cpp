@@ -3,14 +3,15 @@
 #include <algorithm>
 #include <bit>
 
+#include "support/prefetch.hpp"
+
 namespace heddle {
 
 void WorkingSet::add_bytes(const void* begin, size_t bytes) {
-  constexpr uintptr_t kLineBytes = 64;
   if (bytes == 0) return;
   const auto address = std::bit_cast<uintptr_t>(begin);
-  for (uintptr_t line = address / kLineBytes * kLineBytes; line < address + bytes;
-       line += kLineBytes) {
+  for (uintptr_t line = address / kHostLineBytes * kHostLineBytes; line < address + bytes;
+       line += kHostLineBytes) {
     lines_.push_back(line);
   }
 }
@@ -18,9 +19,7 @@ void WorkingSet::add_bytes(const void* begin, size_t bytes) {
 void WorkingSet::prefetch(size_t first, size_t last) const {
   last = std::min(last, lines_.size());
 #pragma GCC unroll 4
-  for (size_t i = first; i < last; ++i) {
-    __builtin_prefetch(std::bit_cast<const void*>(lines_[i]));
-  }
+  for (size_t i = first; i < last; ++i) heddle::prefetch(lines_[i]);
 }
 
 }  // namespace heddle

@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "modules/base/partition.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -162,7 +163,7 @@ class Link final : public LinkBase {
 
   static void prefetch_after(const Slot& slot) {
     constexpr uintptr_t kBytesAhead = 128;  // Beyond the ring's end this is useless, but harmless.
-    __builtin_prefetch(std::bit_cast<const void*>(std::bit_cast<uintptr_t>(&slot) + kBytesAhead));
+    prefetch(std::bit_cast<uintptr_t>(&slot) + kBytesAhead);
   }
 
   /// Without a branch, which the host would mispredict at every turn of a short ring.

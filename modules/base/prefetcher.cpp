@@ -12,7 +12,7 @@ namespace {
 /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
 constexpr uint64_t kStateLinesPerTick = 200;
 /// A tick touches only a few lines of values.
-constexpr uint64_t kValueLinesPerTick = 8;
+constexpr uint64_t kValueLinesPerTick = 3;
 /// A step has its own cost, so it is taken only for a multiple of so many lines.
 constexpr uint64_t kLinesPerStep = 16;
 /// State seldom moves once the first blocks have started, so it is listed ever less often.

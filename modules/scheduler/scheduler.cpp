@@ -5,6 +5,7 @@
 #include <utility>
 
 #include "modules/messages/machine.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -216,13 +217,12 @@ inline void Scheduler::go_on(unsigned stream, Cycle now) {
 
 /// Other streams mostly issue first, which gives the host time to bring the values in.
 inline void Scheduler::prefetch_operands(const Warp& warp, const Operation& operation) const {
-  constexpr uintptr_t kHostLineBytes = 64;
   const auto registers = std::bit_cast<uintptr_t>(warp.registers);
 #pragma GCC unroll 4
   for (const int32_t row : operation.summary.hazards) {
     const uintptr_t address = registers + intptr_t{row} * row_bytes_;
-    __builtin_prefetch(std::bit_cast<const void*>(address));
-    __builtin_prefetch(std::bit_cast<const void*>(address + kHostLineBytes));
+    prefetch(address);
+    prefetch(address + kHostLineBytes);
   }
 }
 

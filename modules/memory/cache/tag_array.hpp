@@ -10,6 +10,7 @@
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/prefetch.hpp"
 #include "support/working_set.hpp"
 
 namespace heddle {
@@ -45,7 +46,7 @@ class TagArray {
   Probe probe(Line line) {
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
     if (tags_.empty()) return {line, first_way, nullptr};
-    __builtin_prefetch(&ranks_[first_way]);  // For use(), while the tags are on their way.
+    prefetch(&ranks_[first_way]);  // For use(), while the tags are on their way.
     // Every way is looked at, since the host could not predict where a search would stop.
     Tag* found = nullptr;
     const auto search = [&, key = key_of(line)](Tag* tag) {

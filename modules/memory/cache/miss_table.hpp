@@ -8,12 +8,13 @@
 
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/prefetch.hpp"
 #include "support/working_set.hpp"
 
 namespace heddle {
 
 /// A hash table of entries, each with a list of waiters. Both link by index, to stay small: a busy
-/// GPU has tens of thousands of misses outstanding.
+/// GPU has tens of thousands of misses outstanding. Most have one waiter, who lies in the entry.
 template <class Waiter>
 class MissTable {
   using EntryIndex = uint16_t;
@@ -32,16 +33,18 @@ class MissTable {
     friend MissTable;
 
     Line line_ = 0;
-    WaitIndex first_ = kNoWait;
+    Waiter oldest_{};
+    WaitIndex first_ = kNoWait;  ///< Of the others.
     WaitIndex last_ = kNoWait;
     uint32_t waiters_ = 0;
     EntryIndex next_ = kNoEntry;  ///< In the same bucket, or among the free ones.
     Sectors pending_ = 0;
+    Sectors oldest_needs_ = 0;
   };
 
   /// `capacity` is less than 65,535.
   explicit MissTable(unsigned capacity)
-      : capacity_(capacity), hash_shift_(64 - std::bit_width(2 * capacity - 1)) {}
+      : capacity_(capacity), hash_shift_(64 - std::bit_width(4 * capacity - 1)) {}
 
   bool full() const { return size_ == capacity_; }
 
@@ -59,8 +62,13 @@ class MissTable {
     return *entry;
   }
 
-  /// `needs` must be among the entry's pending sectors.
+  /// `needs` must be one or more of the entry's pending sectors.
   void wait(Entry& entry, Sectors needs, const Waiter& waiter) {
+    if (entry.waiters_++ == 0) {
+      entry.oldest_ = waiter;
+      entry.oldest_needs_ = needs;
+      return;
+    }
     if (free_wait_ == kNoWait) [[unlikely]] {
       free_wait_ = waits_.size();
       waits_.emplace_back();
@@ -78,16 +86,21 @@ class MissTable {
   void fill(Line line, Sectors sectors, const Release& release) {
     EntryIndex& link = link_to(line);
     Entry& entry = entries_[link];
-    entry.waiters_ = 0;
+    const auto lets_go = [&](Sectors& needs, const Waiter& waiter) {
+      needs &= ~sectors;
+      if (needs != 0) return false;
+      release(waiter);
+      --entry.waiters_;
+      return true;
+    };
+    if (entry.oldest_needs_ != 0) lets_go(entry.oldest_needs_, entry.oldest_);
     for (WaitIndex next = std::exchange(entry.first_, kNoWait); next != kNoWait;) {
       const WaitIndex index = std::exchange(next, waits_[next].next);
       Wait& waiting = waits_[index];
-      waiting.needs &= ~sectors;
-      if (waiting.needs != 0) {
-        append(entry, index);
-      } else {
-        release(waiting.waiter);
+      if (lets_go(waiting.needs, waiting.waiter)) {
         waiting.next = std::exchange(free_wait_, index);
+      } else {
+        append(entry, index);
       }
     }
     entry.pending_ &= ~sectors;
@@ -95,6 +108,11 @@ class MissTable {
     const EntryIndex index = std::exchange(link, entry.next_);
     entry.next_ = std::exchange(free_entry_, index);
     --size_;
+  }
+
+  /// For a table that is too large to be listed: fetches what a search for the line reads first.
+  void prefetch_bucket(Line line) {
+    if (!buckets_.empty()) prefetch(&bucket_of(line));
   }
 
   void list_state(WorkingSet& set) const {
@@ -135,7 +153,7 @@ class MissTable {
   }
 
   void append(Entry& entry, WaitIndex index) {
-    (entry.waiters_++ == 0 ? entry.first_ : waits_[entry.last_].next) = index;
+    (entry.first_ == kNoWait ? entry.first_ : waits_[entry.last_].next) = index;
     entry.last_ = index;
     waits_[index].next = kNoWait;
   }

@@ -61,6 +61,16 @@ class TagArray {
     return {line, first_way, found};
   }
 
+  /// For an array that is too large to be listed: fetches what a look-up of the line reads.
+  void prefetch_set(Line line) const {
+    if (tags_.empty()) return;
+    const size_t first_way = size_t{sets_(line).bucket} * ways_;
+    prefetch(&tags_[first_way]);
+    prefetch(&tags_[first_way + ways_ / 2]);
+    prefetch(&tags_[first_way + ways_ - 1]);
+    prefetch(&ranks_[first_way]);
+  }
+
   /// Notes a use of the line, and gives it a way if it has none.
   Placed use(const Probe& probe, bool streaming = false);
 

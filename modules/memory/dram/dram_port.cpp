@@ -140,8 +140,10 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     }
     const DramRequest& request = transaction.request;
     // `cycle` may lie ahead, and a link must not be told of a later time than the present.
-    if (!request.is_write)
+    if (!request.is_write) {
       fills[request.member].push(last_start_, request, cycle - last_start_ + return_delay_);
+      fills[request.member].prefetch_for_push();
+    }
     transaction.release();
   }
 

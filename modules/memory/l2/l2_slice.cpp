@@ -102,6 +102,8 @@ void L2Slice::connect_to_twin(L2Slice& twin) {
       const DramRequest fill = link.pop(now);
       misses_.fill(fill.line, fill.sectors,
                    [this](const LineRequest& request) { filled_.push_back(request); });
+      link.prefetch_for_pop();
+      misses_.prefetch_bucket(link.front().line);
     }
   });
   send_victim(now);
@@ -155,8 +157,18 @@ Counter* L2Slice::take_oldest(Cycle now) {
 
 Counter* L2Slice::take(const Input<LineRequest>& input, Cycle now) {
   Counter* obstacle = look_up(input->front(), now);
-  if (obstacle == nullptr) input->pop(now);
-  return obstacle;
+  if (obstacle != nullptr) return obstacle;
+  input->pop(now);
+  input->prefetch_for_pop();
+  if (!input->empty()) prefetch_for(input->front());
+  return nullptr;
+}
+
+/// Other slices tick before its turn comes, which gives the host time.
+void L2Slice::prefetch_for(const LineRequest& request) {
+  const Line line = interleaving_.home_of(request.line).line;
+  tags_.prefetch_set(line);
+  misses_.prefetch_bucket(line);
 }
 
 Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {

@@ -64,6 +64,7 @@ class L2Slice : public Unit {
   Counter* look_up_copy(const LineRequest& request, Line line, Cycle now);
   Counter* pass_to_twin(const LineRequest& request, Line line, Cycle now);
 
+  void prefetch_for(const LineRequest& request);
   void hear_from_twin(const LineRequest& message);
   bool twin_is_asking(Cycle now) const {
     return interleaving_.is_split() && twin_asks_->ready(now);

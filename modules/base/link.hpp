@@ -26,13 +26,18 @@ struct LinkTiming {
   static constexpr uint32_t kUnbounded = uint32_t{1} << 30;
 };
 
+/// What up to 64 links have been given, so that their reader need not poll them all.
+struct Mailbox {
+  uint64_t occupied = 0;    ///< A bit for each link that may hold a message.
+  Cycle earliest = kNever;  ///< None has one that can be popped before this.
+};
+
 /// The part of a link that does not depend on what it carries.
 class LinkBase : public sc_core::sc_interface {
  public:
-  /// Sets a bit of `word` with each message, so that a reader of many links need not poll them all.
-  void flag_in(uint64_t& word, unsigned bit) {
-    flag_word_ = &word;
-    flag_bit_ = static_cast<uint8_t>(bit);
+  void report_to(Mailbox& mailbox, unsigned bit) {
+    mailbox_ = &mailbox;
+    mailbox_bit_ = static_cast<uint8_t>(bit);
   }
   /// The unit that calls the writer is woken in its place, and finds in `credit` when there is
   /// room.
@@ -54,7 +59,9 @@ class LinkBase : public sc_core::sc_interface {
     } else {
       wake_reader(now + wait);
     }
-    if (flag_word_ != nullptr) *flag_word_ |= uint64_t{1} << flag_bit_;
+    if (mailbox_ == nullptr) return;
+    mailbox_->occupied |= uint64_t{1} << mailbox_bit_;
+    mailbox_->earliest = std::min(mailbox_->earliest, now + wait);
   }
   void wake_reader(Cycle cycle) const;
   void wake_writer(Cycle cycle);
@@ -72,12 +79,12 @@ class LinkBase : public sc_core::sc_interface {
   void* begin_ = nullptr;
   void* end_ = nullptr;
   uint64_t* reader_wheel_ = nullptr;
-  uint64_t* flag_word_ = nullptr;
+  Mailbox* mailbox_ = nullptr;
   uint32_t latency_;
   uint32_t credit_latency_;
   uint16_t near_ = 0;  ///< A shorter wait can go straight into the reader's timing wheel.
   uint8_t reader_bit_ = 0;
-  uint8_t flag_bit_ = 0;
+  uint8_t mailbox_bit_ = 0;
   bool can_grow_;  ///< There is not yet storage for all its capacity.
   bool writer_waits_ = false;
 };

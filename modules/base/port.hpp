@@ -100,22 +100,15 @@ class Inputs : public MultiPort<Message> {
   using MultiPort<Message>::MultiPort;
 
   void attach(Link<Message>& link) {
-    link.flag_in(occupied_.at(this->count() / 64), this->count() % 64);
+    link.report_to(mailboxes_.at(this->count() / 64), this->count() % 64);
     MultiPort<Message>::attach(link);
   }
 
-  /// These two are for a reader that mostly finds nothing, and must be quick about it.
-  bool may_hold_any() const
+  /// For a reader that mostly finds nothing. If it is false, for_each_ready() would visit no link.
+  bool may_be_ready(Cycle now) const
     requires(kMaxLinks == 64)
   {
-    return occupied_[0] != 0;
-  }
-  bool any_ready(Cycle now) const
-    requires(kMaxLinks == 64)
-  {
-    bool is_ready = false;
-    for (const unsigned index : SetBits(occupied_[0])) is_ready |= (*this)[index].ready(now);
-    return is_ready;
+    return mailboxes_[0].earliest <= now;
   }
 
   /// Calls visit(index, link) once for each link whose oldest message has arrived, in order.
@@ -123,12 +116,8 @@ class Inputs : public MultiPort<Message> {
   void for_each_ready(Cycle now, const Visit& visit) const {
     unsigned base = 0;
     do {
-      uint64_t& occupied = occupied_[base / 64];
-      for (const unsigned bit : SetBits(occupied)) {
-        Link<Message>& link = (*this)[base + bit];
-        if (link.ready(now)) visit(base + bit, link);
-        occupied &= ~(uint64_t{link.empty()} << bit);
-      }
+      Mailbox& mailbox = mailboxes_[base / 64];
+      if (mailbox.earliest <= now) visit_ready(mailbox, base, now, visit);
       base += 64;
     } while (kMaxLinks > 64 && base < this->count());
   }
@@ -138,30 +127,52 @@ class Inputs : public MultiPort<Message> {
   template <class Visit>
   void for_each_pushed(const Visit& visit) const {
     for (unsigned base = 0; base < this->count(); base += 64) {
-      for (const unsigned bit : SetBits(std::exchange(occupied_[base / 64], 0))) visit(base + bit);
+      const uint64_t pushed = std::exchange(mailboxes_[base / 64].occupied, 0);
+      for (const unsigned bit : SetBits(pushed)) visit(base + bit);
     }
   }
 
   /// Round-robin arbitration: the first ready link at or after `from`, wrapping round, or count().
   unsigned next_ready(Cycle now, unsigned from) const {
-    const unsigned winner = first_ready(now, from);
-    return winner == this->count() && from != 0 ? first_ready(now, 0) : winner;
+    if constexpr (kMaxLinks == 64) {
+      return first_ready(now, from, std::rotr(mailboxes_[0].occupied, from % 64));
+    }
+    const unsigned winner = first_ready_from(now, from);
+    return winner == this->count() && from != 0 ? first_ready_from(now, 0) : winner;
   }
 
  private:
-  unsigned first_ready(Cycle now, unsigned from) const {
+  unsigned first_ready_from(Cycle now, unsigned from) const {
     for (; from < this->count(); from = (from / 64 + 1) * 64) {
-      uint64_t& occupied = occupied_[kMaxLinks > 64 ? from / 64 : 0];
-      for (const unsigned offset : SetBits(occupied >> from % 64)) {
-        const Link<Message>& link = (*this)[from + offset];
-        if (link.ready(now)) return from + offset;
-        occupied &= ~(uint64_t{link.empty()} << (from + offset) % 64);
-      }
+      const unsigned winner = first_ready(now, from, mailboxes_[from / 64].occupied >> from % 64);
+      if (winner != this->count()) return winner;
     }
     return this->count();
   }
 
-  mutable std::array<uint64_t, kMaxLinks / 64> occupied_{};
+  /// Bit k of `candidates` stands for the link `from` + k.
+  unsigned first_ready(Cycle now, unsigned from, uint64_t candidates) const {
+    for (const unsigned offset : SetBits(candidates)) {
+      const unsigned index = (from + offset) % kMaxLinks;
+      const Link<Message>& link = (*this)[index];
+      if (link.ready(now)) return index;
+      mailboxes_[index / 64].occupied &= ~(uint64_t{link.empty()} << index % 64);
+    }
+    return this->count();
+  }
+
+  template <class Visit>
+  void visit_ready(Mailbox& mailbox, unsigned base, Cycle now, const Visit& visit) const {
+    mailbox.earliest = kNever;
+    for (const unsigned bit : SetBits(mailbox.occupied)) {
+      Link<Message>& link = (*this)[base + bit];
+      if (link.ready(now)) visit(base + bit, link);
+      mailbox.occupied &= ~(uint64_t{link.empty()} << bit);
+      mailbox.earliest = std::min(mailbox.earliest, link.arrival());
+    }
+  }
+
+  mutable std::array<Mailbox, kMaxLinks / 64> mailboxes_{};
 };
 
 /// For a link from each SM, each slice or the like.

@@ -70,8 +70,10 @@ const StallAccount& Scheduler::account(Cycle now) {
 
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {
   if (now != next_slot_) lose_slots_until(now);
-  if (results.any_ready(now)) receive_results(now);
-  if (fetched.may_hold_any() | releases.may_hold_any() | starts.may_hold_any()) receive_rare(now);
+  if (results.may_be_ready(now)) receive_results(now);
+  if (fetched.may_be_ready(now) | releases.may_be_ready(now) | starts.may_be_ready(now)) {
+    receive_rare(now);
+  }
   if (timers_.may_be_due(now)) expire_timers(now);
 
   const SlotSet* candidates =

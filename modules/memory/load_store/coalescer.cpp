@@ -104,15 +104,14 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
 [[gnu::always_inline]] inline LineRequest& append(const LineGroups::Group& group,
                                                   const LineRequest& model,
                                                   std::vector<LineRequest>& requests) {
-  requests.push_back(model);
-  LineRequest& request = requests.back();
+  LineRequest& request = requests.emplace_back(model);
   request.line = group.line;
   request.words = group.words;
   request.sectors = sectors_of(group.words);
   return request;
 }
 
-void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
+[[gnu::flatten]] void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
                         const LineRequest& model, std::vector<LineRequest>& requests) {
   const LineGroups groups(addresses, lanes, bytes);
   for (const LineGroups::Group& group : groups.all()) {

@@ -27,17 +27,19 @@ TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
   if (tags_.empty()) {
     tags_.resize(size_t{sets_.buckets} * ways_);
     ranks_.resize(tags_.size());
+    fingerprints_.assign(tags_.size() + kGroupWays, 0);
   }
   const size_t way = choose_way(probe.first_way);
   ranks_[way] = policy_->on_insert();
+  fingerprints_[way] = fingerprint_of(probe.line);
   return {tags_[way], std::exchange(tags_[way], {0, 0, streaming, key_of(probe.line)})};
 }
 
 size_t TagArray::choose_way(size_t first_way) {
   // Ways fill in order and never empty singly, so a set is full once its last way is.
-  const bool is_full = tags_[first_way + ways_ - 1].key != 0;
+  const bool is_full = fingerprints_[first_way + ways_ - 1] != 0;
   for (size_t way = first_way; (!is_full || has_streamed_) && way < first_way + ways_; ++way) {
-    if (is_full ? tags_[way].streaming != 0 : tags_[way].key == 0) return way;
+    if (is_full ? tags_[way].streaming != 0 : fingerprints_[way] == 0) return way;
   }
   return first_way + policy_->victim({&ranks_[first_way], ways_});
 }

@@ -4,12 +4,14 @@
 // replacement policy asked.
 #pragma once
 
+#include <cstring>
 #include <memory>
 #include <vector>
 
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/bits.hpp"
 #include "support/prefetch.hpp"
 #include "support/working_set.hpp"
 
@@ -46,25 +48,21 @@ class TagArray {
   Probe probe(Line line) {
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
     if (tags_.empty()) return {line, first_way, nullptr};
-    prefetch(&ranks_[first_way]);  // For use(), while the tags are on their way.
-    // Every way is looked at, since the host could not predict where a search would stop.
-    Tag* found = nullptr;
-    const auto search = [&, key = key_of(line)](Tag* tag) {
-      found = __builtin_expect_with_probability(tag->key == key, true, 0.5) ? tag : found;
-    };
-    Tag* tag = &tags_[first_way];
-    for (const Tag* end = tag + ways_ / 8 * 8; tag != end; tag += 8) {
-#pragma GCC unroll 8
-      for (unsigned way = 0; way < 8; ++way) search(tag + way);
+    prefetch(&ranks_[first_way]);  // For use().
+    for (size_t first = first_way; first < first_way + ways_; first += kGroupWays) {
+      for (const unsigned bit : SetBits(may_hold(first, line))) {
+        Tag& tag = tags_[first + bit / 8];
+        if (tag.key == key_of(line)) return {line, first_way, &tag};
+      }
     }
-    for (const Tag* end = tag + ways_ % 8; tag != end; ++tag) search(tag);
-    return {line, first_way, found};
+    return {line, first_way, nullptr};
   }
 
   /// For an array that is too large to be listed: fetches what a look-up of the line reads.
   void prefetch_set(Line line) const {
     if (tags_.empty()) return;
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
+    prefetch(&fingerprints_[first_way]);
     prefetch(&tags_[first_way]);
     prefetch(&tags_[first_way + ways_ / 2]);
     prefetch(&tags_[first_way + ways_ - 1]);
@@ -81,20 +79,36 @@ class TagArray {
 
   void list_state(WorkingSet& set) const {
     set.add_elements(tags_);
+    set.add_elements(fingerprints_);
     set.add_elements(ranks_);
     set.add_object(*policy_);
   }
 
  private:
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
+  static constexpr size_t kGroupWays = sizeof(uint64_t);
 
   static uint64_t key_of(Line line) { return (line & (kInUse - 1)) | kInUse; }
+  static uint8_t fingerprint_of(Line line) { return fibonacci_hash(key_of(line)) >> 57 | 0x80; }
+
+  /// Compares the fingerprints of eight ways at once, and sets a bit in the byte of each that may
+  /// hold the line. Those beyond the set's end do no harm, since their keys cannot match.
+  uint64_t may_hold(size_t first_way, Line line) const {
+    constexpr uint64_t kEachByte = 0x0101'0101'0101'0101;
+    uint64_t group;
+    std::memcpy(&group, &fingerprints_[first_way], sizeof group);
+    const uint64_t differences = group ^ fingerprint_of(line) * kEachByte;
+    return (differences - kEachByte) & ~differences & 0x80 * kEachByte;
+  }
+
   size_t choose_way(size_t first_way);
 
   Spread sets_;
   unsigned ways_;
   bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
   std::vector<Tag> tags_;
+  /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones follows.
+  std::vector<uint8_t> fingerprints_;
   std::vector<ReplacementPolicy::Rank> ranks_;
   std::unique_ptr<ReplacementPolicy> policy_;
 };

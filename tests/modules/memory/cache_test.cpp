@@ -60,6 +60,26 @@ TEST(Replacement, PoliciesDifferAsTheyShould) {
   EXPECT_EQ(run("lru", {1, 1, 2, 3, 4, 1}), "mhmmmm");
 }
 
+TEST(TagArray, OneSetOfAnySizeIsAnLruList) {
+  // With more than 128 ways, some lines must share a fingerprint.
+  for (const unsigned ways : {1, 7, 8, 13, 300}) {
+    std::mt19937 random(ways);
+    std::vector<Line> lines(3000);
+    std::vector<Line> by_age;
+    std::string expected;
+    for (Line& line : lines) {
+      line = random() % (Line{2} * ways);
+      expected += std::erase(by_age, line) != 0 ? 'h' : 'm';
+      by_age.push_back(line);
+      if (by_age.size() > ways) by_age.erase(by_age.begin());
+    }
+    TagArray tags = make_tags("lru", ways, ways);
+    EXPECT_EQ(pattern(tags, lines), expected) << ways;
+    tags.clear();
+    EXPECT_EQ(pattern(tags, {lines.back(), lines.back(), by_age.front()}), ways > 1 ? "mhm" : "mhh");
+  }
+}
+
 TEST(TagArray, AStreamingLineGoesFirst) {
   TagArray tags = make_tags("lru", 2, 2);
   tags.use(tags.probe(1));

@@ -30,9 +30,8 @@ class Executor {
   Grid& grid() const { return grid_; }
   const Operation& operation_at(Pc pc) const { return operations_[pc]; }
 
-  /// The warp's path must have lanes. `footprint` may be null.
-  Step step(Warp& warp, Cycle now, Footprint* footprint) {
-    const Operation& op = operations_[warp.path.at.pc];
+  /// The warp's path must have lanes, and stand at `op`. `footprint` may be null.
+  Step step(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
     count(warp, now);
     prepare(warp, op, footprint);
     if (!op.is_plain || !grid_.observers.empty()) return run_in_full(context_);

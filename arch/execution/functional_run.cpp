@@ -51,7 +51,7 @@ bool FunctionalRun::take_turns(RunningBlock& running) {
   for (Warp& warp : running.block.warps) {
     for (unsigned i = 0; i < kTurn && warp.path.lanes.any(); ++i) {
       const Operation& operation = executor_.operation_at(warp.path.at.pc);
-      const Step step = executor_.step(warp, operations_++, nullptr);
+      const Step step = executor_.step(warp, operation, operations_++, nullptr);
       if (step.arrived.any()) running.rendezvous.arrive({&warp, &operation, step.arrived}, *this);
     }
   }

@@ -63,9 +63,8 @@ inline void RegisterFile::take_collector(Pipe pipe, Cycle cycle) {
   Cycle* const ring = &collector_free_at_[index(pipe) * collectors_per_pipe_];
   const unsigned oldest = oldest_collector_[index(pipe)];
   ring[oldest] = cycle;
-  const unsigned next =
-      __builtin_expect_with_probability(oldest + 1 == collectors_per_pipe_, true, 0.5) ? 0
-                                                                                       : oldest + 1;
+  // Without a branch, which the host would mispredict at every turn of the ring.
+  const unsigned next = (oldest + 1) * (oldest + 1 != collectors_per_pipe_);
   oldest_collector_[index(pipe)] = next;
   room_at_[index(pipe)] = ring[next];
 }

@@ -5,8 +5,7 @@
 
 namespace heddle {
 
-void Scheduler::follow_control(unsigned stream, const Operation& operation, const Step& step,
-                               Cycle now) {
+void Scheduler::follow_control(unsigned stream, const Operation& operation, Step step, Cycle now) {
   const unsigned warp = warp_of(stream);
   WarpSlot& slot = warps_[warp];
   if (step.arrived.any()) {

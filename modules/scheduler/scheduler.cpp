@@ -118,36 +118,57 @@ inline void Scheduler::issue(unsigned stream, Cycle now) {
   if (path_bits_ != 0) [[unlikely]] {
     switch_to_path(stream);
   }
-  Stream& state = streams_[stream];
-  const Pc pc = state.pc;
+  const Pc pc = streams_[stream].pc;
   const Operation& operation = operations_[pc];
+  if ((own_pipes_ & bit_of(operation.pipe)) != 0) {
+    issue_arithmetic(stream, operation, pc, now);
+  } else {
+    issue_other(stream, operation, pc, now);
+  }
+}
+
+inline void Scheduler::issue_arithmetic(unsigned stream, const Operation& operation, Pc pc,
+                                        Cycle now) {
+  const Step step = executor_->step(*streams_[stream].warp, operation, now, nullptr);
+  take_slot(stream, Stall::execution_busy, pc, now);
+  run_on_own_unit(stream, operation, pc, now);
+  end_issue(stream, operation, step, now);
+}
+
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_other(unsigned stream,
+                                                            const Operation& operation, Pc pc,
+                                                            Cycle now) {
   const Pipe pipe = operation.pipe;
   Footprint* footprint = next_footprint(pipe);
-  const Step step = executor_->step(*state.warp, now, footprint);
-
-  stalls_.issue();
-  stalls_.blame_ready(kBusyCauses[static_cast<size_t>(pipe)], pc);
-  next_slot_ = now + 1;
-  if (++state.pc == state.supply_end) state.take(fetch->advance(stream, state.pc, now));
-
+  const Step step = executor_->step(*streams_[stream].warp, operation, now, footprint);
+  take_slot(stream, kBusyCauses[static_cast<size_t>(pipe)], pc, now);
   // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
-  const auto is_deferred = [&] {
-    return pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
-  };
-  if ((own_pipes_ & bit_of(pipe)) != 0) {
-    run_on_own_unit(stream, operation, pc, now);
-  } else if (pipe != Pipe::control && !is_deferred()) {
-    send_to_shared_unit(stream, footprint, pc, now);
-  }
-  wake_soon_if(ready_.take(stream, pipe, register_file->room_at(pipe) > now + 1), now + 1);
+  const bool is_deferred =
+      pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
+  if (pipe != Pipe::control && !is_deferred) send_to_shared_unit(stream, footprint, pc, now);
+  end_issue(stream, operation, step, now);
+}
 
+inline void Scheduler::take_slot(unsigned stream, Stall busy_cause, Pc pc, Cycle now) {
+  stalls_.issue();
+  stalls_.blame_ready(busy_cause, pc);
+  next_slot_ = now + 1;
+  Stream& state = streams_[stream];
+  state.pc = pc + 1;
+  if (state.pc == state.supply_end) state.take(fetch->advance(stream, state.pc, now));
+}
+
+inline void Scheduler::end_issue(unsigned stream, const Operation& operation, const Step& step,
+                                 Cycle now) {
+  const Pipe pipe = operation.pipe;
+  wake_soon_if(ready_.take(stream, pipe, register_file->room_at(pipe) > now + 1), now + 1);
   if (pipe != Pipe::control && !step.consulted_policy) [[likely]] {
-    go_on(stream, now);
-  } else {
-    state.stalled_at = pc;
-    state.cause = Stall::no_warp;
-    follow_control(stream, operation, step, now);
+    return go_on(stream, *(&operation + 1), now);
   }
+  Stream& state = streams_[stream];
+  state.stalled_at = &operation - operations_;
+  state.cause = Stall::no_warp;
+  follow_control(stream, operation, step, now);
 }
 
 [[gnu::noinline]] void Scheduler::switch_to_path(unsigned stream) {
@@ -204,10 +225,9 @@ inline void Scheduler::send_to_shared_unit(unsigned stream, Footprint* footprint
 }
 
 /// The usual case of examine_next(), which takes no branch on whether the stream has to wait.
-inline void Scheduler::go_on(unsigned stream, Cycle now) {
+inline void Scheduler::go_on(unsigned stream, const Operation& operation, Cycle now) {
   const Stream& state = streams_[stream];
   if (state.buffered_at <= next_slot_) [[likely]] {
-    const Operation& operation = operations_[state.pc];
     prefetch_operands(*state.warp, operation);
     const Cycle usable_at = scoreboard_.arithmetic_usable_at(stream, operation);
     if (usable_at < now + ReadyStreams::kHorizon && operation.access < AccessKind::fence) {

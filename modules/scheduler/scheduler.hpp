@@ -117,16 +117,20 @@ class Scheduler final : public Unit {
   void blame_dependency(unsigned stream);
   const SlotSet& uncapped(const SlotSet& candidates);
   void issue(unsigned stream, Cycle now);
+  void issue_arithmetic(unsigned stream, const Operation& operation, Pc pc, Cycle now);
+  void issue_other(unsigned stream, const Operation& operation, Pc pc, Cycle now);
+  void take_slot(unsigned stream, Stall busy_cause, Pc pc, Cycle now);
+  void end_issue(unsigned stream, const Operation& operation, const Step& step, Cycle now);
   void switch_to_path(unsigned stream);
   void run_on_own_unit(unsigned stream, const Operation& operation, Pc pc, Cycle now);
   void send_to_shared_unit(unsigned stream, Footprint* footprint, Pc pc, Cycle now);
   Footprint* next_footprint(Pipe pipe);
-  /// For a stream that has just issued, and goes straight on.
-  void go_on(unsigned stream, Cycle now);
+  /// For a stream that has just issued, and goes straight on to `operation`.
+  void go_on(unsigned stream, const Operation& operation, Cycle now);
   void prefetch_operands(const Warp& warp, const Operation& operation) const;
 
   // Branches and changes of path: paths.cpp.
-  void follow_control(unsigned stream, const Operation& operation, const Step& step, Cycle now);
+  void follow_control(unsigned stream, const Operation& operation, Step step, Cycle now);
   void follow_paths(unsigned warp, const ControlEvent* branch, Cycle now);
   void follow_path(unsigned stream, const Path& path, const ControlEvent& event, bool is_held,
                    Cycle now);

@@ -144,7 +144,7 @@ bool Rehearsal::run_trip(Warp& warp) {
     has_arrived_ |= op.control == Control::barrier &&
                     isa::BarrierMode::of(op).kind == isa::BarrierMode::Kind::arrive;
     warp.spin = kOverdue;
-    const Step step = executor_.step(warp, 0, nullptr);
+    const Step step = executor_.step(warp, op, 0, nullptr);
     recorder_.after();
     if (step.arrived.any()) rendezvous_->arrive({&warp, &op, step.arrived}, *this);
   }

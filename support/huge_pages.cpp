@@ -24,8 +24,11 @@ void reserve_heap() {
   mallopt(M_MMAP_MAX, 0);
   void* reserve = std::malloc(kReserveBytes);
   mallopt(M_MMAP_MAX, kUsualMappings);
-  if (reserve != nullptr) advise_huge_pages(reserve, kReserveBytes);
-  std::free(reserve);
+  if (reserve == nullptr) return;
+  advise_huge_pages(reserve, kReserveBytes);
+  // What lies before the first huge page is kept, and so never touched.
+  const size_t head = kHugePageBytes - std::bit_cast<uintptr_t>(reserve) % kHugePageBytes;
+  [[maybe_unused]] static const void* const volatile kKept = std::realloc(reserve, head);
 #endif
 }
 

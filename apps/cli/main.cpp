@@ -2,7 +2,6 @@
 
 #include <cstdio>
 #include <new>
-#include <string_view>
 
 #include "apps/cli/command.hpp"
 #include "runtime/bundled.hpp"
@@ -16,6 +15,10 @@
 
 namespace heddle::cli {
 namespace {
+
+/// Runs before the libraries set themselves up, since SystemC then fills 3 MiB of the heap.
+[[gnu::used, gnu::section(".preinit_array")]] void (*const kBeforeLibraries)() =
+    put_heap_on_huge_pages;
 
 std::string overview() {
   Table table("ll");
@@ -41,8 +44,6 @@ const Command& find_command(const std::string& name) {
 }
 
 int run(const Command& command, const Arguments& arguments) {
-  // `exec` leaves the simulating to another process, and would only pay for the first page.
-  if (std::string_view(command.name) != "exec") put_heap_on_huge_pages();
   for (const std::string& path : arguments.values("plugin")) load_plugin(path);
   return command.run(arguments);
 }

@@ -17,8 +17,8 @@ namespace heddle::cli {
 namespace {
 
 /// Runs before the libraries set themselves up, since SystemC then fills 3 MiB of the heap.
-[[gnu::used, gnu::section(".preinit_array")]] void (*const kBeforeLibraries)() =
-    put_heap_on_huge_pages;
+[[gnu::used,
+  gnu::section(".preinit_array")]] void (*const kBeforeLibraries)() = put_heap_on_huge_pages;
 
 std::string overview() {
   Table table("ll");

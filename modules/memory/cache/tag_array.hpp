@@ -107,7 +107,8 @@ class TagArray {
   unsigned ways_;
   bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
   std::vector<Tag> tags_;
-  /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones follows.
+  /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones
+  /// follows.
   std::vector<uint8_t> fingerprints_;
   std::vector<ReplacementPolicy::Rank> ranks_;
   std::unique_ptr<ReplacementPolicy> policy_;

@@ -112,7 +112,8 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
 }
 
 [[gnu::flatten]] void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
-                        const LineRequest& model, std::vector<LineRequest>& requests) {
+                                         const LineRequest& model,
+                                         std::vector<LineRequest>& requests) {
   const LineGroups groups(addresses, lanes, bytes);
   for (const LineGroups::Group& group : groups.all()) {
     LineRequest& request = append(group, model, requests);

@@ -68,6 +68,19 @@ TEST_P(LinkTest, StorageGrowsToExactlyTheCapacityAndKeepsTheOrder) {
   EXPECT_THAT(sink.messages, ElementsAre(0, 1, 2, 3, 4, 5, 6, 7, 8));
 }
 
+TEST_P(LinkTest, AReaderOfSeveralLinksTakesEachMessageWhenItArrives) {
+  auto& sink = bench.watch(source.out, {.latency = 9});
+  auto& other = bench.add<Source<int>>();
+  connect(other.out, sink.in, {.latency = 2});
+  source.send(0, 1);
+  source.send(1, 2);
+  other.send(3, 3);
+  other.send(20, 4);
+  bench.run();
+  EXPECT_THAT(sink.cycles, ElementsAre(5, 9, 10, 22));
+  EXPECT_THAT(sink.messages, ElementsAre(3, 1, 2, 4));
+}
+
 TEST_P(LinkTest, APushWithoutRoomIsAnError) {
   bench.watch(source.out, {.latency = 1, .capacity = 2});
   bench.domain.elaborate();

@@ -76,7 +76,8 @@ TEST(TagArray, OneSetOfAnySizeIsAnLruList) {
     TagArray tags = make_tags("lru", ways, ways);
     EXPECT_EQ(pattern(tags, lines), expected) << ways;
     tags.clear();
-    EXPECT_EQ(pattern(tags, {lines.back(), lines.back(), by_age.front()}), ways > 1 ? "mhm" : "mhh");
+    EXPECT_EQ(pattern(tags, {lines.back(), lines.back(), by_age.front()}),
+              ways > 1 ? "mhm" : "mhh");
   }
 }
 

@@ -39,8 +39,7 @@ class Prefetcher {
   /// Notes ticks of the units 64 * word + b, for each bit b of `units`.
   void note_ticks(size_t word, uint64_t units) {
     ticked_[word] |= units;
-    ticks_.all += std::popcount(units);
-    if (word == 0) ticks_.with_values += std::popcount(units & value_users_);
+    ticks_ += std::popcount(units);
   }
   /// The partition has run, and its state is at hand.
   void end_visit();
@@ -49,25 +48,17 @@ class Prefetcher {
   Plan plan(uint64_t steps);
 
  private:
-  struct Ticks {
-    uint64_t all = 0;
-    uint64_t with_values = 0;
-  };
-
   void list_state();
 
   const std::vector<Unit*>& units_;
   const std::vector<uint64_t>& calendar_;
   std::vector<uint64_t> ticked_;  ///< Since the state was listed.
-  uint64_t value_users_ = 0;      ///< Of the first 64 units, those that listed values.
-  Ticks ticks_;
-  Ticks last_ticks_;
+  uint64_t ticks_ = 0;
+  uint64_t last_ticks_ = 0;
   uint64_t visits_ = 0;
   uint64_t next_listing_ = 2;
   bool is_used_ = false;
-
-  WorkingSet lines_;  ///< The units' state, and then the values.
-  size_t state_lines_ = 0;
+  WorkingSet lines_;
 };
 
 }  // namespace heddle

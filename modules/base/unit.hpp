@@ -56,8 +56,6 @@ class Unit : public sc_core::sc_module {
   /// Names the host memory that its ticks use, so that it can be fetched ahead of them. It is a
   /// matter of speed alone.
   virtual void list_state(WorkingSet& /*set*/) const {}
-  /// The same for bulky program values, which are worth fetching only ahead of many of its ticks.
-  virtual void list_values(WorkingSet& /*set*/) const {}
   void list_state_and_links(WorkingSet& set) const;
 
   /// Throws if a port lacks the link that it needs.

@@ -1,7 +1,6 @@
 // The host memory that a scheduler's ticks use, for the prefetcher.
 #include <cstddef>
 
-#include "arch/state/block.hpp"
 #include "modules/scheduler/scheduler.hpp"
 
 namespace heddle {
@@ -28,14 +27,6 @@ void Scheduler::list_state(WorkingSet& set) const {
     set.add_bytes(&access,
                   offsetof(Footprint, addresses) + executor_->grid().width * sizeof(Address));
     set.add_object(access.shuffled);
-  }
-}
-
-void Scheduler::list_values(WorkingSet& set) const {
-  for (const WarpSlot& slot : warps_) {
-    if (slot.state == nullptr) continue;
-    set.add_bytes(slot.state->registers, size_t{row_bytes_} * executor_->grid().program.warp_rows);
-    if (slot.state->index == 0) set.add_elements(slot.state->block->shared);
   }
 }
 

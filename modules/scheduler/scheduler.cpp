@@ -5,7 +5,6 @@
 #include <utility>
 
 #include "modules/messages/machine.hpp"
-#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -235,17 +234,6 @@ inline void Scheduler::go_on(unsigned stream, const Operation& operation, Cycle 
     }
   }
   examine_next(stream, now);
-}
-
-/// Other streams mostly issue first, which gives the host time to bring the values in.
-inline void Scheduler::prefetch_operands(const Warp& warp, const Operation& operation) const {
-  const auto registers = std::bit_cast<uintptr_t>(warp.registers);
-#pragma GCC unroll 4
-  for (const int32_t row : operation.summary.hazards) {
-    const uintptr_t address = registers + intptr_t{row} * row_bytes_;
-    prefetch(address);
-    prefetch(address + kHostLineBytes);
-  }
 }
 
 }  // namespace heddle

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <array>
+#include <bit>
 #include <memory>
 #include <vector>
 
@@ -25,6 +26,7 @@
 #include "modules/scheduler/scoreboard.hpp"
 #include "modules/scheduler/stall_account.hpp"
 #include "modules/scheduler/stream_timers.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -36,7 +38,6 @@ class Scheduler final : public Unit {
   void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override;
   void list_state(WorkingSet& set) const override;
-  void list_values(WorkingSet& set) const override;
 
   /// With all slots before `now` in it.
   const StallAccount& account(Cycle now);
@@ -170,6 +171,17 @@ inline void Scheduler::expect(unsigned stream, Pipe pipe, Cycle usable_at, Cycle
   const Cycle cycle = std::max(usable_at, next_slot_);
   ready_.expect(stream, pipe, cycle, usable_at > next_slot_);
   wake_soon_if(cycle > now, cycle);
+}
+
+/// Other streams mostly issue first, which gives the host time to bring the values in.
+inline void Scheduler::prefetch_operands(const Warp& warp, const Operation& operation) const {
+  const auto registers = std::bit_cast<uintptr_t>(warp.registers);
+#pragma GCC unroll 4
+  for (const int32_t row : operation.summary.hazards) {
+    const uintptr_t address = registers + intptr_t{row} * row_bytes_;
+    prefetch(address);
+    prefetch(address + kHostLineBytes);
+  }
 }
 
 }  // namespace heddle

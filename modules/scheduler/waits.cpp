@@ -52,6 +52,7 @@ Stall Scheduler::cause_without_path(unsigned stream) const {
     enter_wait(state, Stall::fence);
   } else {
     state.cause = kScheduled;
+    prefetch_operands(*state.warp, operation);
     expect(stream, operation.pipe, write.usable(), now);
   }
 }

@@ -19,7 +19,7 @@ void WorkingSet::add_bytes(const void* begin, size_t bytes) {
 void WorkingSet::prefetch(size_t first, size_t last) const {
   last = std::min(last, lines_.size());
 #pragma GCC unroll 4
-  for (size_t i = first; i < last; ++i) heddle::prefetch(lines_[i]);
+  for (size_t i = first; i < last; ++i) prefetch_far(lines_[i]);
 }
 
 }  // namespace heddle

@@ -126,12 +126,12 @@ class ClockDomain::Driver : public sc_core::sc_module {
     }
   }
 
-  /// The next spoke that has work, if windows are long enough to make prefetching it pay. The state
-  /// of a hub is too large for that.
+  /// The next partition that has work, if windows are long enough to make prefetching it pay. The
+  /// hubs' first visit follows their last of the window before, and needs none.
   Partition* due_after(size_t index, Cycle start) const {
     constexpr Cycle kShortestWindow = 16;
     if (window_ < kShortestWindow) return nullptr;
-    for (size_t i = std::max<size_t>(index + 1, hubs_); i < hubs_ + spokes_; ++i) {
+    for (size_t i = std::max<size_t>(index + 1, hubs_); i < visits_.size(); ++i) {
       if (visits_[i].partition->next() < start + window_) return visits_[i].partition;
     }
     return nullptr;

@@ -26,7 +26,10 @@ void LinkBase::list_state(WorkingSet& set) const {
   // One member stands for each cache line. The first line is needed only to wake a unit slowly.
   if (near_ == 0 || !can_grow_) set.add_object(capacity_);
   set.add_object(latency_);
-  set.add_bytes(begin_, static_cast<char*>(end_) - static_cast<char*>(begin_));
+  // A visit uses only part of a long ring between partitions, which its ends prefetch as they go.
+  constexpr size_t kLongestRingBytes = 512;
+  const size_t bytes = static_cast<char*>(end_) - static_cast<char*>(begin_);
+  if (near_ != 0 || bytes <= kLongestRingBytes) set.add_bytes(begin_, bytes);
 }
 
 void LinkBase::wake_reader(Cycle cycle) const { reader_->set(cycle); }

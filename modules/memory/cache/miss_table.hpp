@@ -110,7 +110,7 @@ class MissTable {
     --size_;
   }
 
-  /// For a table that is too large to be listed: fetches what a search for the line reads first.
+  /// Fetches what a search for the line reads first.
   void prefetch_bucket(Line line) {
     if (!buckets_.empty()) prefetch(&bucket_of(line));
   }

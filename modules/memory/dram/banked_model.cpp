@@ -83,6 +83,8 @@ class BankedChannel final : public Unit, public DramTarget {
     }
   }
 
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
+
   void end_launch(Cycle now) override {
     refreshes_ += banks_.refresh_until(clock_at(now));
     clocks_ += clock_at(now) - std::exchange(counted_until_, clock_at(now));

@@ -86,6 +86,8 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     }
   }
 
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
+
   void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override { counted_until_ = now; }
 
   void end_launch(Cycle now) override {

@@ -65,6 +65,13 @@ void Crossbar::end_of_elaboration() {
   calendar_.resize(ceil_div(inputs.count(), 64) * kCalendarCycles);
 }
 
+void Crossbar::list_state(WorkingSet& set) const {
+  list_members(*this, set);
+  set.add_elements(input_states_);
+  set.add_elements(output_states_);
+  set.add_elements(calendar_);
+}
+
 [[gnu::flatten]] void Crossbar::tick(Cycle now) {
   std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
   inputs.for_each_pushed([&](unsigned input) {

@@ -27,6 +27,7 @@ class Crossbar : public Unit {
   Crossbar(const sc_core::sc_module_name& module_name, const Site& site, Direction direction);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override;
   void end_launch(Cycle now) override;
 
   ManyInputs<LineRequest> inputs{"inputs"};

@@ -78,7 +78,11 @@ void L1Cache::list_state(WorkingSet& set) const {
 }
 
 [[gnu::flatten]] void L1Cache::tick(Cycle now) {
-  while (from_l2->ready(now)) receive(from_l2->pop(now), now);
+  while (from_l2->ready(now)) {
+    receive(from_l2->pop(now), now);
+    from_l2->prefetch_for_pop();
+    misses_.prefetch_bucket(from_l2->front().line);
+  }
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {
     to_l2->push(now, uniform_misses->pop(now));
   }
@@ -155,6 +159,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
     fetch.access = nullptr;
     fetch.sectors = missed;
     to_l2->push(now, fetch, start - now);
+    to_l2->prefetch_for_push();
   }
   return nullptr;
 }
@@ -172,6 +177,7 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
   }
   if (sent.access != nullptr) ++sent.access->sent;
   to_l2->push(now, sent, start - now);
+  to_l2->prefetch_for_push();
   (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
   update_tags(request);
   return nullptr;

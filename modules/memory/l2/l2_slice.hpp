@@ -32,6 +32,7 @@ class L2Slice : public Unit {
   L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index);
 
   void tick(Cycle now) override;
+  void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
   /// Makes the links from this slice to `twin`.

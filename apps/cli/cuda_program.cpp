@@ -8,6 +8,7 @@
 #include "apps/cudart/shared/fat_binary.hpp"
 #include "runtime/bundled.hpp"
 #include "support/file.hpp"
+#include "support/mapped_file.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -15,7 +16,6 @@ namespace {
 using cudart::ElfFile;
 using cudart::FatBinary;
 
-constexpr uint64_t kMaxProgramBytes = uint64_t{16} << 30;
 constexpr std::string_view kAdvice =
     "rebuild it with -cudart shared, or use 'heddle nvcc' in place of nvcc";
 
@@ -52,7 +52,8 @@ unsigned target_without_ptx(const ElfFile& file) {
 std::string cudart_folder() { return path_beside(library_path(), "heddle"); }
 
 CudaProgram::CudaProgram(const std::string& path) {
-  const std::string bytes = read_file(path, kMaxProgramBytes);
+  const MappedFile mapping(path);
+  const std::string_view bytes = mapping.bytes();
   if (!ElfFile::is_one(bytes)) return;
   const auto refuse = [&](const std::string& cause) { throw InputError({path}, cause); };
   const auto reading = [&](std::string_view what, const auto& read) {

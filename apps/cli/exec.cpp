@@ -22,6 +22,10 @@ namespace {
 
 using cudart::ExecOptions;
 
+/// SystemC fills 3 MiB of the heap as it loads, before the runtime can ask for huge pages.
+constexpr const char* kHugePageTunables =
+    "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:glibc.malloc.top_pad=0x1000000";
+
 /// The program to run: the one named, or one compiled from it into `scratch`.
 std::string prepare_program(const Arguments& arguments, const ScratchFolder& scratch) {
   const std::string& named = arguments.operands[0];
@@ -66,6 +70,7 @@ std::map<std::string, std::string> variables_for(const CudaProgram& program,
   std::map<std::string, std::string> variables = {
       {cudart::kOptionsVariable, options.serialize()},
       {"HEDDLE_CUDART", runtimes[0]},
+      {"GLIBC_TUNABLES", prepend(kHugePageTunables, "GLIBC_TUNABLES")},
       {"LD_LIBRARY_PATH", prepend(folder, "LD_LIBRARY_PATH")}};
 #ifdef __SANITIZE_ADDRESS__
   // A sanitized runtime needs the sanitizer's malloc. What the program itself leaks is its own

@@ -2,6 +2,7 @@
 
 #include "support/csv.hpp"
 #include "support/file.hpp"
+#include "support/mapped_file.hpp"
 #include "support/output_file.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
@@ -37,6 +38,17 @@ TEST(TextFile, ReadingSaysWhyItFailed) {
   EXPECT_THAT(error(folder.path()), HasSubstr("Is a directory"));
   EXPECT_THAT(error(folder.write("big", std::string(1025, 'x'))), HasSubstr("limit of 1 KiB"));
   EXPECT_THAT(error("/dev/zero"), HasSubstr("has not ended after 1 KiB"));
+}
+
+TEST(MappedFile, HoldsTheFilesBytesOrSaysWhyNot) {
+  const Workspace folder;
+  EXPECT_EQ(MappedFile(folder.write("program", "a\0b"s)).bytes(), "a\0b"s);
+  EXPECT_EQ(MappedFile(folder.write("empty", "")).bytes(), "");
+  const auto error = [](const std::string& path) {
+    return input_error([&] { const MappedFile file(path); });
+  };
+  EXPECT_THAT(error(folder.path("none")), HasSubstr("none': No such file"));
+  EXPECT_THAT(error(folder.path()), HasSubstr("Is a directory"));
 }
 
 TEST(OutputFile, ReplacesTheFileWithoutWritingIntoIt) {

@@ -7,25 +7,36 @@
 namespace heddle {
 
 void CounterSet::attach(const CounterInfo& info, uint64_t* values, size_t count) {
-  Family& family = families_.try_emplace(info.name, Family{info, count, {}}).first->second;
-  if (family.count != count) {
+  Family& family = family_of(info, count);
+  if (family.merged.size() != count) {
     throw std::logic_error("counter declared with two sizes: " + std::string(info.name));
   }
-  family.instances.push_back(values);
+  instances_.push_back({values, &family});
+}
+
+/// Each SM declares the same counters in the same order, so the table is seldom searched.
+CounterSet::Family& CounterSet::family_of(const CounterInfo& info, size_t count) {
+  Family* previous = instances_.empty() ? nullptr : instances_.back().family;
+  Family* guess = previous != nullptr ? previous->successor : nullptr;
+  if (guess != nullptr && guess->info.name == info.name) return *guess;
+  const auto [place, is_new] = families_.try_emplace(info.name, Family{info, {}});
+  if (is_new) place->second.merged.resize(count);
+  if (previous != nullptr) previous->successor = &place->second;
+  return place->second;
 }
 
 Statistics CounterSet::drain() {
+  for (const auto& [values, family] : instances_) {
+    for (size_t i = 0; i < family->merged.size(); ++i) {
+      const uint64_t value = std::exchange(values[i], 0);
+      uint64_t& merged = family->merged[i];
+      merged = family->info.merge == Merge::sum ? merged + value : std::max(merged, value);
+    }
+  }
   Statistics statistics;
   for (auto& [name, family] : families_) {
-    std::vector<uint64_t> merged(family.count);
-    for (uint64_t* values : family.instances) {
-      for (size_t i = 0; i < family.count; ++i) {
-        const uint64_t value = std::exchange(values[i], 0);
-        merged[i] =
-            family.info.merge == Merge::sum ? merged[i] + value : std::max(merged[i], value);
-      }
-    }
-    statistics.add(family.info, merged.data(), merged.size());
+    statistics.add(family.info, family.merged.data(), family.merged.size());
+    std::ranges::fill(family.merged, 0);
   }
   return statistics;
 }

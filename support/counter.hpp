@@ -28,11 +28,18 @@ class CounterSet {
  private:
   struct Family {
     CounterInfo info;
-    size_t count;
-    std::vector<uint64_t*> instances;
+    std::vector<uint64_t> merged;
+    Family* successor = nullptr;  ///< The one that was last attached right after it.
+  };
+  struct Instance {
+    uint64_t* values;
+    Family* family;
   };
 
+  Family& family_of(const CounterInfo& info, size_t count);
+
   std::unordered_map<std::string_view, Family> families_;
+  std::vector<Instance> instances_;  ///< In the order of their making, and so of their addresses.
 };
 
 class Counter {

@@ -1,0 +1,44 @@
+#include "support/counter.hpp"
+
+#include <gmock/gmock.h>
+
+#include <deque>
+#include <stdexcept>
+
+namespace heddle::test {
+namespace {
+
+TEST(CounterSet, CountersMergeByNameInWhateverOrderTheyAreDeclared) {
+  CounterSet set;
+  std::deque<Counter> counters;
+  uint64_t amount = 1;
+  for (const char* name : {"a", "b", "c", "a", "b", "a", "c", "c", "b"}) {
+    counters.emplace_back(set, name, "events", "") += amount;
+    amount *= 10;
+  }
+  const Statistics merged = set.drain();
+  EXPECT_EQ(merged["a"], 101'001U);
+  EXPECT_EQ(merged["b"], 100'010'010U);
+  EXPECT_EQ(merged["c"], 11'000'100U);
+}
+
+TEST(CounterSet, EachDrainStartsFromZero) {
+  CounterSet set;
+  Counter first(set, "depth", "entries", "", Merge::max);
+  Counter second(set, "depth", "entries", "", Merge::max);
+  first.raise_to(7);
+  second.raise_to(4);
+  EXPECT_EQ(set.drain()["depth"], 7U);
+  second.raise_to(2);
+  EXPECT_EQ(set.drain()["depth"], 2U);
+}
+
+TEST(CounterSet, OneNameHasOneSize) {
+  CounterSet set;
+  const Histogram first(set, "spread", 3, "events", "");
+  const Histogram second(set, "spread", 3, "events", "");
+  EXPECT_THROW(Histogram(set, "spread", 4, "events", ""), std::logic_error);
+}
+
+}  // namespace
+}  // namespace heddle::test

@@ -60,8 +60,8 @@ class ClockDomain::Driver : public sc_core::sc_module {
     dont_initialize();
   }
 
-  void add_partition(std::vector<Unit*> units, bool is_spoke = false) {
-    partitions_.push_back(std::make_unique<Partition>(std::move(units), [this](Cycle cycle) {
+  void add_partition(const std::vector<Unit*>& units, bool is_spoke = false) {
+    partitions_.push_back(std::make_unique<Partition>(units, [this](Cycle cycle) {
       if (!running_) schedule(cycle);
     }));
     Partition* added = partitions_.back().get();
@@ -169,18 +169,16 @@ sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
 
 void ClockDomain::restart_clock() { origin_ = sc_core::sc_time_stamp().value() - now_ * period_; }
 
-void ClockDomain::order_units() {
+void ClockDomain::shuffle_units() {
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
     std::shuffle(units_.begin(), units_.end(), std::mt19937_64(seed));
   }
-  std::stable_sort(units_.begin(), units_.end(),
-                   [](const Unit* a, const Unit* b) { return a->stage() < b->stage(); });
 }
 
 void ClockDomain::elaborate() {
   if (!drivers_.empty()) return;
   for (const Unit* unit : units_) unit->check_ports();
-  order_units();
+  shuffle_units();
   make_drivers();
   for (const auto& link : links_) link->elaborate();
 }
@@ -199,6 +197,7 @@ void ClockDomain::make_drivers() {
   }
   std::vector<std::vector<Unit*>> members(partition_count_);
   for (Unit* unit : units_) members[unit->partition()].push_back(unit);
+  for (std::vector<Unit*>& units : members) std::ranges::stable_sort(units, {}, &Unit::stage);
   std::vector<unsigned> order(partition_count_);
   std::iota(order.begin(), order.end(), 0);
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
@@ -206,7 +205,7 @@ void ClockDomain::make_drivers() {
   }
   const std::vector<bool> is_spoke = find_spokes();
   Driver& driver = add_driver(1, config_[kRunAhead] ? 2 * lookahead_ : 1);
-  for (const unsigned i : order) driver.add_partition(std::move(members[i]), is_spoke[i]);
+  for (const unsigned i : order) driver.add_partition(members[i], is_spoke[i]);
 }
 
 void ClockDomain::join_partitions(unsigned from, unsigned to, Cycle latency) {

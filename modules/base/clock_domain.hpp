@@ -69,7 +69,7 @@ class ClockDomain : public sc_core::sc_module {
   void keep(std::unique_ptr<LinkBase> link) { links_.push_back(std::move(link)); }
   void join_partitions(unsigned from, unsigned to, Cycle latency);
 
-  void order_units();
+  void shuffle_units();
   void make_drivers();
   std::vector<bool> find_spokes() const;
   void set_horizon(Cycle cycle);

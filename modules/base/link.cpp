@@ -32,7 +32,12 @@ void LinkBase::list_state(WorkingSet& set) const {
   if (near_ != 0 || bytes <= kLongestRingBytes) set.add_bytes(begin_, bytes);
 }
 
-void LinkBase::wake_reader(Cycle cycle) const { reader_->set(cycle); }
+void LinkBase::wake_reader(Cycle cycle) const {
+  reader_->set(cycle);
+  // Another partition's wheel is cold, and the next messages will need the cycles that follow.
+  constexpr Cycle kCyclesPerLine = kHostLineBytes / sizeof(uint64_t);
+  prefetch(&reader_->wheel[(cycle + kCyclesPerLine) % Partition::kWheelCycles]);
+}
 
 void LinkBase::wake_writer(Cycle cycle) {
   writer_waits_ = false;

@@ -13,20 +13,26 @@ namespace heddle {
 namespace {
 
 /// Returns the units that ticked. One may add others of a later stage to this same cycle.
-[[gnu::always_inline]] inline uint64_t tick(uint64_t& due, Unit* const* units, Cycle now) {
-  uint64_t ticked = 0;
-  while (const uint64_t waiting = due) {
-    ticked |= waiting;
-    due = waiting & (waiting - 1);
-    units[static_cast<unsigned>(std::countr_zero(waiting))]->tick(now);
+[[gnu::always_inline]] inline uint64_t tick(uint64_t& due, Clocked* const* units, Cycle now) {
+  uint64_t waiting = std::exchange(due, 0);
+  uint64_t ticked = waiting;
+  while (waiting != 0) {
+    Clocked* const unit = units[static_cast<unsigned>(std::countr_zero(waiting))];
+    waiting &= waiting - 1;
+    unit->tick(now);
+    // A branch, so that the host can start the next tick before this one's wake-ups are known.
+    if (due != 0) [[unlikely]] {
+      ticked |= due;
+      waiting |= std::exchange(due, 0);
+    }
   }
   return ticked;
 }
 
 }  // namespace
 
-Partition::Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier)
-    : units_(std::move(units)),
+Partition::Partition(const std::vector<Unit*>& units, std::function<void(Cycle)> on_earlier)
+    : units_(units.begin(), units.end()),
       wheel_count_(ceil_div(units_.size(), kUnitsPerWheel)),
       wheels_(wheel_count_ * kWheelCycles),
       on_earlier_(std::move(on_earlier)),
@@ -52,7 +58,7 @@ void Partition::set_unusual(const Alarm& alarm, Cycle cycle) {
 }
 
 void Partition::wake_all(Cycle cycle) {
-  for (const Unit* unit : units_) unit->alarm_.set(cycle);
+  for (const Clocked* unit : units_) unit->alarm_.set(cycle);
 }
 
 void Partition::run_until(Cycle end, Partition* successor) {
@@ -72,7 +78,7 @@ void Partition::run_until(Cycle end, Partition* successor) {
 template <class Count>
 void Partition::run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count) {
   uint64_t* const wheels = wheels_.data();
-  Unit* const* const units = units_.data();
+  Clocked* const* const units = units_.data();
   for (Cycle now = next_; now < end; next_ = now = find_next(wheels, wheel_count, now)) {
     move_to(now);
     ahead.step();

@@ -12,6 +12,7 @@
 
 namespace heddle {
 
+class Clocked;
 class Partition;
 class Unit;
 
@@ -33,7 +34,7 @@ class Partition {
   static constexpr Cycle kWheelCycles = 256;
 
   /// The units tick in this order. `on_earlier` hears when next() falls.
-  Partition(std::vector<Unit*> units, std::function<void(Cycle)> on_earlier);
+  Partition(const std::vector<Unit*>& units, std::function<void(Cycle)> on_earlier);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
@@ -67,7 +68,7 @@ class Partition {
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.
   Cycle next_far_ = kNever;
-  std::vector<Unit*> units_;
+  std::vector<Clocked*> units_;
   size_t wheel_count_;
   std::vector<uint64_t> wheels_;
   std::priority_queue<FarAlarm> far_;

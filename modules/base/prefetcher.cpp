@@ -18,7 +18,7 @@ constexpr uint64_t kMostVisitsPerListing = 64;
 
 }  // namespace
 
-Prefetcher::Prefetcher(const std::vector<Unit*>& units, const std::vector<uint64_t>& calendar)
+Prefetcher::Prefetcher(const std::vector<Clocked*>& units, const std::vector<uint64_t>& calendar)
     : units_(units), calendar_(calendar), ticked_(ceil_div(units.size(), 64)) {}
 
 void Prefetcher::end_visit() {
@@ -35,9 +35,7 @@ void Prefetcher::list_state() {
   lines_.add_elements(calendar_);
   for (size_t word = 0; word < ticked_.size(); ++word) {
     for (const unsigned bit : SetBits(std::exchange(ticked_[word], 0))) {
-      const Unit* unit = units_[64 * word + bit];
-      lines_.add_bytes(unit, 1);  // The way to tick().
-      unit->list_state_and_links(lines_);
+      static_cast<const Unit*>(units_[64 * word + bit])->list_state_and_links(lines_);
     }
   }
 }

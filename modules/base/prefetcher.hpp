@@ -14,7 +14,7 @@
 
 namespace heddle {
 
-class Unit;
+class Clocked;
 
 class Prefetcher {
  public:
@@ -34,7 +34,7 @@ class Prefetcher {
     }
   };
 
-  Prefetcher(const std::vector<Unit*>& units, const std::vector<uint64_t>& calendar);
+  Prefetcher(const std::vector<Clocked*>& units, const std::vector<uint64_t>& calendar);
 
   /// Notes ticks of the units 64 * word + b, for each bit b of `units`.
   void note_ticks(size_t word, uint64_t units) {
@@ -50,7 +50,7 @@ class Prefetcher {
  private:
   void list_state();
 
-  const std::vector<Unit*>& units_;
+  const std::vector<Clocked*>& units_;
   const std::vector<uint64_t>& calendar_;
   std::vector<uint64_t> ticked_;  ///< Since the state was listed.
   uint64_t ticks_ = 0;

@@ -9,11 +9,14 @@
 namespace heddle {
 
 Unit::Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage stage)
-    : sc_module(module_name), site_(site), stage_(stage), wiring_(std::make_unique<Wiring>()) {
+    : sc_module(module_name), wiring_(std::make_unique<Wiring>(Wiring{site, stage})) {
   site.domain.add(*this);
 }
 
 Unit::~Unit() = default;
+
+const Site& Unit::site() const { return wiring_->site; }
+Stage Unit::stage() const { return wiring_->stage; }
 
 void Unit::list_state_and_links(WorkingSet& set) const {
   list_state(set);

@@ -10,7 +10,7 @@
 
 #include <memory>
 
-#include "modules/base/partition.hpp"
+#include "modules/base/clocked.hpp"
 #include "support/config.hpp"
 #include "support/counter.hpp"
 
@@ -42,11 +42,9 @@ struct ActiveKernel {
   Executor* executor = nullptr;        ///< For the units that run operations.
 };
 
-class Unit : public sc_core::sc_module {
+class Unit : public sc_core::sc_module, public Clocked {
  public:
   ~Unit() override;
-
-  virtual void tick(Cycle now) = 0;
 
   /// Called between ticks; `now` is the launch's first cycle.
   virtual void begin_launch(const ActiveKernel& /*kernel*/, Cycle /*now*/) {}
@@ -61,48 +59,30 @@ class Unit : public sc_core::sc_module {
   /// Throws if a port lacks the link that it needs.
   void check_ports() const;
 
-  Stage stage() const { return stage_; }
-  unsigned partition() const { return site_.partition; }
-  const Alarm& alarm() const { return alarm_; }
+  Stage stage() const;
+  unsigned partition() const { return site().partition; }
 
  protected:
   Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage stage);
 
-  /// From within a tick, `cycle` must be a later one.
-  void wake_at(Cycle cycle) const { alarm_.set(cycle); }
-  /// The same, but quicker, and only from within the unit's own tick.
-  void wake_from_tick(Cycle now, Cycle cycle) const {
-    if (cycle - now < Partition::kWheelCycles) [[likely]] {
-      wake_soon_if(true, cycle);
-    } else {
-      alarm_.set(cycle);
-    }
-  }
-  /// Likewise, with no branch, for a cycle that is less than Partition::kWheelCycles ahead.
-  void wake_soon_if(bool condition, Cycle cycle) const {
-    alarm_.wheel[cycle % Partition::kWheelCycles] |= alarm_.bit & (uint64_t{0} - condition);
-  }
-
   /// For list_state(): the unit's own object, less SystemC's part.
   template <class Self>
   static void list_members(const Self& self, WorkingSet& set) {
-    const auto* first = reinterpret_cast<const char*>(&self.alarm());
+    const auto* first = reinterpret_cast<const char*>(static_cast<const Clocked*>(&self));
     set.add_bytes(first, reinterpret_cast<const char*>(&self + 1) - first);
   }
 
-  const Config& config() const { return site_.config; }
-  CounterSet& counters() const { return site_.counters; }
-  ClockDomain& domain() const { return site_.domain; }
+  const Config& config() const { return site().config; }
+  CounterSet& counters() const { return site().counters; }
+  ClockDomain& domain() const { return site().domain; }
 
  private:
   friend class Connection;
-  friend class Partition;
   friend class Port;
 
-  Site site_;
-  Stage stage_;
+  const Site& site() const;
+
   std::unique_ptr<Wiring> wiring_;
-  Alarm alarm_;
 };
 
 /// A unit that works only when another calls it: see call.hpp.

@@ -1,5 +1,5 @@
-// How one unit is connected. It is needed while the machine is built, but not in a tick, and is
-// kept apart so that the units' own state lies close together.
+// Where one unit stands and how it is connected. It is needed while the machine is built, but not
+// in a tick, and is kept apart so that the units' own state lies close together.
 #pragma once
 
 #include <sysc/communication/sc_port.h>
@@ -8,6 +8,7 @@
 #include <vector>
 
 #include "modules/base/link.hpp"
+#include "modules/base/unit.hpp"
 
 namespace heddle {
 
@@ -24,10 +25,12 @@ struct Wiring {
     std::unique_ptr<SystemcPort> systemc_port{};
   };
 
-  std::vector<PortRecord> ports;
+  Site site;
+  Stage stage;
+  std::vector<PortRecord> ports{};
   /// Those that the unit reads, and those by which it writes to another partition.
-  std::vector<const LinkBase*> links;
-  std::vector<const Unit*> callees;
+  std::vector<const LinkBase*> links{};
+  std::vector<const Unit*> callees{};
 };
 
 }  // namespace heddle

@@ -30,7 +30,8 @@ class WorkingSet {
   void prefetch(size_t first, size_t last) const;
 
  private:
-  std::vector<uintptr_t> lines_;
+  /// They count from the set's own address, which halves the list. That reaches the whole heap.
+  std::vector<int32_t> lines_;
 };
 
 }  // namespace heddle

@@ -8,6 +8,7 @@
 #include "arch/execution/observer.hpp"
 #include "arch/execution/rows.hpp"
 #include "arch/isa/special_register.hpp"
+#include "arch/state/block.hpp"
 
 namespace heddle {
 namespace {
@@ -111,6 +112,12 @@ void Executor::list_state(const Warp& warp, WorkingSet& set) const {
   set.add_object(warp);
   warp.reconvergence->list_state(set);
   warp.idle.list_state(set);
+  // One visit to an SM uses only part of a larger shared memory.
+  constexpr size_t kMostSharedBytesPerWarp = 512;
+  const std::vector<std::byte>& shared = warp.block->shared;
+  if (warp.index == 0 && shared.size() <= kMostSharedBytesPerWarp * grid_.warps_per_block) {
+    set.add_elements(shared);
+  }
 }
 
 void Executor::show_issue(Context& context) {

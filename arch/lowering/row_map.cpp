@@ -19,7 +19,7 @@ RowMap::RowMap(const CallGraph& graph, Program& program)
     : program_(program), shared_(routines_of(graph)) {
   const ByFile<unsigned> counts = graph.counts();
   program.registers = counts[0];
-  program.warp_rows = counts[0] + counts[1];
+  program.warp_rows = program.scoreboarded_rows = counts[0] + counts[1];
   program.static_shared_bytes = shared_.bytes;
   sink_ = new_special_row();
   frame_pointer_ = new_special_row();

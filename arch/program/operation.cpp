@@ -29,6 +29,18 @@ bool list_distinct(std::span<const Row> rows, std::span<int32_t> list) {
   return false;
 }
 
+void list_touched(const Operation& operation, std::span<uint16_t> list) {
+  auto end = list.begin();
+  for (const auto rows : {operation.reads(), operation.sources(), operation.destinations()}) {
+    for (const Row row : rows) {
+      const auto index = static_cast<uint16_t>(row.index());
+      if (row.kind() == Row::Kind::constant || std::find(list.begin(), end, index) != end) continue;
+      if (end != list.end()) *end++ = index;
+    }
+  }
+  std::fill(end, list.end(), list.front());
+}
+
 }  // namespace
 
 std::string_view name(Pipe pipe) {
@@ -46,6 +58,7 @@ void Operation::summarize() {
       .general_writes = static_cast<uint8_t>(std::ranges::count_if(destinations(), is_general))};
   summary.hazards_overflow = list_distinct(hazards(), summary.hazards);
   summary.writes_overflow = list_distinct(destinations(), summary.writes);
+  list_touched(*this, summary.touched);
 }
 
 }  // namespace heddle

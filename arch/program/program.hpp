@@ -89,8 +89,9 @@ struct Program {
   std::shared_ptr<const CallTable> calls;
   std::shared_ptr<const Outline> outline;
 
-  unsigned registers = 0;  ///< General rows: 32-bit registers per thread.
-  unsigned warp_rows = 0;  ///< General, predicate and special rows. All start as zero.
+  unsigned registers = 0;          ///< General rows: 32-bit registers per thread.
+  unsigned scoreboarded_rows = 0;  ///< General and predicate rows.
+  unsigned warp_rows = 0;          ///< Those and the special rows. All start as zero.
   std::vector<Constant> constants;
   std::vector<SpecialRow> specials;  ///< Set when a warp starts.
   std::vector<SpecialRow> clocks;    ///< Set before each operation that reads one.

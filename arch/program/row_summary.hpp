@@ -25,6 +25,8 @@ struct RowSummary {
   uint8_t general_writes = 0;
   bool hazards_overflow = false;
   bool writes_overflow = false;
+  /// For prefetching: the first of the warp's rows that it uses, padded with repeats.
+  std::array<uint16_t, 6> touched{};
 };
 
 }  // namespace heddle

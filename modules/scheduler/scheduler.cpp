@@ -47,10 +47,11 @@ Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& sit
 
 void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
   executor_ = kernel.executor;
-  operations_ = kernel.grid.program.operations.data();
-  scoreboard_.reset(kernel.streams_per_scheduler, kernel.grid.program.warp_rows, path_bits_ != 0);
+  const Program& program = kernel.grid.program;
+  operations_ = program.operations.data();
+  scoreboard_.reset(kernel.streams_per_scheduler, program.scoreboarded_rows, path_bits_ != 0);
   stalls_.begin(kernel.grid.profile);
-  next_slot_ = now;
+  launched_at_ = next_slot_ = now;
   row_bytes_ = kernel.grid.stride * sizeof(Word);
   for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) {
     if (register_file->has_own_unit(static_cast<Pipe>(pipe))) own_pipes_ |= 1U << pipe;
@@ -91,7 +92,7 @@ const StallAccount& Scheduler::account(Cycle now) {
 [[gnu::flatten]] void Scheduler::lose_slots_until(Cycle end) {
   const Stall cause = is_throttled_ ? Stall::throttled : stalls_.leading_cause(ready_.census());
   Cycle from = std::exchange(next_slot_, end);
-  if (from < register_file->backlog_until() && is_busy_unit(cause)) [[unlikely]] {
+  if (is_busy_unit(cause) && from < register_file->backlog_until()) [[unlikely]] {
     const Cycle slots = std::min(end, register_file->backlog_until()) - from;
     stalls_.lose(Stall::register_banks, slots);
     from += slots;

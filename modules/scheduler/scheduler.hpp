@@ -93,6 +93,7 @@ class Scheduler final : public Unit {
   unsigned stream_of(unsigned warp, unsigned path) const { return warp << path_bits_ | path; }
 
   void lose_slots_until(Cycle end);
+  bool uses_all_registers() const;
 
   // What arrives: arrivals.cpp.
   void receive_results(Cycle now);
@@ -154,6 +155,7 @@ class Scheduler final : public Unit {
   ActiveWarps active_;
   StallAccount stalls_{counters()};
   uint64_t warps_started_ = 0;
+  Cycle launched_at_ = 0;
 
   /// For the shuffle pipe and the memory pipe, a ring with a footprint for each operation that can
   /// be between issue and the unit.
@@ -176,9 +178,9 @@ inline void Scheduler::expect(unsigned stream, Pipe pipe, Cycle usable_at, Cycle
 /// Other streams mostly issue first, which gives the host time to bring the values in.
 inline void Scheduler::prefetch_operands(const Warp& warp, const Operation& operation) const {
   const auto registers = std::bit_cast<uintptr_t>(warp.registers);
-#pragma GCC unroll 4
-  for (const int32_t row : operation.summary.hazards) {
-    const uintptr_t address = registers + intptr_t{row} * row_bytes_;
+#pragma GCC unroll 6
+  for (const uintptr_t row : operation.summary.touched) {
+    const uintptr_t address = registers + row * row_bytes_;
     prefetch(address);
     prefetch(address + kHostLineBytes);
   }

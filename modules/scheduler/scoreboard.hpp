@@ -90,6 +90,7 @@ class Scoreboard {
       for (const int32_t row : operation.summary.hazards) consider(first_of(stream) + row);
     } else {
       for (const Row row : operation.hazards()) {
+        if (!row.is_scoreboarded()) continue;
         consider(first_of(stream) + row.index());
         const size_t other = first_of(stream ^ 1) + row.index();
         if (paired_ && lanes_[other].overlaps(lanes)) consider(other);

@@ -9,7 +9,8 @@ namespace {
 
 Operation writing(std::span<const Row> destinations) {
   Operation operation{.rows = destinations.data(),
-                      .destination_count = static_cast<uint8_t>(destinations.size())};
+                      .destination_count = static_cast<uint8_t>(destinations.size()),
+                      .guard = {}};
   operation.summarize();
   return operation;
 }

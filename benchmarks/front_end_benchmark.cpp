@@ -1,5 +1,5 @@
 // How long the front end takes on a large file, and what a kernel with many registers costs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <ctime>

@@ -1,7 +1,7 @@
 // Stands in for libFuzzer in an ordinary build: gives a target the files on the command line. A
 // file with the text "refused: CAUSE" on a line must be refused for that cause; any other must
 // load.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,6 +1,6 @@
 #include "runtime/kernel_name.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/error.hpp"
 #include "support/suggest.hpp"

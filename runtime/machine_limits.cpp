@@ -1,5 +1,5 @@
 // Each parameter has its range, but the host's memory goes with their products.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/state/widths.hpp"
 #include "modules/messages/machine.hpp"

@@ -1,6 +1,6 @@
 #include "runtime/session.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <functional>
 #include <iostream>

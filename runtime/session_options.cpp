@@ -1,6 +1,6 @@
 #include "runtime/session_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <filesystem>
 #include <map>

@@ -1,6 +1,6 @@
 #include "support/config.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/suggest.hpp"
 

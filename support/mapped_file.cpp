@@ -1,6 +1,6 @@
 #include "support/mapped_file.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 
 #include <cerrno>

@@ -1,6 +1,6 @@
 #include "support/parameter.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

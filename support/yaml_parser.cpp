@@ -1,6 +1,6 @@
 // Builds YamlNodes from yaml-cpp's events. Its own tree would accept a repeated key, ignore merges
 // and put no bound on aliases.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <yaml-cpp/eventhandler.h>
 #include <yaml-cpp/exceptions.h>
 #include <yaml-cpp/parser.h>

@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/api/states.hpp"
 #include "runtime/config_file.hpp"

@@ -1,7 +1,7 @@
 // What a plug-in registers through the API, turned into the simulator's own registrations.
 #include "runtime/plugin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <list>

@@ -1,7 +1,7 @@
 #include "apps/cli/child_process.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/personality.h>
 #include <sys/prctl.h>
 #include <sys/wait.h>

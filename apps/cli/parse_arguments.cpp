@@ -1,5 +1,5 @@
 // The only file that sees Boost.Program_options, which is slow to compile.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>

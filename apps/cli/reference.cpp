@@ -1,5 +1,5 @@
 // The reference pages of the manual, written from the declarations of parameters and counters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/cli/common_options.hpp"
 #include "apps/cli/every_counter.hpp"

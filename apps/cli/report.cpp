@@ -1,4 +1,4 @@
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "apps/cli/command.hpp"
 #include "apps/report/sweep_page.hpp"

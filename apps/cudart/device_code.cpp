@@ -1,6 +1,6 @@
 #include "apps/cudart/device_code.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <link.h>
 
 #include <bit>

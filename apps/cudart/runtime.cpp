@@ -1,7 +1,7 @@
 #include "apps/cudart/runtime.hpp"
 
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>

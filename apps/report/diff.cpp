@@ -1,6 +1,6 @@
 #include "apps/report/diff.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

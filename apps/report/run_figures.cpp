@@ -1,6 +1,6 @@
 #include "apps/report/run_figures.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/record/source_text.hpp"
 #include "runtime/report/stored_record.hpp"

@@ -1,6 +1,6 @@
 #include "apps/report/sweep_page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <filesystem>

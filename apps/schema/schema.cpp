@@ -1,6 +1,6 @@
 // JSON Schemas, in draft 7, which editors know best. An outline refers to "#/definitions/NAME", and
 // this file adds the definitions that follow from the declarations of parameters and counters.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cctype>
 #include <nlohmann/json.hpp>

@@ -1,6 +1,6 @@
 #include "apps/sweep/axis.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cmath>

@@ -1,6 +1,6 @@
 #include "apps/sweep/fingerprint.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <xxhash.h>
 
 #include <algorithm>

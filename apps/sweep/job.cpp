@@ -1,6 +1,6 @@
 #include "apps/sweep/job.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.hpp"
 #include "support/yaml.hpp"

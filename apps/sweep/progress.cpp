@@ -1,6 +1,6 @@
 #include "apps/sweep/progress.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/text.hpp"
 

@@ -1,6 +1,6 @@
 #include "arch/execution/barriers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/execution/rows.hpp"
 #include "arch/execution/segment.hpp"

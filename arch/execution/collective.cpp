@@ -1,6 +1,6 @@
 #include "arch/execution/collective.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/execution/observer.hpp"
 

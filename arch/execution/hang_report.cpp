@@ -1,6 +1,6 @@
 #include "arch/execution/hang_report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 #include "arch/execution/pending_collectives.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "arch/isa/builtin.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "arch/isa/context.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/state/block.hpp"
 #include "arch/state/grid.hpp"

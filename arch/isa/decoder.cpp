@@ -1,6 +1,6 @@
 #include "arch/isa/decoder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

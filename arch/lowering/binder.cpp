@@ -1,7 +1,7 @@
 // A statement as a whole: its opcode, modifiers and guard. The binder_*.cpp files bind operands.
 #include "arch/lowering/binder.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <iterator>

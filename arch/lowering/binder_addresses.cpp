@@ -1,5 +1,5 @@
 // A statement's addresses: those in brackets, and the names of variables and functions as values.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <utility>

@@ -1,5 +1,5 @@
 // A statement's operands: registers, literals and special registers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/isa/special_register.hpp"
 #include "arch/lowering/binder.hpp"

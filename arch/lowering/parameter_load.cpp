@@ -1,6 +1,6 @@
 #include "arch/lowering/parameter_load.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/isa/context.hpp"
 #include "arch/lowering/binder.hpp"

@@ -1,6 +1,6 @@
 #include "arch/lowering/translate.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <numeric>

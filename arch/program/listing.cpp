@@ -1,6 +1,6 @@
 #include "arch/program/listing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "arch/isa/special_register.hpp"
 #include "arch/program/call_table.hpp"

@@ -1,6 +1,6 @@
 #include "arch/ptx/declaration.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "arch/ptx/expression.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <bit>

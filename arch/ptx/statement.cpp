@@ -1,6 +1,6 @@
 #include "arch/ptx/statement.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <utility>
 

@@ -1,6 +1,6 @@
 #include "arch/sanitizer/aligned_barriers.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 #include <vector>

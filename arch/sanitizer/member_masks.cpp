@@ -1,6 +1,6 @@
 #include "arch/sanitizer/member_masks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <vector>
 

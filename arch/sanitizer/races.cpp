@@ -1,6 +1,6 @@
 #include "arch/sanitizer/races.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,6 +1,6 @@
 #include "arch/sanitizer/report.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/demangle.hpp"
 

@@ -1,6 +1,6 @@
 #include "arch/sanitizer/undefined_use.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <array>
 

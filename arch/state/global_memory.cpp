@@ -1,6 +1,6 @@
 #include "arch/state/global_memory.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/mman.h>
 #include <unistd.h>
 

@@ -1,6 +1,6 @@
 #include "arch/trace/mask_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <ostream>
 #include <vector>

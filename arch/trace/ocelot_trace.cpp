@@ -1,6 +1,6 @@
 #include "arch/trace/ocelot_trace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cctype>

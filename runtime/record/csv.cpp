@@ -1,6 +1,6 @@
 #include "support/csv.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "runtime/kernel_name.hpp"
 #include "runtime/record/figures.hpp"

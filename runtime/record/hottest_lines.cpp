@@ -1,6 +1,6 @@
 // The summary's section on the lines that took the most issue slots: source lines where the PTX
 // has line information, and PTX instructions where it has none.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/record/profile_json.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <nlohmann/json.hpp>

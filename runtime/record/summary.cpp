@@ -1,6 +1,6 @@
 // The summary reads from the top down: the verdict, the headline figures, the kernels, where the
 // issue slots went, and then one line for each part of the machine that the run used.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -1,6 +1,6 @@
 #include "runtime/report/stored_record.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

@@ -2,7 +2,7 @@
 //
 // An SM is a process and a warp slot is a thread, on which each warp's life holds a slice for each
 // issue. Operations overlap without nesting, so their time in a pipe is an asynchronous slice.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <map>
 #include <optional>

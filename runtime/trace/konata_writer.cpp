@@ -1,6 +1,6 @@
 // Version 4 of the Kanata log, which the pipeline viewer Konata reads. An operation spends one
 // cycle in the stage "Is", and the rest of its time in a stage named after its pipe.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <map>

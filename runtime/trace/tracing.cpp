@@ -1,6 +1,6 @@
 #include "runtime/trace/tracing.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <iostream>
 

@@ -1,7 +1,7 @@
 // Waveforms of each traced warp slot and SM. A dump declares its signals first, and which slots a
 // run uses is known last, so the events wait in a nameless file beside the dump until the run ends.
 #include <fcntl.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <unistd.h>
 
 #include <array>

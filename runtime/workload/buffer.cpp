@@ -1,6 +1,6 @@
 #include "runtime/workload/buffer.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/sysinfo.h>
 
 #include <algorithm>

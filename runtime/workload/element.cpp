@@ -1,6 +1,6 @@
 #include "runtime/workload/element.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "runtime/workload/generator.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 

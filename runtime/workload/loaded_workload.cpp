@@ -1,6 +1,6 @@
 #include "runtime/workload/loaded_workload.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cmath>
 #include <cstring>

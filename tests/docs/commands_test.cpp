@@ -1,7 +1,7 @@
 // Runs the commands that the README and the manual show; page.hpp says how a page marks them. Each
 // page gets one shell, in a folder that has the files of tests/docs/files and links to the
 // checkout.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 #include "tests/docs/page.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <array>

@@ -1,5 +1,5 @@
 // Keeps the table in docs/ptx-support.md equal to the opcodes that are registered.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gtest/gtest.h>
 
 #include <algorithm>

@@ -1,6 +1,6 @@
 #include "tests/harness/workspace.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <sys/wait.h>
 #include <unistd.h>
 

@@ -1,5 +1,5 @@
 // Files as people write them, given to the real program: the clean file's result, or the cause.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/harness/workspace.hpp"

@@ -1,7 +1,7 @@
 // Each limit of docs/limits.md, passed by the real program under a cap on memory and processor
 // time.
 #include <dlfcn.h>
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/harness/workspace.hpp"

@@ -1,5 +1,5 @@
 // Every output replaces its file whole or not at all, and a bad path is reported before the run.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <array>

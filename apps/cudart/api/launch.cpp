@@ -1,5 +1,5 @@
 // Launches, and what programs ask about kernels. The handle of a kernel is its host function.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,5 +1,5 @@
 // Allocation: device, pitched, pinned, mapped, registered and managed memory, and symbols.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,6 +1,6 @@
 #include "apps/cudart/shared/exec_options.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <fnmatch.h>
 
 #include <algorithm>

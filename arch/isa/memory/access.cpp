@@ -1,6 +1,6 @@
 #include "arch/isa/memory/access.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <span>
 

@@ -1,7 +1,7 @@
 // cp.async. The bytes move at issue; the load/store unit models when the copy completes.
 #include "arch/isa/memory/async_copy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <cstring>

@@ -1,6 +1,6 @@
 // mbarrier: a barrier whose whole state is one 64-bit word of shared memory. A wait only tests the
 // phase, so a thread that must wait spins in the program's own loop.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstring>
 

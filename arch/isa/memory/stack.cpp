@@ -1,6 +1,6 @@
 // alloca, stacksave and stackrestore. A thread's stack grows upwards, and its stack pointer is the
 // size of its local memory.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>

@@ -1,6 +1,6 @@
 #include "arch/isa/tensor/shapes.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "support/suggest.hpp"
 

@@ -1,6 +1,6 @@
 #include "modules/memory/cache/geometry.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "modules/memory/messages/line_request.hpp"
 

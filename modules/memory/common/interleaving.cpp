@@ -1,6 +1,6 @@
 #include "modules/memory/common/interleaving.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 namespace heddle {
 

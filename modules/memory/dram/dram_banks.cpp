@@ -1,6 +1,6 @@
 #include "modules/memory/dram/dram_banks.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,5 +1,5 @@
 // What an observer sees must be the PTX as written, whatever lowering made of it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <bit>
 

@@ -1,5 +1,5 @@
 // --plugin, as a user at a shell meets it.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <heddle/version.hpp>

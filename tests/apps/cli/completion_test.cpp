@@ -1,5 +1,5 @@
 // Completion and --help, through the script that bash runs.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/text.hpp"

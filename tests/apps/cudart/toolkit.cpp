@@ -1,6 +1,6 @@
 #include "tests/apps/cudart/toolkit.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <cstdlib>
 

@@ -1,5 +1,5 @@
 // The HTML report in a real browser. Starting one is slow, so each test looks at several things.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <optional>
 

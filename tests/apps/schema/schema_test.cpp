@@ -1,5 +1,5 @@
 // The schemas under Debian's JSON Schema validator. They must agree with `heddle check`.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cstdlib>

@@ -1,6 +1,6 @@
 // Sweeps on a real Slurm: one node on loopback, with its own key, ports and state in the test's
 // folder. The test starts the daemons and stops them again.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <netinet/in.h>
 #include <sys/socket.h>
 #include <unistd.h>

@@ -1,5 +1,5 @@
 // Shuffles, votes and the other collectives, against models written from the PTX manual.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <functional>

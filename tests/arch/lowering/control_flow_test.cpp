@@ -1,5 +1,5 @@
 // Joins, register allocation, calls and the trace of them in Ocelot's notation.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <sstream>
 

@@ -1,6 +1,6 @@
 // What each pass does, and what it must leave alone. The random kernels check that results and
 // counts survive them.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include <algorithm>
 

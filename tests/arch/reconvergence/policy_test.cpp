@@ -1,6 +1,6 @@
 #include "arch/reconvergence/policy.hpp"
 
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <sstream>

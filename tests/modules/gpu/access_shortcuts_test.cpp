@@ -1,6 +1,6 @@
 // The whole-warp paths of loads, stores, shuffles, the coalescer and the banks, against the
 // lane-by-lane ones that simulator.vectorize=false leaves.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <array>

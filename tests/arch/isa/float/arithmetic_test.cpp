@@ -1,5 +1,5 @@
 // Floating-point arithmetic and comparisons, against MPFR.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <bit>

@@ -1,5 +1,5 @@
 // Conversions that involve a float, and the approximate functions, against MPFR.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <cmath>

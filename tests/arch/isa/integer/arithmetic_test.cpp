@@ -1,5 +1,5 @@
 // Integer arithmetic against 128-bit integers.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "support/bits.hpp"

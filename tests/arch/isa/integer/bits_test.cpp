@@ -1,6 +1,6 @@
 // Logic, shifts, bit fields, moves and integer comparisons, against oracles that go a bit at a
 // time.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include "tests/harness/instruction.hpp"

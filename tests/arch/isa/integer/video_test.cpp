@@ -1,5 +1,5 @@
 // The video instructions, in seeded random forms, against the stages that the manual lists.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <random>

@@ -1,5 +1,5 @@
 // Asynchronous copies, mbarriers, the stack and the built-in functions.
-#include <fmt/core.h>
+#include <fmt/format.h>
 
 #include "tests/arch/isa/memory/fixture.hpp"
 

@@ -1,6 +1,6 @@
 // The matrix instructions. Fragments are built here from the manual's formula for each shape, and
 // products are sums of small numbers, which are exact in any order.
-#include <fmt/core.h>
+#include <fmt/format.h>
 #include <gmock/gmock.h>
 
 #include <bit>

@@ -15,6 +15,7 @@ clock:
 sm:
   shared_memory: 164KiB       # the specification
   shared_memory_granularity: 128
+  reserved_shared_memory: 1KiB  # the specification
 lowering:
   division_refinements: 2     # measured: ptxas 13
 latency:

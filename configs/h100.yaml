@@ -11,6 +11,7 @@ clock:
   memory_mhz: 1593            # stated in [Chips]
 sm:
   shared_memory: 228KiB       # the specification
+  barriers: 64                # stated in the toolkit's cuda_occupancy.h
 dispatch:
   latency: 165                # fitted: write_occupancy_3 on [H100]
 latency:                      # measured [H100], but for the last

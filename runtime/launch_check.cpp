@@ -6,6 +6,7 @@
 #include <span>
 
 #include "arch/isa/context.hpp"
+#include "arch/isa/warp/barrier.hpp"
 #include "arch/program/call_table.hpp"
 #include "arch/state/widths.hpp"
 #include "modules/messages/machine.hpp"
@@ -71,6 +72,20 @@ void check_state(const Config& config, const Launch& launch, const Occupancy& oc
                      format_bytes(kMaxResidentBytes), kSmCount.key(), kMaxBlocksPerSm.key()));
 }
 
+/// As ptxas counts them: up to the highest number, and all if a number is not known beforehand.
+unsigned barriers_used(const Program& program) {
+  unsigned count = 0;
+  for (const Operation& op : program.operations) {
+    if (op.control != Control::barrier) continue;
+    const Row number = op.sources()[0];
+    if (number.kind() != Row::Kind::constant) return isa::kBarriersPerBlock;
+    const Constant& constant = program.constants[number.index()];
+    if (constant.kind != Constant::Kind::literal) return isa::kBarriersPerBlock;
+    count = std::max(count, std::min(constant.value, isa::kBarriersPerBlock - 1) + 1);
+  }
+  return count;
+}
+
 std::string shortage(const Config& config, const Occupancy& occupancy) {
   const BlockDemand& demand = occupancy.demand;
   const auto has = [&](const IntegerParameter& limit) {
@@ -81,8 +96,8 @@ std::string shortage(const Config& config, const Occupancy& occupancy) {
                        demand.registers_per_thread, demand.threads, has(kRegistersPerSm));
   }
   if (occupancy.limiter == Occupancy::Limiter::shared_memory) {
-    return fmt::format("a block needs {} bytes of shared memory, and {}", demand.shared_bytes,
-                       has(kSharedBytesPerSm));
+    return fmt::format("a block needs {} bytes of shared memory, and {}",
+                       demand.shared_bytes + config[kReservedSharedBytes], has(kSharedBytesPerSm));
   }
   return fmt::format("a block has {} threads, and {}", demand.threads, has(kMaxThreadsPerSm));
 }
@@ -105,6 +120,16 @@ unsigned charged_registers(const Config& config, const Program& program) {
   return std::max<unsigned>(registers, 1);
 }
 
+Occupancy occupancy_of(const Config& config, const Launch& launch) {
+  const Program& program = *launch.program;
+  const uint64_t dynamic_shared = std::min(launch.dynamic_shared_bytes, uint64_t{1} << 62);
+  return compute_occupancy(
+      config,
+      {launch.block.volume(),
+       launch.registers != 0 ? launch.registers : charged_registers(config, program),
+       program.static_shared_bytes + dynamic_shared, barriers_used(program), launch.carve_out});
+}
+
 Occupancy check_launch(const Config& config, const Launch& launch) {
   const Program& program = *launch.program;
   check_shape(config, launch);
@@ -112,11 +137,7 @@ Occupancy check_launch(const Config& config, const Launch& launch) {
     refuse(launch, fmt::format("it takes {} bytes of parameters, not {}",
                                program.signature.parameter_bytes, launch.parameters.size()));
   }
-  const uint64_t dynamic_shared = std::min(launch.dynamic_shared_bytes, uint64_t{1} << 62);
-  const Occupancy occupancy = compute_occupancy(
-      config, {launch.block.volume(),
-               launch.registers != 0 ? launch.registers : charged_registers(config, program),
-               program.static_shared_bytes + dynamic_shared});
+  const Occupancy occupancy = occupancy_of(config, launch);
   if (occupancy.blocks_per_sm == 0) refuse(launch, shortage(config, occupancy));
   check_state(config, launch, occupancy);
   return occupancy;

@@ -13,6 +13,9 @@ inline constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
 /// keeps within the kernel's own bounds, .maxnreg and .maxntid.
 unsigned charged_registers(const Config& config, const Program& program);
 
+/// What the launch would get of an SM, whatever its grid.
+Occupancy occupancy_of(const Config& config, const Launch& launch);
+
 /// Throws an InputError that says why, if the launch cannot run.
 Occupancy check_launch(const Config& config, const Launch& launch);
 

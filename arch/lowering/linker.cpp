@@ -16,7 +16,8 @@ const IntegerParameter kStackSize{
     32 << 10,
     {0, kMaxFrameBytes},
     "bytes",
-    "Stack for a thread's recursive calls, beyond one frame of each function that it can call"};
+    "Stack for a thread's recursive calls, beyond one frame of each function that it can call. "
+    "A CUDA program can raise it with cudaDeviceSetLimit"};
 
 /// Covers the alignment of a frame and what CallStack keeps for it.
 constexpr unsigned kFrameOverhead = 32;
@@ -131,7 +132,7 @@ class Linker {
     for (Slot& slot : calls_.functions.back().parameters) {
       for (Row& row : slot.rows) row = rows_.row_of(member, Value::reg(*reg++));
     }
-    calls_.stack_limit += routine.frame_bytes + routine.frame_alignment + kFrameOverhead;
+    calls_.one_frame_each += routine.frame_bytes + routine.frame_alignment + kFrameOverhead;
   }
 
   void add_node(const Member& member, const Node& node, uint32_t first_instruction) {
@@ -223,7 +224,7 @@ std::shared_ptr<const Program> link(const std::vector<const Compiled*>& function
 
   const auto calls = std::make_shared<CallTable>();
   const auto outline = std::make_shared<Outline>();
-  calls->stack_limit = config[kStackSize];
+  calls->recursion_bytes = config[kStackSize];
   Linker(functions, *program, *calls, *outline).link();
   program->calls = calls;
   program->outline = outline;

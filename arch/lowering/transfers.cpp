@@ -117,6 +117,9 @@ void call_function(Context& context) {
   const Program& program = context.warp->grid->program;
   const CallTable& table = *program.calls;
   const CallSite& site = table.sites[context.operation->mode];
+  const uint64_t stack_limit =
+      table.one_frame_each +
+      std::max(table.recursion_bytes, context.warp->grid->launch.stack_bytes);
   for (const unsigned lane : context.lanes) {
     const Thread thread(context, lane);
     const LinkedFunction& callee =
@@ -128,7 +131,7 @@ void call_function(Context& context) {
     const uint64_t frame = round_up(top, std::max(callee.frame_alignment, kStackAlignment));
     const bool is_variadic = !callee.parameters.empty() && callee.parameters.back().bytes == 0;
     const uint64_t end = frame + callee.frame_bytes + (is_variadic ? arguments.size() : 0);
-    if (end + stack.bytes() > table.stack_limit) {
+    if (end + stack.bytes() > stack_limit) {
       context.fault(
           FaultKind::stack_overflow, lane,
           fmt::format("the stack overflows {} calls deep; thread.stack_size sets its size",

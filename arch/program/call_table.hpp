@@ -45,7 +45,8 @@ struct CallTable {
   std::vector<LinkedFunction> functions;  ///< In the order of their code, the kernel first.
   std::vector<CallSite> sites;
   Row frame_pointer;
-  uint64_t stack_limit = 0;  ///< Bytes per thread.
+  uint64_t one_frame_each = 0;   ///< The bytes of stack that a thread needs without recursion.
+  uint64_t recursion_bytes = 0;  ///< What it may use beyond that, unless its launch has more.
 };
 
 }  // namespace heddle

@@ -39,13 +39,15 @@ class Fault : public std::runtime_error {
 struct Finding {
   enum class Severity : uint8_t {
     warning,  ///< Printed once; the exit status is unchanged.
-    error,    ///< From the sanitizer; the exit status is 1.
+    error,    ///< The run fails.
   };
 
   Severity severity = Severity::warning;
   std::string kind;   ///< A stable name in snake case, for scripts.
   unsigned line = 0;  ///< In the PTX file.
   std::string message;
+  /// The run did other work than the program asked for, so its figures must not be used.
+  bool invalidates = false;
 };
 
 }  // namespace heddle

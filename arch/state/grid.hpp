@@ -5,6 +5,7 @@
 #include <cstddef>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -29,6 +30,11 @@ struct Launch {
   /// Registers per thread, for occupancy. 0 leaves it to the register allocator.
   unsigned registers = 0;
   std::array<Word, 32> environment{};  ///< %envreg0 to %envreg31.
+  /// Stack that the host has reserved for each thread. It counts where it passes thread.stack_size.
+  uint64_t stack_bytes = 0;
+  /// The per cent of an SM's shared memory that the kernel would rather have than L1. Without a
+  /// preference it gets what its blocks can use.
+  std::optional<unsigned> carve_out = {};
 };
 
 /// The device, as a running kernel sees it. It outlives launches.

@@ -37,7 +37,7 @@ struct ActiveKernel {
   Grid& grid;
   Address code_base;       ///< Where its instructions lie, apart from all data and other kernels.
   unsigned blocks_per_sm;  ///< The most that are resident at once.
-  uint64_t shared_bytes_per_sm;        ///< The shared memory that so many blocks take.
+  uint64_t carved_bytes;   ///< What their shared memory takes of the L1's storage.
   unsigned streams_per_scheduler = 0;  ///< The instruction streams that they have.
   Executor* executor = nullptr;        ///< For the units that run operations.
 };

@@ -159,8 +159,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   const unsigned warps =
       ceil_div(occupancy.blocks_per_sm * grid.warps_per_block, m.config[kSchedulersPerSm]);
   m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
-                        occupancy.shared_bytes_per_sm, warps * streams_per_warp(m.config),
-                        &*m.executor});
+                        occupancy.carved_bytes, warps * streams_per_warp(m.config), &*m.executor});
 }
 
 KernelRun::State Gpu::advance_to(Cycle time) {

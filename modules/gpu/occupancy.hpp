@@ -2,6 +2,7 @@
 #pragma once
 
 #include <cstdint>
+#include <optional>
 #include <string_view>
 
 #include "support/config.hpp"
@@ -12,26 +13,32 @@ extern const IntegerParameter kMaxBlocksPerSm;
 extern const IntegerParameter kRegistersPerSm;
 extern const IntegerParameter kMaxThreadsPerBlock;
 extern const IntegerParameter kMaxRegistersPerThread;
+extern const IntegerParameter kReservedSharedBytes;
 
 /// What one block needs.
 struct BlockDemand {
   uint64_t threads = 0;
   unsigned registers_per_thread = 0;
   uint64_t shared_bytes = 0;
+  unsigned barriers = 0;
+  std::optional<unsigned> carve_out = {};  ///< As Launch::carve_out.
 };
 
 struct Occupancy {
-  enum class Limiter : uint8_t { threads, blocks, registers, shared_memory };
+  enum class Limiter : uint8_t { threads, blocks, registers, shared_memory, barriers };
 
   BlockDemand demand;
   unsigned blocks_per_sm = 0;  ///< 0 if a block does not fit at all.
   unsigned warps_per_sm = 0;
-  uint64_t shared_bytes_per_sm = 0;
-  double fraction = 0;  ///< Of the SM's thread capacity.
+  uint64_t carved_bytes = 0;  ///< What shared memory takes of the L1's storage.
+  double fraction = 0;        ///< Of the SM's thread capacity.
   Limiter limiter = Limiter::threads;
 };
 
 std::string_view name(Occupancy::Limiter limiter);
+
+/// The most shared memory that one block can ask for.
+uint64_t max_shared_bytes_per_block(const Config& config);
 
 Occupancy compute_occupancy(const Config& config, const BlockDemand& demand);
 

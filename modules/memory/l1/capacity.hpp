@@ -7,7 +7,6 @@ namespace heddle {
 
 extern const IntegerParameter kL1Size;
 
-/// `shared_bytes` is what the resident blocks take together.
-uint64_t l1_capacity(const Config& config, uint64_t shared_bytes);
+uint64_t l1_capacity(const Config& config, uint64_t carved_bytes);
 
 }  // namespace heddle

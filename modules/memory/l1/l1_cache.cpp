@@ -67,7 +67,7 @@ L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
       misses_(config()[kMissRegisters]) {}
 
 void L1Cache::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
-  tags_.resize(l1_capacity(config(), kernel.shared_bytes_per_sm));
+  tags_.resize(l1_capacity(config(), kernel.carved_bytes));
   if (!config()[kKeepAcrossLaunches]) tags_.clear();
 }
 

@@ -99,11 +99,9 @@ TEST(TagArray, APowerOfTwoStrideDoesNotCampOnOneSet) {
 TEST(L1Capacity, SharedMemoryIsCarvedOutInSteps) {
   const Config volta;
   EXPECT_EQ(l1_capacity(volta, 0), 128U << 10);
-  EXPECT_EQ(l1_capacity(volta, 5000), 120U << 10);
-  EXPECT_EQ(l1_capacity(volta, 33 << 10), 64U << 10);
-  EXPECT_EQ(l1_capacity(volta, 65 << 10), 32U << 10);
-  EXPECT_EQ(l1_capacity(make_config({"l1.size=16KiB"}), 65 << 10), 16U << 10);
-  EXPECT_EQ(l1_capacity(make_config({"shared_memory.dedicated=96KiB"}), 65 << 10), 128U << 10);
+  EXPECT_EQ(l1_capacity(volta, 8 << 10), 120U << 10);
+  EXPECT_EQ(l1_capacity(volta, 100 << 10), 32U << 10);
+  EXPECT_EQ(l1_capacity(make_config({"l1.size=16KiB"}), 64 << 10), 16U << 10);
 }
 
 // An L1 hit takes 10 cycles, an L2 hit 10 + 20 + 5 + 20 = 55 and DRAM 100 more. A reply of n

@@ -1,11 +1,8 @@
 // The HTML report in a real browser. Starting one is slow, so each test looks at several things.
 #include <fmt/format.h>
 
-#include <optional>
-
 #include "support/text.hpp"
-#include "tests/apps/report/browser.hpp"
-#include "tests/apps/report/views_fixture.hpp"
+#include "tests/apps/report/page_fixture.hpp"
 
 namespace heddle::test {
 namespace {
@@ -14,42 +11,10 @@ using testing::AllOf;
 using testing::Contains;
 using testing::ElementsAre;
 using testing::HasSubstr;
-using testing::IsEmpty;
 using testing::StartsWith;
 
-class Page : public Views {
+class Page : public InBrowser {
  protected:
-  void SetUp() override {
-    if (!has_program("chromium")) GTEST_SKIP() << "Chromium is not installed";
-    browser_.emplace(path("browser"));
-  }
-
-  void TearDown() override {
-    if (!browser_) return;
-    EXPECT_THAT(browser_->complaints(), IsEmpty());
-  }
-
-  void open(const std::string& file, unsigned width = 1280) {
-    browser_->open(path(file), width);
-    EXPECT_EQ(js("document.documentElement.scrollWidth <= innerWidth"), true) << file;
-    EXPECT_EQ(js("/NaN|undefined|Infinity/.test(texts('section:not(#findings, #config)'))"), false)
-        << file;
-  }
-
-  json js(const std::string& expression) { return browser_->evaluate(expression); }
-  std::string text(const std::string& selector) {
-    return js("texts('" + selector + "').join('|')");
-  }
-  void click(const std::string& selector) { js("all('" + selector + "')[0].click()"); }
-
-  /// The size in pixels of each mark of a chart, by its label.
-  std::map<std::string, double> marks(const std::string& title, const char* side = "width") {
-    return js(fmt::format(
-        R"(Object.fromEntries(all('figure[aria-label="{}"] .role-mark > path[aria-label]').map(
-               mark => [mark.getAttribute('aria-label'), mark.getBBox().{}])))",
-        title, side));
-  }
-
   void check_stall_stack(const json& kernel) {
     const json& slots = kernel["issue_slots"];
     const auto widths = marks("Stall stack by kernel");
@@ -66,9 +31,6 @@ class Page : public Views {
                   0.5);
     }
   }
-
- private:
-  std::optional<Browser> browser_;
 };
 
 TEST_F(Page, ARunIsDrawnAsItsRecordSays) {
@@ -159,46 +121,7 @@ TEST_F(Page, OddRunsDrawAndNamesStayText) {
   EXPECT_EQ(text("h1"), "No kernel was launched.");
 }
 
-TEST_F(Page, ASweepShowsCurvesAHeatMapAFrontAndASortableTable) {
-  write("chain.yaml", "ptx: chain.ptx\nlaunches: [{kernel: chain, grid: 1, block: 32}]\n");
-  write("sweep.yaml",
-        "config: minimal\nworkloads: [chain.yaml]\naxes:\n"
-        "  latency.int: [10, 4, 24]\n  gpu.launch_cycles: [0, 2]\n");
-  heddle("sweep sweep.yaml --out out");
-  heddle("report out -o sweep.html");
-  for (const unsigned width : {380, 1280}) open("sweep.html", width);
-  EXPECT_EQ(text("h1"), "latency.int matters most.");
-  js("choose('Figure', 'cycles')");
-  const auto cells = marks("cycles by latency.int and gpu.launch_cycles");
-  EXPECT_EQ(cells.size(), 6);
-  EXPECT_EQ(cells.count("latency.int=24, gpu.launch_cycles=2: 82"), 1);
-  js("choose('gpu.launch_cycles', '0')");
-  EXPECT_EQ(marks("cycles by latency.int").count("chain.yaml, latency.int=10: 38"), 1);
-  for (const char* order : {"20|38|80", "80|38|20"}) {
-    click("#rows th:nth-child(5) button");
-    EXPECT_EQ(text("#rows td:nth-child(5)"), order);
-  }
-
-  write("made/results.csv",
-        "workload,size,status,cause,cycles,cost.bits\n<b>,a,ok,,90,1\n<b>,b,ok,,95,2\n"
-        "<b>,c,ok,,50,3\n<b>,d,ok,,50,4\n<b>,e,timeout,<i>slow,,0\n<b>,f,ok,,40,5\n");
-  heddle("report made -o made.html");
-  open("made.html");
-  EXPECT_EQ(text("#pareto td"), "a|1|90|c|3|50|f|5|40");
-  EXPECT_THAT(text(".alert"), HasSubstr("1 timeout"));
-  EXPECT_THAT(text("#rows td"), HasSubstr("<b>|e|timeout||<i>slow"));
-}
-
-TEST_F(Page, TenThousandRowsOrLaunchesAreNotEachGivenATableRow) {
-  std::string table = "workload,x,y,status,cycles\n";
-  for (int i = 0; i < 10'000; ++i)
-    table += fmt::format("w,{},{},ok,{}\n", i / 100, i % 100, 20'000 - i);
-  write("big/results.csv", table);
-  heddle("report big -o big.html");
-  open("big.html");
-  EXPECT_THAT(text(".lead"), HasSubstr("x=99, y=99"));
-  EXPECT_LT(js("all('tr').length"), 200);
-
+TEST_F(Page, TenThousandLaunchesAreNotEachGivenATableRow) {
   json record = run("chain.ptx --config minimal");
   heddle("report run.json -o one.html");
   json launch;

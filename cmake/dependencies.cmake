@@ -5,6 +5,7 @@ find_package(Boost 1.74 REQUIRED COMPONENTS program_options)
 find_package(fmt REQUIRED)
 find_package(nlohmann_json REQUIRED)
 find_package(yaml-cpp REQUIRED)
+find_library(HEDDLE_IBERTY iberty REQUIRED)  # For its demangler.
 pkg_check_modules(SystemC REQUIRED IMPORTED_TARGET systemc)
 
 target_link_libraries(heddle_options INTERFACE fmt::fmt)

@@ -25,7 +25,7 @@ foreach(part "Vega, in the report's page;${HEDDLE_VEGA_NOTICE}"
   endif()
 endforeach()
 file(WRITE ${PROJECT_BINARY_DIR}/copyright "${copyright}")
-install(FILES LICENSE README.md ${PROJECT_BINARY_DIR}/copyright DESTINATION share/doc/heddle)
+install(FILES LICENSE README.md CHANGELOG.md ${PROJECT_BINARY_DIR}/copyright DESTINATION share/doc/heddle)
 install(DIRECTORY docs examples DESTINATION share/doc/heddle)
 
 if(PROJECT_IS_TOP_LEVEL)

@@ -11,8 +11,8 @@ endif()
 # to standard error, where a test that expects a failure would swallow them.
 function(heddle_sanitize folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  # The first two go into users' programs, and the last is a step of the build.
-  list(REMOVE_ITEM targets cudart_shim cuda_driver write_references)
+  # The last is a step of the build, and the others go into users' programs.
+  list(REMOVE_ITEM targets cudart_12 cudart_13 cudart_shim cuda_driver write_references)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(NOT type MATCHES "UTILITY|INTERFACE")

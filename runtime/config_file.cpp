@@ -47,9 +47,9 @@ std::vector<Assignment> assignments_of(const YamlNode& map, bool may_extend) {
   return assignments;
 }
 
-/// `chain` holds the files that extend this one.
+/// `chain` holds the files that extend this one, and gains this one and those that it extends.
 Config read_chain(const std::string& path, const SourceLocation& named_at,
-                  std::vector<std::string> chain) {
+                  std::vector<std::string>& chain) {
   for (const std::string& earlier : chain) {
     if (!same_file(earlier, path)) continue;
     throw InputError(named_at,
@@ -66,7 +66,7 @@ Config read_chain(const std::string& path, const SourceLocation& named_at,
   Config config;
   if (const YamlNode* base = root.find("extends")) {
     config = read_chain(find_input(Bundle::config, base->text(), path, base->where()),
-                        base->where(), std::move(chain));
+                        base->where(), chain);
   }
   for (const auto& [key, text, where] : assignments_of(root, true)) config.set(key, text, where);
   return config;
@@ -88,11 +88,15 @@ bool is_section(const std::string& key) {
 std::vector<Assignment> read_assignments(const YamlNode& map) { return assignments_of(map, false); }
 
 Config read_config(const std::string& path, const SourceLocation& named_at) {
-  return read_chain(path, named_at, {});
+  std::vector<std::string> chain;
+  return read_chain(path, named_at, chain);
 }
 
-Config load_config(const std::string& name, const std::vector<std::string>& settings) {
-  Config config = read_config(find_input(Bundle::config, name));
+Config load_config(const std::string& name, const std::vector<std::string>& settings,
+                   std::vector<std::string>* files) {
+  std::vector<std::string> chain;
+  Config config = read_chain(find_input(Bundle::config, name), {}, chain);
+  if (files != nullptr) files->insert(files->end(), chain.begin(), chain.end());
   for (const std::string_view setting : settings) {
     const SourceLocation origin{fmt::format("--set {}", setting)};
     const size_t equals = setting.find('=');

@@ -157,6 +157,10 @@ void Device::abandon_machine() {
 
 void Device::observe(Observer& observer) { state_->environment.observers.push_back(&observer); }
 
+void Device::forget(const Observer* observer) {
+  std::erase(state_->environment.observers, observer);
+}
+
 Occupancy Device::check(const Launch& launch) const { return check_launch(state_->config, launch); }
 
 LaunchResult Device::launch(Launch launch, Timing timing) {
@@ -178,7 +182,7 @@ LaunchResult Device::launch(Launch launch, Timing timing) {
   }
   for (Observer* observer : grid.observers) observer->end_launch(grid);
 
-  result.statistics += count_instructions(grid);
+  result.statistics += count_instructions(grid, result.timed);
   result.profile = std::move(grid.profile);
   result.findings = std::move(grid.findings);
   return result;

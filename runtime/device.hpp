@@ -64,6 +64,7 @@ class Device {
 
   /// The observer must outlive the launches that it watches.
   void observe(Observer& observer);
+  void forget(const Observer* observer);
 
   /// Throws an InputError that says why, if the launch cannot run on this machine.
   Occupancy check(const Launch& launch) const;

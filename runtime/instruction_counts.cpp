@@ -10,6 +10,10 @@ constexpr CounterInfo kWarpInstructions{"warp_instructions", "instructions",
 constexpr CounterInfo kThreadInstructions{
     "thread_instructions", "instructions",
     "The same, once for each lane that is active before the guard"};
+constexpr CounterInfo kUntimedLaunches{"untimed.launches", "launches",
+                                       "Launches that ran functionally, and so took no cycles"};
+constexpr CounterInfo kUntimedInstructions{"untimed.warp_instructions", "instructions",
+                                           "Their part of warp_instructions"};
 constexpr CounterInfo kLaneSlots{"lane_slots", "lanes", "Warp instructions times the warp width"};
 constexpr CounterInfo kBranches{
     "divergence.branches", "instructions",
@@ -30,7 +34,7 @@ const Metric kSimdEfficiency{
 
 }  // namespace
 
-Statistics count_instructions(const Grid& grid) {
+Statistics count_instructions(const Grid& grid, bool timed) {
   const std::vector<OperationProfile>& profile = grid.profile.operations;
   OperationProfile total;
   for (const Instruction& instruction : grid.program.instructions) {
@@ -49,6 +53,8 @@ Statistics count_instructions(const Grid& grid) {
   Statistics statistics;
   statistics.add(kWarpInstructions, total.executions);
   statistics.add(kThreadInstructions, total.lanes);
+  statistics.add(kUntimedLaunches, timed ? 0 : 1);
+  statistics.add(kUntimedInstructions, timed ? 0 : total.executions);
   statistics.add(kLaneSlots, total.executions * grid.width);
   statistics.add(kBranches, branches);
   statistics.add(kDivergent, total.divergences);

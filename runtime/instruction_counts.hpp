@@ -6,6 +6,6 @@
 
 namespace heddle {
 
-Statistics count_instructions(const Grid& grid);
+Statistics count_instructions(const Grid& grid, bool timed);
 
 }  // namespace heddle

@@ -8,6 +8,8 @@ namespace heddle {
 
 /// CUDA's limits on the extents of a grid.
 inline constexpr Dim3 kMaxGrid{0x7fffffff, 65535, 65535};
+/// And on a thread's stack.
+inline constexpr uint64_t kMaxStackBytes = 512 << 10;
 
 /// The registers per thread that a kernel is charged for. As a compiler would, this
 /// keeps within the kernel's own bounds, .maxnreg and .maxntid.

@@ -12,6 +12,7 @@
 #include "runtime/exit_status.hpp"
 #include "runtime/kernel_name.hpp"
 #include "runtime/plugin.hpp"
+#include "runtime/record/totals.hpp"
 #include "runtime/report/page.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -29,10 +30,8 @@ std::vector<std::unique_ptr<Observer>> make_observers(const SessionOptions& opti
 }
 
 void report(const LocatedFinding& located) {
-  const Finding& finding = located.finding;
-  print_message(finding.severity == Finding::Severity::error ? "error" : "warning",
-                fmt::format("{}: {} [{}]", to_string(SourceLocation{located.file, finding.line}),
-                            finding.message, finding.kind));
+  const bool is_error = located.finding.severity == Finding::Severity::error;
+  print_message(is_error ? "error" : "warning", to_string(located));
 }
 
 /// One output that fails at the end of a long run must not cost the others.
@@ -53,18 +52,46 @@ bool try_to_write(const std::string& path, const std::string& text) {
 }  // namespace
 
 Session::Session(SessionOptions options, SessionHost host)
-    : options_(std::move(options)),
+    : given_(std::move(options)),
       host_(std::move(host)),
       observers_(make_observers(options_)),
       device_(options_.config, device_options()) {
   options_.check();
   for (const auto& observer : observers_) device_.observe(*observer);
-  record_.target = host_.target;
-  record_.config_name = options_.config_name;
-  record_.config = options_.config;
 }
 
 Session::~Session() = default;
+
+Record Session::empty_record() const {
+  Record record;
+  record.target = host_.target;
+  record.config_name = options_.config_name;
+  record.config = options_.config;
+  return record;
+}
+
+Tracing& Session::tracing() {
+  if (!tracing_) tracing_ = std::make_unique<Tracing>(options_, device_, record_.warp_steps);
+  return *tracing_;
+}
+
+void Session::number_outputs(unsigned ordinal) { options_ = given_.numbered(ordinal); }
+
+void Session::start_afresh() {
+  // It is never destroyed, as that would remove files that the parent is still writing.
+  if (Tracing* inherited = tracing_.release()) inherited->detach(device_);
+  record_ = empty_record();
+  clock_ = {};
+}
+
+void Session::forgive_near_misses() {
+  device_.memory().set_near_miss(options_.sanitize == Sanitize::off ? NearMiss::warning
+                                                                    : NearMiss::finding);
+}
+
+void Session::note(const LocatedFinding& located) {
+  if (add_if_new(record_.findings, located)) report(located);
+}
 
 DeviceOptions Session::device_options() {
   DeviceOptions device;
@@ -72,7 +99,7 @@ DeviceOptions Session::device_options() {
   device.max_cycles = options_.max_cycles;
   device.interrupt = host_.interrupt;
   device.on_progress = [this](const Progress& progress) {
-    tracing_.flush();
+    tracing().flush();
     if (!options_.quiet && options_.trace == Trace::none) show_progress(progress);
   };
   // A record on standard output must parse, so the kernels' own output moves aside.
@@ -98,7 +125,7 @@ void Session::show_progress(const Progress& progress) {
 
 LaunchResult Session::launch(Launch launch, Timing timing) {
   if (options_.functional) timing = Timing::functional;
-  tracing_.set_timing(timing);
+  tracing().set_timing(timing);
   LaunchResult result = device_.launch(std::move(launch), timing);
   status_line_.clear();
   const size_t known = record_.findings.size();
@@ -117,17 +144,18 @@ int Session::finish() {
   for (const Mismatch& mismatch : record_.mismatches)
     print_message("mismatch", to_string(mismatch));
   // The files come first: a reader that closes its pipe early would end the process.
-  bool written = tracing_.finish();
+  bool written = tracing().finish();
   if (!options_.html.empty()) written &= try_to_write(options_.html, run_page(record_));
   if (!options_.csv.empty() && options_.csv != "-")
     written &= try_to_write(options_.csv, to_csv(record_));
   if (!options_.json.empty()) written &= attempt([&] { write_json(options_.json, record_); });
+  if (!options_.totals.empty()) written &= try_to_write(options_.totals, to_csv(Totals(record_)));
   if (options_.csv == "-") written &= try_to_write("-", to_csv(record_));
   if (!options_.quiet && !options_.record_on_standard_output()) {
     const bool aside = host_.program_owns_output || options_.trace != Trace::none;
     written &= try_to_write(aside ? "/dev/stderr" : "-", summary(record_));
   }
-  return written ? record_.exit_status() : kExitBadInput;
+  return written ? judge(record_).exit_status : kExitBadInput;
 }
 
 }  // namespace heddle

@@ -37,21 +37,35 @@ class Session {
   /// `timing` or the options say functional.
   LaunchResult launch(Launch launch, Timing timing = Timing::timed);
 
+  /// Records a finding that no launch made, and prints it if it is new.
+  void note(const LocatedFinding& located);
+  /// Lets accesses just outside memory pass with a finding, as hardware lets them pass.
+  void forgive_near_misses();
+
+  /// For the n-th process of a program, before its first launch; see SessionOptions::numbered.
+  void number_outputs(unsigned ordinal);
+  /// For a forked process: what was recorded and traced so far is its parent's.
+  void start_afresh();
+
   /// Writes the record and the summary, and returns the exit status. Call it once.
   int finish();
 
  private:
   DeviceOptions device_options();
   void show_progress(const Progress& progress);
+  Record empty_record() const;
+  /// Made at first use, once the names of its files are settled.
+  Tracing& tracing();
 
-  const SessionOptions options_;
+  const SessionOptions given_;
+  SessionOptions options_ = given_;
   const SessionHost host_;
   Stopwatch clock_;
   StatusLine status_line_;
   std::vector<std::unique_ptr<Observer>> observers_;
   Device device_;
-  Record record_;
-  Tracing tracing_{options_, device_, record_.warp_steps};
+  Record record_ = empty_record();
+  std::unique_ptr<Tracing> tracing_;
 };
 
 }  // namespace heddle

@@ -19,14 +19,37 @@ std::string portable_path(const std::string& path) {
   return yaml_quoted(path.empty() || path == "-" ? path : absolute_path(path));
 }
 
+void add_number(std::string& path, unsigned ordinal) {
+  const bool is_stream = path == "-" || path.starts_with("/dev/std") ||
+                         (file_exists(path) && !std::filesystem::is_regular_file(path));
+  if (ordinal == 1 || path.empty() || is_stream) return;
+  const std::string extension = std::filesystem::path(path).extension();
+  path.insert(path.size() - extension.size(), fmt::format(".{}", ordinal));
+}
+
 }  // namespace
 
 std::vector<std::pair<std::string, std::string>> SessionOptions::outputs() const {
   std::vector<std::pair<std::string, std::string>> all = {
-      {"json", json}, {"csv", csv}, {"html", html}};
+      {"json", json}, {"csv", csv}, {"html", html}, {"totals", totals}};
   for (const auto& file : TraceOptions::files()) all.emplace_back(file.option, traces.*file.member);
   std::erase_if(all, [](const auto& output) { return output.second.empty(); });
   return all;
+}
+
+SessionOptions SessionOptions::numbered(unsigned ordinal) const {
+  SessionOptions options = *this;
+  for (std::string* path : {&options.json, &options.csv, &options.html}) add_number(*path, ordinal);
+  for (const auto& file : TraceOptions::files()) add_number(options.traces.*file.member, ordinal);
+  return options;
+}
+
+bool SessionOptions::record_on_standard_output() const {
+  return json == "-" || csv == "-" || html == "-" || totals == "-";
+}
+
+void SessionOptions::protect(const std::vector<std::string>& inputs) const {
+  for (const auto& [option, output] : outputs()) check_not_an_input("--" + option, output, inputs);
 }
 
 void SessionOptions::check() const {
@@ -34,7 +57,7 @@ void SessionOptions::check() const {
   if (!html.empty()) check_page_is_built();
   std::map<std::string, std::string> writers;
   for (const auto& [option, path] : outputs()) {
-    const std::string file = std::filesystem::path(absolute_path(path)).lexically_normal();
+    const std::string file = normal_path(path);
     if (const auto [first, is_new] = writers.emplace(file, option); !is_new) {
       throw InputError(
           fmt::format("--{} and --{} cannot both write to '{}'", first->second, option, path));

@@ -17,10 +17,12 @@ enum class Sanitize : uint8_t { off, on, portable };
 
 struct SessionOptions {
   Config config;
-  std::string config_name;  ///< For the summary, such as "v100 with warp.width=8".
-  std::string json;         ///< Where the record goes: a path, "-" or nowhere.
+  std::string config_name;                 ///< For the summary, such as "v100 with warp.width=8".
+  std::vector<std::string> machine_files;  ///< The configs and plug-ins that were read.
+  std::string json;                        ///< Where the record goes: a path, "-" or nowhere.
   std::string csv;
   std::string html;
+  std::string totals;  ///< A child process does not get this one, since it has only a part of them.
   bool functional = false;
   bool quiet = false;  ///< No summary and no progress.
   Trace trace = Trace::none;
@@ -31,9 +33,13 @@ struct SessionOptions {
 
   /// Throws an InputError if the options contradict each other or an output cannot be written.
   void check() const;
-  bool record_on_standard_output() const { return json == "-" || csv == "-" || html == "-"; }
+  /// Throws an InputError if an output would replace one of these files.
+  void protect(const std::vector<std::string>& inputs) const;
+  bool record_on_standard_output() const;
   /// The option and the path of each output that was asked for.
   std::vector<std::pair<std::string, std::string>> outputs() const;
+  /// The options of a program's n-th process. The second writes out.2.json for out.json.
+  SessionOptions numbered(unsigned ordinal) const;
 
   /// The options as text for a child process's environment. It holds the config's values and
   /// absolute paths, so the child may run in any directory. Reading it loads the parent's plug-ins.

@@ -12,6 +12,8 @@
 #include <random>
 #include <utility>
 
+#include "support/file.hpp"
+
 namespace heddle {
 namespace {
 
@@ -127,6 +129,14 @@ void check_writable(const std::string& path, const SourceLocation& named_at) {
   if (access(path.c_str(), W_OK) != 0 && errno != ENOENT) cannot_write(path, errno, named_at);
   // One byte finds a disk or a quota that is full already.
   if (is_replaceable(path)) OutputFile(path, named_at).write("?");
+}
+
+void check_not_an_input(std::string_view writer, const std::string& path,
+                        const std::vector<std::string>& inputs, const SourceLocation& named_at) {
+  for (const std::string& input : inputs) {
+    if (same_file(path, input))
+      throw InputError(named_at, fmt::format("{} would overwrite the input '{}'", writer, input));
+  }
 }
 
 void write_file(const std::string& path, std::string_view bytes) {

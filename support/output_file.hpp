@@ -4,6 +4,7 @@
 
 #include <string>
 #include <string_view>
+#include <vector>
 
 #include "support/error.hpp"
 
@@ -11,6 +12,12 @@ namespace heddle {
 
 /// Throws the InputError that write_file would, as far as can be known, and changes nothing.
 void check_writable(const std::string& path, const SourceLocation& named_at = {});
+
+/// Throws an InputError if `path` is one of the inputs. `writer` is what names it, such as
+/// "--json".
+void check_not_an_input(std::string_view writer, const std::string& path,
+                        const std::vector<std::string>& inputs,
+                        const SourceLocation& named_at = {});
 
 /// One spelling for all paths that lead to one place, whether or not a file is there yet.
 std::string normal_path(const std::string& path);

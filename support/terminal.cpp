@@ -26,7 +26,7 @@ double now() {
 void on_interrupt(int signal) {
   if (!interrupted.exchange(true)) {
     interrupted_at = now();
-  } else if (now() - interrupted_at >= 1) {  // Wrappers such as timeout send one signal twice.
+  } else if (is_a_second_thought(signal, now() - interrupted_at)) {
     std::signal(signal, SIG_DFL);
     std::raise(signal);
   }
@@ -45,6 +45,10 @@ const std::atomic<bool>& catch_interrupts() {
   action.sa_flags = SA_RESTART;
   for (const int signal : {SIGINT, SIGTERM}) sigaction(signal, &action, nullptr);
   return interrupted;
+}
+
+bool is_a_second_thought(int signal, double seconds_later) {
+  return (signal == SIGINT || signal == SIGTERM) && seconds_later >= 1;
 }
 
 Stopwatch::Stopwatch() : start_(now()) {}

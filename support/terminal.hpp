@@ -13,6 +13,10 @@ void print_message(std::string_view label, std::string_view message);
 /// ends the process as usual.
 const std::atomic<bool>& catch_interrupts();
 
+/// Whether a further signal, so long after the first, is someone insisting that the process end at
+/// once. Wrappers such as timeout send one signal twice, and a closed pipe sends many.
+bool is_a_second_thought(int signal, double seconds_later);
+
 class Stopwatch {
  public:
   Stopwatch();

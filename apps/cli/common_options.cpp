@@ -1,12 +1,13 @@
 #include "apps/cli/common_options.hpp"
 
 #include "runtime/config_file.hpp"
+#include "runtime/plugin.hpp"
 #include "support/text.hpp"
 
 namespace heddle::cli {
 
-Config read_config_options(const Arguments& arguments) {
-  return load_config(arguments.value("config", kDefaultConfig), arguments.values("set"));
+Config read_config_options(const Arguments& arguments, std::vector<std::string>* files) {
+  return load_config(arguments.value("config", kDefaultConfig), arguments.values("set"), files);
 }
 
 std::vector<Option> session_options(const std::vector<Option>& own) {
@@ -16,6 +17,7 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
       kPluginOption,
       {"json", "FILE", "Write the result record; - is standard output, in place of the summary"},
       {"csv", "FILE", "Write the counters as a table, with a row for each launch"},
+      {"totals", "FILE", "Write one row: the verdict and the counters, over all processes"},
       {"html", "FILE", "Write a report: one page that opens offline"},
       {"functional", nullptr, "Compute results and instruction counts only, with no timing"},
       {"trace", "masks|ocelot", "Print each instruction with its active mask"},
@@ -34,13 +36,15 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
 
 SessionOptions read_session_options(const Arguments& arguments) {
   SessionOptions options;
-  options.config = read_config_options(arguments);
+  options.machine_files = loaded_plugins();
+  options.config = read_config_options(arguments, &options.machine_files);
   options.config_name = arguments.value("config", kDefaultConfig);
   if (arguments.has("set"))
     options.config_name += " with " + shorten(join(arguments.values("set"), " "), 50);
   options.json = arguments.value("json");
   options.csv = arguments.value("csv");
   options.html = arguments.value("html");
+  options.totals = arguments.value("totals");
   options.record_warp = arguments.has("record-warp");
   for (const auto fields : {TraceOptions::files(), TraceOptions::limits()}) {
     for (const auto& field : fields) options.traces.*field.member = arguments.value(field.option);
@@ -62,6 +66,7 @@ SessionOptions read_session_options(const Arguments& arguments) {
   }
   options.max_cycles = arguments.number("max-cycles", 0, 1);
   options.check();
+  options.protect(options.machine_files);
   return options;
 }
 

@@ -17,8 +17,8 @@ inline constexpr Option kPluginOption{
     "plugin", "FILE.so", "Load a plug-in's policies, parameters and observers; may be repeated",
     true};
 
-/// The config that --config and --set give.
-Config read_config_options(const Arguments& arguments);
+/// The config that --config and --set give. `files` is as for load_config.
+Config read_config_options(const Arguments& arguments, std::vector<std::string>* files = nullptr);
 
 /// The options of every command that simulates, followed by the command's `own`.
 std::vector<Option> session_options(const std::vector<Option>& own = {});

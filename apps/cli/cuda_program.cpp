@@ -6,6 +6,7 @@
 
 #include "apps/cudart/shared/elf_file.hpp"
 #include "apps/cudart/shared/fat_binary.hpp"
+#include "apps/cudart/shared/static_runtime.hpp"
 #include "runtime/bundled.hpp"
 #include "support/file.hpp"
 #include "support/mapped_file.hpp"
@@ -15,9 +16,6 @@ namespace {
 
 using cudart::ElfFile;
 using cudart::FatBinary;
-
-constexpr std::string_view kAdvice =
-    "rebuild it with -cudart shared, or use 'heddle nvcc' in place of nvcc";
 
 std::vector<FatBinary> fat_binaries_of(const ElfFile& file) {
   std::vector<FatBinary> binaries;
@@ -74,11 +72,10 @@ CudaProgram::CudaProgram(const std::string& path) {
   } else if (!runtime.empty()) {
     refuse(fmt::format(
         "it needs {}, and Heddle has the runtimes of CUDA 12 and 13; with one of those, {}",
-        runtime, kAdvice));
-  } else if (!file.section(".nv_fatbin").empty() &&
-             file.section(".dynstr").find("__cudaRegisterFatBinary") == std::string_view::npos) {
-    refuse(fmt::format(
-        "NVIDIA's CUDA runtime is linked into it statically and cannot be replaced; {}", kAdvice));
+        runtime, cudart::kHowToRebuild));
+  } else if (cudart::has_static_runtime(file) && file.needed("libcuda.so").empty()) {
+    // One that links the driver may not use the runtime at all. Its first call will tell.
+    refuse(cudart::advice_on_static_runtime());
   }
   if (const unsigned target =
           reading("a fat binary in it", [&] { return target_without_ptx(file); })) {

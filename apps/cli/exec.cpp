@@ -1,18 +1,18 @@
 #include <dlfcn.h>
 #include <fmt/format.h>
-#include <unistd.h>
 
 #include <algorithm>
 #include <cstdlib>
 #include <filesystem>
+#include <optional>
 
 #include "apps/cli/child_process.hpp"
 #include "apps/cli/common_options.hpp"
 #include "apps/cli/cuda_program.hpp"
 #include "apps/cli/nvcc.hpp"
+#include "apps/cli/program_results.hpp"
 #include "apps/cudart/shared/exec_options.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/session.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -26,23 +26,44 @@ using cudart::ExecOptions;
 constexpr const char* kHugePageTunables =
     "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:glibc.malloc.top_pad=0x1000000";
 
-/// The program to run: the one named, or one compiled from it into `scratch`.
-std::string prepare_program(const Arguments& arguments, const ScratchFolder& scratch) {
+std::string locate(const Arguments& arguments) {
   const std::string& named = arguments.operands[0];
-  if (!has_extension(named, ".cu")) {
-    if (arguments.has("nvcc-flag")) throw InputError("--nvcc-flag is for a .cu file");
-    std::string path = find_program(named);
-    if (!path.empty()) return path;
-    throw InputError(fmt::format("there is no program '{}'{}", named,
-                                 file_exists(named) ? "; did you mean './" + named + "'?" : ""));
-  }
+  if (arguments.has("nvcc-flag")) throw InputError("--nvcc-flag is for a .cu file");
+  std::string path = find_program(named);
+  if (!path.empty()) return path;
+  throw InputError(fmt::format("there is no program '{}'{}", named,
+                               file_exists(named) ? "; did you mean './" + named + "'?" : ""));
+}
+
+/// Returns the program, or "" after an interrupt.
+std::string compile(const Arguments& arguments, const Config& config,
+                    const ScratchFolder& scratch) {
+  const std::string& named = arguments.operands[0];
   if (!file_exists(named)) throw InputError(fmt::format("there is no file '{}'", named));
   std::vector<std::string> words = arguments.values("nvcc-flag");
   std::string program = scratch / path_stem(named);
   words.insert(words.end(), {named, "-o", scratch / "a.out"});
-  if (run_nvcc(words, STDERR_FILENO) != 0) throw InputError({named}, "nvcc could not compile it");
+  const int status = compile_for(config, words);
+  if (relayed_signal() != 0) return "";
+  if (status != 0) throw InputError({named}, "nvcc could not compile it");
   std::filesystem::rename(scratch / "a.out", program);
   return program;
+}
+
+/// Whatever the command line may hand to the program as a file: a word, the value of an option, a
+/// part of a shell's command, or standard input.
+std::vector<std::string> possible_inputs(const Arguments& arguments) {
+  constexpr std::string_view kSeparators = " \t\n=,:;<|&()'\"@";
+  std::vector<std::string> paths = arguments.operands;
+  paths.insert(paths.end(), {find_program(paths[0]), "/dev/stdin"});
+  for (std::string word : arguments.operands) {
+    if (word.starts_with('-') && word.size() > 2) paths.push_back(word.substr(2));
+    paths.push_back(word.substr(word.find('=') + 1));
+    std::ranges::replace_if(
+        word, [&](char c) { return kSeparators.find(c) != std::string_view::npos; }, ' ');
+    for (std::string& part : split(word, ' ')) paths.push_back(std::move(part));
+  }
+  return paths;
 }
 
 std::string prepare_capture(const std::string& folder) {
@@ -85,46 +106,30 @@ std::map<std::string, std::string> variables_for(const CudaProgram& program,
   return variables;
 }
 
-/// The runtime reports only if it simulated something, and a record is owed all the same.
-void report_nothing(const ExecOptions& options, int program_status) {
-  const bool was_killed = program_status > 128;
-  print_message("warning", was_killed ? "the program was killed, and left no results"
-                                      : "the program launched no kernel");
-  SessionOptions quiet = options.session;
-  quiet.quiet = true;
-  Session session(quiet, {.target = options.target});
-  session.record().interrupted = was_killed;
-  session.finish();
-}
-
 int exec(const Arguments& arguments) {
-  const ScratchFolder scratch;
+  relay_signals();
+  const MemoryFile channel;
   ExecOptions options;
   options.session = read_session_options(arguments);
+  options.session.protect(possible_inputs(arguments));
   options.target = path_stem(arguments.operands[0]);
   options.timed = {arguments.values("time-kernel"), arguments.value("time-launches")};
-  options.status_file = scratch / ".status";
-  for (const auto& [option, output] : options.session.outputs()) {
-    for (const std::string& input : {arguments.operands[0], arguments.value("config")}) {
-      if (!same_file(output, input)) continue;
-      throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
-    }
-  }
+  options.report_channel = channel.path();
 
-  Child child{prepare_program(arguments, scratch), arguments.operands};
-  if (has_extension(child.arguments[0], ".cu")) child.arguments[0] = options.target;
+  Child child{"", arguments.operands};
+  std::optional<ScratchFolder> scratch;
+  if (has_extension(arguments.operands[0], ".cu")) {
+    child.path = compile(arguments, options.session.config, scratch.emplace());
+    if (relayed_signal() != 0) return conclude(options, kExitInterrupted);
+    child.arguments[0] = options.target;
+  } else {
+    child.path = locate(arguments);
+  }
   const CudaProgram program(child.path);
   if (arguments.has("capture"))
     options.capture_directory = prepare_capture(arguments.value("capture"));
   child.variables = variables_for(program, options);
-  write_file(options.status_file, "");
-  const int status = run_child(child);
-
-  const std::string reports = read_file(options.status_file, 1 << 30);
-  if (reports.empty()) report_nothing(options, status);
-  if (status != kExitOk || reports.empty()) return status;
-  return static_cast<unsigned char>(
-      std::ranges::max(reports, {}, [](unsigned char c) { return c; }));
+  return conclude(options, run_child(child));
 }
 
 const Command::Add kExec{{
@@ -139,8 +144,8 @@ PROGRAM is built with 'heddle nvcc' or 'nvcc -cudart shared', or is a .cu file t
   heddle exec --capture saved app.cu
 
 The summary goes to standard error. The exit status is the program's own. Where that is 0, it is 3
-after a bad address or a hang, 2 if a kernel could not be loaded, and 1 if the sanitizer found
-something.)",
+after a bad address or a hang, 2 if the program needs something that is not simulated, and 1 if it
+ignored a launch that failed or the sanitizer found something.)",
     .options = session_options({
         {"time-kernel", "PATTERN", "Time only the kernels whose names match; may be repeated",
          true},

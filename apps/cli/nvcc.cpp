@@ -1,18 +1,21 @@
 #include "apps/cli/nvcc.hpp"
 
-#include <fcntl.h>
 #include <fmt/format.h>
 #include <unistd.h>
 
 #include <algorithm>
 #include <cctype>
+#include <cstdio>
 #include <cstdlib>
+#include <optional>
 #include <set>
 
 #include "apps/cli/child_process.hpp"
 #include "apps/cli/command.hpp"
 #include "apps/cli/cuda_program.hpp"
-#include "support/file.hpp"
+#include "runtime/bundled.hpp"
+#include "runtime/config_file.hpp"
+#include "runtime/host_view.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle::cli {
@@ -53,14 +56,37 @@ std::set<std::string> targets_in(std::string_view text) {
 
 long number_of(const std::string& target) { return std::strtol(target.c_str(), nullptr, 10); }
 
-/// "" if this nvcc does not say.
-std::string oldest_target(const std::string& nvcc) {
-  const ScratchFolder folder;
-  const int listing = creat((folder / "targets").c_str(), 0600);
-  run_child({nvcc, {nvcc, "--list-gpu-arch"}, {}, listing});
-  close(listing);
-  const std::set<std::string> targets = targets_in(read_file(folder / "targets", 1 << 20));
-  return targets.empty() ? "" : std::ranges::min(targets, {}, number_of);
+/// The targets that this nvcc can build for. Empty if it does not say.
+std::set<long> known_targets(const std::string& nvcc) {
+  const MemoryFile listing;
+  run_child({nvcc, {nvcc, "--list-gpu-arch"}, {}, listing.descriptor()});
+  std::set<long> numbers;
+  for (const std::string& target : targets_in(listing.text())) numbers.insert(number_of(target));
+  return numbers;
+}
+
+/// For each GPU the newest target that it can run, or else the oldest; the oldest first.
+std::vector<std::string> targets_for(const std::vector<Config>& gpus, const std::string& nvcc) {
+  const std::set<long> known = known_targets(nvcc);
+  std::set<long> numbers;
+  for (const Config& gpu : gpus) {
+    const auto capability = static_cast<long>(gpu[kComputeCapability]);
+    const auto newer = known.upper_bound(capability);
+    numbers.insert(known.empty()            ? capability
+                   : newer == known.begin() ? *newer
+                                            : *std::prev(newer));
+  }
+  std::vector<std::string> targets;
+  targets.reserve(numbers.size());
+  for (const long number : numbers) targets.push_back(std::to_string(number));
+  return targets;
+}
+
+std::vector<Config> bundled_gpus() {
+  std::vector<Config> gpus;
+  for (const std::string& name : bundled_names(Bundle::config))
+    gpus.push_back(read_config(bundled_path(Bundle::config, name)));
+  return gpus;
 }
 
 /// The user's command line, with the options that Heddle must control set apart.
@@ -75,7 +101,9 @@ struct Request {
         return arguments[++i];
       };
       if (is_one_of(option, {"-arch", "--gpu-architecture"})) {
-        targets.merge(targets_in(value()));
+        const std::string target = value();
+        is_native |= is_one_of(target, {"native", "all", "all-major"});
+        targets.merge(targets_in(target));
       } else if (is_one_of(option, {"-gencode", "--generate-code"})) {
         const std::string pair = value();
         const std::string arch = pair.substr(std::min(pair.find("arch="), pair.size()));
@@ -94,13 +122,15 @@ struct Request {
 
   Words kept;
   std::set<std::string> targets;
+  bool is_native = false;  ///< It asks for whatever GPU there is.
   bool makes_a_program = true;
 };
 
 /// Old makefiles name targets that nvcc has dropped. Their code runs as well on its oldest.
 std::set<std::string> supported(const std::set<std::string>& targets, const std::string& nvcc) {
-  if (targets.empty()) return targets;
-  const std::string oldest = oldest_target(nvcc);
+  const std::set<long> known = targets.empty() ? std::set<long>() : known_targets(nvcc);
+  if (known.empty()) return targets;
+  const std::string oldest = std::to_string(*known.begin());
   std::set<std::string> result;
   for (const std::string& target : targets) {
     const bool is_dropped = number_of(target) < number_of(oldest);
@@ -113,12 +143,10 @@ std::set<std::string> supported(const std::set<std::string>& targets, const std:
   return result;
 }
 
-Words simulable(const Words& arguments, const std::string& nvcc) {
-  const Request request(arguments);
-  if (!request.makes_a_program || arguments.empty()) return arguments;
+Words simulable(const Request& request, const std::set<std::string>& targets) {
   Words words = request.kept;
   words.insert(words.end(), {"-cudart", "shared"});
-  for (const std::string& target : supported(request.targets, nvcc)) {
+  for (const std::string& target : targets) {
     for (const char* kind : {"sm", "compute"}) {
       words.push_back(fmt::format("-gencode=arch=compute_{0},code={1}_{0}", target, kind));
     }
@@ -134,28 +162,78 @@ Words simulable(const Words& arguments, const std::string& nvcc) {
   return words;
 }
 
+int run(const std::string& nvcc, Words words, int output = -1, int errors = -1) {
+  words.insert(words.begin(), nvcc);
+  return run_child({nvcc, words, {}, output, errors});
+}
+
+/// The GPU is chosen only when the program runs, so it gets code for each one that it compiles for.
+int build_for_every_gpu(const std::string& nvcc, const Request& request) {
+  const std::vector<std::string> all = targets_for(bundled_gpus(), nvcc);
+  for (auto oldest = all.begin();; ++oldest) {
+    std::set<std::string> targets = request.targets;
+    targets.insert(oldest, all.end());
+    const MemoryFile errors;
+    const int status = run(nvcc, simulable(request, targets), -1, errors.descriptor());
+    if (status != 0 && relayed_signal() == 0 && oldest + 1 != all.end()) continue;
+    std::fputs(errors.text().c_str(), stderr);
+    if (status == 0 && oldest != all.begin())
+      print_message("note", fmt::format("this code compiles only from sm_{} on", *oldest));
+    return status;
+  }
+}
+
+/// `gpu` is the one that is going to be simulated, if that is known.
+int run_nvcc(const Words& arguments, const std::optional<Config>& gpu, int output = -1) {
+  const std::string nvcc = find_nvcc();
+  const Request request(arguments);
+  const bool follows_gpu = request.is_native || (gpu && request.targets.empty());
+  if (arguments.empty() || (!request.makes_a_program && !follows_gpu))
+    return run(nvcc, arguments, output);
+  std::set<std::string> targets = supported(request.targets, nvcc);
+  if (follows_gpu) {
+    if (!gpu && request.makes_a_program) return build_for_every_gpu(nvcc, request);
+    const std::string target = targets_for({gpu ? *gpu : load_config(kDefaultConfig)}, nvcc)[0];
+    if (!request.makes_a_program) {
+      Words words = request.kept;
+      words.push_back("-arch=sm_" + target);
+      return run(nvcc, words, output);
+    }
+    targets.insert(target);
+  }
+  return run(nvcc, simulable(request, targets), output);
+}
+
+int wrap_nvcc(const Arguments& arguments) {
+  const Words& words = arguments.operands;
+  constexpr std::string_view kJoined = "--config=";
+  if (words.size() > 1 && words[0] == "--config")
+    return run_nvcc({words.begin() + 2, words.end()}, load_config(words[1]));
+  if (!words.empty() && words[0].starts_with(kJoined))
+    return run_nvcc({words.begin() + 1, words.end()}, load_config(words[0].substr(kJoined.size())));
+  return run_nvcc(words, std::nullopt);
+}
+
 const Command::Add kNvcc{{
     .name = "nvcc",
-    .usage = "ARGS...",
+    .usage = "[--config NAME|FILE] ARGS...",
     .summary = "Compile with nvcc so that the program can be simulated",
     .details = R"(
 All arguments go to nvcc: $HEDDLE_NVCC, or else the one on the PATH, in $CUDA_HOME or in
-/usr/local/cuda. Heddle adds -cudart shared, and keeps the PTX of every target.
+/usr/local/cuda. Heddle adds -cudart shared, and keeps the PTX of every target. With --config the
+program is built for that GPU, and with -arch=native for each bundled one.
 
   heddle nvcc -O2 app.cu -o app
   make NVCC="heddle nvcc")",
     .max_operands = Command::kAny,
     .parsing = Command::Parsing::none,
-    .run = [](const Arguments& arguments) { return run_nvcc(arguments.operands); },
+    .run = wrap_nvcc,
 }};
 
 }  // namespace
 
-int run_nvcc(const Words& arguments, int output) {
-  const std::string nvcc = find_nvcc();
-  Words words = simulable(arguments, nvcc);
-  words.insert(words.begin(), nvcc);
-  return run_child({nvcc, words, {}, output});
+int compile_for(const Config& config, const Words& arguments) {
+  return run_nvcc(arguments, config, STDERR_FILENO);
 }
 
 }  // namespace heddle::cli

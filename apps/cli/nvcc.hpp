@@ -4,10 +4,12 @@
 #include <string>
 #include <vector>
 
+#include "support/config.hpp"
+
 namespace heddle::cli {
 
-/// Runs nvcc with `arguments`, changed so that the program has PTX and loads its runtime as a
-/// shared library. Returns nvcc's exit status. `output` is as in Child.
-int run_nvcc(const std::vector<std::string>& arguments, int output = -1);
+/// As `heddle nvcc`, for that GPU unless `arguments` name a target. All that nvcc prints goes to
+/// standard error. Returns its exit status.
+int compile_for(const Config& config, const std::vector<std::string>& arguments);
 
 }  // namespace heddle::cli

@@ -1,5 +1,3 @@
-#include <fmt/format.h>
-
 #include "apps/cli/command.hpp"
 #include "apps/report/sweep_page.hpp"
 #include "runtime/exit_status.hpp"
@@ -23,8 +21,7 @@ int report(const Arguments& arguments) {
   const std::string input = input_of(arguments.operands[0]);
   const std::string output = arguments.value("output");
   if (output.empty()) throw InputError("say where the page goes, with -o FILE.html");
-  if (same_file(input, output))
-    throw InputError(fmt::format("-o would overwrite the input '{}'", input));
+  check_not_an_input("-o", output, {input});
   check_writable(output);
   write_file(output,
              has_extension(input, ".csv") ? report::sweep_page(input) : run_page_of_file(input));

@@ -30,18 +30,14 @@ Workload read_target(const Arguments& arguments) {
 }
 
 /// Results must not replace the files that they came from, or each other.
-void protect_inputs(const Workload& workload, const Arguments& arguments,
-                    const SessionOptions& options) {
-  std::vector<std::string> inputs = workload.inputs;
-  inputs.push_back(arguments.value("config"));
-  for (const auto& [option, output] : options.outputs()) {
-    for (const std::string& input : inputs) {
-      if (!same_file(output, input)) continue;
-      throw InputError(fmt::format("--{} would overwrite the input '{}'", option, input));
-    }
-    for (const auto* buffers : {&workload.buffers, &workload.variables}) {
-      for (const Buffer& buffer : *buffers) {
-        if (buffer.save.empty() || normal_path(output) != normal_path(buffer.save)) continue;
+void protect_inputs(const Workload& workload, const SessionOptions& options) {
+  options.protect(workload.inputs);
+  for (const auto* buffers : {&workload.buffers, &workload.variables}) {
+    for (const Buffer& buffer : *buffers) {
+      if (buffer.save.empty()) continue;
+      check_not_an_input("saving", buffer.save, options.machine_files, buffer.save_where);
+      for (const auto& [option, output] : options.outputs()) {
+        if (normal_path(output) != normal_path(buffer.save)) continue;
         throw InputError(fmt::format("--{} and the 'save' of buffer '{}' cannot both write to '{}'",
                                      option, buffer.name, output));
       }
@@ -52,7 +48,7 @@ void protect_inputs(const Workload& workload, const Arguments& arguments,
 int run(const Arguments& arguments) {
   SessionOptions options = read_session_options(arguments);
   const Workload workload = read_target(arguments);
-  protect_inputs(workload, arguments, options);
+  protect_inputs(workload, options);
   Session session(std::move(options), {.target = workload.name,
                                        .address_bits = address_bits_for(workload.ptx),
                                        .interrupt = &catch_interrupts()});

@@ -4,23 +4,26 @@
 pkg_check_modules(Compression REQUIRED IMPORTED_TARGET libzstd liblz4)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
-set(CMAKE_INSTALL_RPATH $ORIGIN/..)
 
-# link/symbols.txt becomes a line of C++ for each symbol.
-set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS link/symbols.txt)
-file(STRINGS link/symbols.txt symbols REGEX "^[^#]")
-string(REPLACE " " ";" symbols "${symbols}")
-set(declarations "")
-foreach(symbol IN LISTS symbols)
-  string(REGEX REPLACE "_(pt[sd][sz]|v[0-9])$" "" plain ${symbol})
-  if(NOT plain STREQUAL symbol)
-    string(APPEND declarations "CUDA_VARIANT(${symbol}, ${plain})\n")
-  else()
-    string(APPEND declarations "CUDA_SYMBOL(${symbol})\n")
-  endif()
-endforeach()
-file(CONFIGURE OUTPUT cuda_symbols.inc CONTENT "${declarations}")
-include_directories(${CMAKE_CURRENT_BINARY_DIR})
+# Turns a list of symbols into a line of C++ for each.
+function(declare_symbols list output)
+  set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
+  file(STRINGS ${list} symbols REGEX "^[^#]")
+  string(REPLACE " " ";" symbols "${symbols}")
+  set(declarations "")
+  foreach(symbol IN LISTS symbols)
+    string(REGEX REPLACE "_(pt[sd][sz]|v[0-9])$" "" plain ${symbol})
+    if(NOT plain STREQUAL symbol)
+      string(APPEND declarations "CUDA_VARIANT(${symbol}, ${plain})\n")
+    else()
+      string(APPEND declarations "CUDA_SYMBOL(${symbol})\n")
+    endif()
+  endforeach()
+  file(CONFIGURE OUTPUT ${output} CONTENT "${declarations}")
+endfunction()
+declare_symbols(link/symbols.txt cuda_symbols.inc)
+declare_symbols(link/driver_symbols.txt cuda_driver_symbols.inc)
+include_directories(${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # What `heddle exec` needs too.
 file(GLOB sources CONFIGURE_DEPENDS shared/*.cpp)
@@ -28,30 +31,38 @@ add_library(cudart_shared OBJECT ${sources})
 target_link_libraries(cudart_shared PUBLIC heddle PkgConfig::Compression)
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp api/*.cpp)
-add_library(cudart_api OBJECT ${sources} link/fallbacks.cpp)
-target_link_libraries(cudart_api PUBLIC heddle_options)
+add_library(heddle_cuda MODULE ${sources})
+target_link_libraries(heddle_cuda PRIVATE cudart_shared)
+target_link_options(heddle_cuda PRIVATE -Wl,-z,nodelete,-Bsymbolic-functions)
+set_target_properties(heddle_cuda PROPERTIES INSTALL_RPATH $ORIGIN/..)
+
+# The libraries that programs link; see link/loader.hpp.
+function(add_front name)
+  add_library(${name} SHARED link/loader.cpp ${ARGN})
+  target_compile_options(${name} PRIVATE -fno-exceptions)
+  target_link_options(${name} PRIVATE -Wl,--as-needed,-z,nodelete)
+  set_target_properties(${name} PROPERTIES INSTALL_RPATH "" SKIP_BUILD_RPATH ON)
+endfunction()
 
 foreach(major 12 13)
   # _exit stays without a version, so that it can stand in for the C library's.
   file(CONFIGURE OUTPUT exports_${major}.map
        CONTENT "libcudart.so.${major} { global: cuda*; __cuda*; local: _Z*; };\n")
-  add_library(cudart_${major} SHARED link/version.cpp)
+  add_front(cudart_${major} link/front.cpp link/version.cpp)
   target_compile_definitions(cudart_${major} PRIVATE HEDDLE_CUDA_MAJOR=${major})
-  target_link_libraries(cudart_${major} PRIVATE cudart_api cudart_shared)
-  target_link_options(cudart_${major} PRIVATE -Wl,-z,nodelete,-Bsymbolic-functions
+  target_link_options(cudart_${major} PRIVATE
                       -Wl,--version-script=${CMAKE_CURRENT_BINARY_DIR}/exports_${major}.map)
   set_target_properties(cudart_${major} PROPERTIES OUTPUT_NAME cudart SUFFIX .so.${major})
 endforeach()
 
+add_front(cuda_driver link/driver.cpp)
+set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
+
 add_library(cudart_shim STATIC link/static_shim.cpp)
-target_include_directories(cudart_shim PRIVATE ${PROJECT_SOURCE_DIR})
 target_compile_definitions(cudart_shim PRIVATE HEDDLE_BIN_TO_LIB="${HEDDLE_BIN_TO_LIB}")
 set_target_properties(cudart_shim PROPERTIES OUTPUT_NAME cudart_static)
 
-add_library(cuda_driver SHARED link/driver_stub.cpp)
-set_target_properties(cuda_driver PROPERTIES OUTPUT_NAME cuda SOVERSION 1)
-
-set(libraries cudart_12 cudart_13 cudart_shim cuda_driver)
+set(libraries heddle_cuda cudart_12 cudart_13 cudart_shim cuda_driver)
 add_custom_target(heddle_cudart ALL)
 add_dependencies(heddle_cudart ${libraries})
 if(HEDDLE_INSTALL)

@@ -12,14 +12,12 @@
 
 namespace heddle::cudart {
 
-/// 12000 or 13000: the one thing in which the two libraries differ.
-extern const int kRuntimeVersion;
-
 /// The values of cudaError_t that Heddle gives.
 enum class Error : int {
   success = 0,
   invalid_value = 1,
   memory_allocation = 2,
+  unloading = 4,
   invalid_configuration = 9,
   invalid_pitch_value = 12,
   invalid_symbol = 13,
@@ -49,6 +47,9 @@ enum class Error : int {
 
 enum class Stream : uintptr_t {};
 enum class Event : uintptr_t {};
+
+enum class Limit : int { stack, printf_buffer, heap };
+enum class CachePreference : int { none, shared, l1, equal };
 
 enum class CopyKind : int {
   host_to_host,
@@ -123,7 +124,7 @@ struct FunctionAttributes {
 };
 
 struct LaunchAttribute {
-  enum Id : int { cooperative = 2, cluster_dimension = 4 };
+  enum Id : int { cooperative = 2, cluster_dimension = 4, carve_out = 14 };
 
   Id id;
   alignas(8) std::array<unsigned, 16> value;

@@ -58,6 +58,8 @@ std::string describe_launch(const Launch& launch, const std::set<Address>& bases
                                  yaml_quoted(kernel.name), extents(launch.grid),
                                  extents(launch.block), launch.dynamic_shared_bytes);
   if (launch.registers != 0) text += fmt::format("    registers: {}\n", launch.registers);
+  if (launch.stack_bytes != 0) text += fmt::format("    stack: {}\n", launch.stack_bytes);
+  if (launch.carve_out) text += fmt::format("    carve_out: {}\n", *launch.carve_out);
   if (launch.environment[1] != 0) {
     text += fmt::format("    envregs: [0, {:#x}, {:#x}]\n", launch.environment[1],
                         launch.environment[2]);
@@ -94,12 +96,13 @@ void Capture::save(const std::string& file, std::string_view bytes) const {
   write_file(fmt::format("{}/{}/{}", directory_, name_, file), bytes);
 }
 
-void Capture::begin(uint64_t number, const Image& image, const Launch& launch,
+void Capture::begin(unsigned process, uint64_t number, const Image& image, const Launch& launch,
                     const GlobalMemory& memory) {
   const std::string& kernel = launch.program->signature.name;
   kernels_.insert(kernel);
   const std::string plain = short_name(kernel);
   name_ = fmt::format("{}-{}", number, as_file_name(plain.substr(0, plain.find('<'))));
+  if (process > 1) name_ += fmt::format(".{}", process);
   mkdir(fmt::format("{}/{}", directory_, name_).c_str(), 0777);  // If it fails, so does save.
 
   std::vector<std::string> files;
@@ -107,7 +110,8 @@ void Capture::begin(uint64_t number, const Image& image, const Launch& launch,
     save(source.file, source.text);
     files.push_back(yaml_quoted(name_ + "/" + source.file));
   }
-  head_ = fmt::format("# Launch {}: {}\nptx: {}\nptx_address: {:#x}\n", number, demangle(kernel),
+  head_ = fmt::format("# Launch {}: {}\nptx: {}\nptx_address: {:#x}\nforgive_near_misses: true\n",
+                      number, demangle(kernel),
                       files.size() == 1 ? files[0] : "[" + join(files, ", ") + "]", image.place);
 
   const std::set<Address> bases = reachable(image, launch, memory);

@@ -17,8 +17,9 @@ class Capture {
 
   bool has(const std::string& kernel_name) const { return kernels_.contains(kernel_name); }
 
-  /// Before the launch, saves its inputs.
-  void begin(uint64_t number, const Image& image, const Launch& launch, const GlobalMemory& memory);
+  /// Before the launch, saves its inputs. A program's second process saves 4-walk.2.yaml.
+  void begin(unsigned process, uint64_t number, const Image& image, const Launch& launch,
+             const GlobalMemory& memory);
   /// After it, saves the buffers that changed as expectations, and writes the workload file.
   void end(const LaunchResult& result, const GlobalMemory& memory);
 

@@ -158,11 +158,18 @@ Module::Variable DeviceCode::variable(const void* host_variable) {
 }
 
 void DeviceCode::reset() {
+  GlobalMemory& memory = device_.memory();
+  const Address next_place = memory.next_place();
   for (Image& image : images_) {
-    if (!image.managed.empty()) continue;
-    for (const Address base : image.allocations) device_.memory().free(base);
-    image = Image{image.wrapper, image.number};
+    for (const Address base : image.allocations) memory.free(base);
   }
+  for (Image& image : images_) {
+    const bool is_in_use = image.module != nullptr && !image.managed.empty();
+    memory.place_next_at(image.place);
+    image = Image{image.wrapper, image.number, std::move(image.managed)};
+    if (is_in_use) load(image);
+  }
+  memory.place_next_at(next_place);
   for (auto& [host_function, entry] : kernels_) entry = Kernel{entry.image, entry.name};
 }
 

@@ -37,7 +37,8 @@ struct Kernel {
   Image* image = nullptr;
   std::string name;
   std::optional<uint64_t> max_dynamic_shared_bytes = {};
-  int preferred_carveout = -1;
+  std::optional<unsigned> carve_out = {};
+  CachePreference cache_preference = CachePreference::none;
 };
 
 class DeviceCode {
@@ -49,12 +50,13 @@ class DeviceCode {
   void add_variable(Image& image, const void* host_variable, const char* name);
 
   Module& load(Image& image);
+  bool has_kernel(const void* host_function) const { return kernels_.contains(host_function); }
   Kernel& kernel(const void* host_function);
   std::shared_ptr<const Program> program(const Kernel& kernel);
   Module::Variable variable(const void* host_variable);
 
-  /// Variables get their first values again, except in modules with managed ones, whose addresses
-  /// the host already holds.
+  /// Variables get their first values again. Managed ones keep their addresses, which the host
+  /// holds.
   void reset();
 
  private:

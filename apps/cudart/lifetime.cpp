@@ -1,46 +1,90 @@
 #include "apps/cudart/lifetime.hpp"
 
-#include <sys/syscall.h>
+#include <semaphore.h>
 #include <unistd.h>
 
+#include <chrono>
 #include <csignal>
 #include <cstdlib>
 #include <mutex>
+#include <thread>
 
 #include "apps/cudart/runtime.hpp"
+#include "support/terminal.hpp"
 
 namespace heddle::cudart {
 namespace {
 
-// None of these needs a constructor to have run.
-constinit std::recursive_mutex runtime_lock;
-constinit std::atomic<bool> interrupted = false;
-constinit std::atomic<int> interrupting_signal = 0;
-constinit std::atomic<int> calls_in_progress = 0;
-constinit std::atomic<pid_t> last_caller = 0;
+/// How long an exit waits for another thread's launch before it cuts that short.
+constexpr std::chrono::seconds kGrace{1};
+constexpr unsigned kCrashPatienceSeconds = 30;
 
-void finish(bool by_interrupt) {
+// None of these has a destructor, so threads that outlive main can still use them.
+std::recursive_timed_mutex runtime_lock;
+unsigned calls_in_progress = 0;  ///< Of the thread that holds the lock.
+std::atomic<bool> closed = false;
+std::atomic<bool> stop_launch = false;
+std::atomic<pid_t> last_caller = 0;
+std::atomic<pid_t> watched_process = 0;
+std::atomic<int> interrupting_signal = 0;
+std::atomic<double> interrupted_at = 0;
+const Stopwatch kClock;
+sem_t signal_came;
+
+void finish(Ending ending) {
   if (last_caller != getpid()) return;  // A forked child may have been born with the lock held.
-  interrupted = true;                   // Another thread may be deep in a launch.
-  const std::lock_guard lock(runtime_lock);
-  interrupted = false;
-  Runtime::instance().finish(by_interrupt);
+  closed = true;
+  if (!runtime_lock.try_lock_for(kGrace)) {
+    stop_launch = true;
+    runtime_lock.lock();
+  }
+  // The program's own signal handler has called exit in the middle of a call.
+  if (ending.kind == Ending::Kind::exit && calls_in_progress > 0)
+    ending.kind = Ending::Kind::interrupt;
+  Runtime::instance().finish(ending);
+  runtime_lock.unlock();
 }
 
-/// Writing the record from a handler is not safe, but the process is lost anyway. The alarm ends it
-/// should it hang on a lock that the interrupted code holds.
 void die_of(int signal_number) {
-  constexpr unsigned kPatienceSeconds = 30;
   std::signal(signal_number, SIG_DFL);
-  alarm(kPatienceSeconds);
-  finish(signal_number == interrupting_signal);
+  sigset_t only;
+  sigemptyset(&only);
+  sigaddset(&only, signal_number);
+  pthread_sigmask(SIG_UNBLOCK, &only, nullptr);
   raise(signal_number);
 }
 
+void end_if_interrupted() {
+  if (interrupting_signal == 0 || watched_process != getpid()) return;
+  finish({Ending::Kind::interrupt, interrupting_signal});
+  die_of(interrupting_signal);
+}
+
+void at_exit() {
+  end_if_interrupted();
+  finish({});
+}
+
+/// It may have stopped the program inside malloc, so it leaves the record to a thread.
 void on_interrupt(int signal_number) {
-  if (interrupting_signal.exchange(signal_number) != 0) return;
-  interrupted = true;
-  if (calls_in_progress == 0) die_of(signal_number);
+  if (watched_process != getpid()) return die_of(signal_number);
+  if (interrupting_signal == 0) {
+    interrupted_at = kClock.seconds();
+    interrupting_signal = signal_number;
+    stop_launch = true;
+    sem_post(&signal_came);
+  } else if (is_a_second_thought(signal_number, kClock.seconds() - interrupted_at)) {
+    die_of(signal_number);
+  }
+}
+
+/// Writing the record from a handler is not safe, but the process is lost anyway. The alarm ends it
+/// should it hang on a lock that the crashed code holds.
+void on_crash(int signal_number) {
+  std::signal(signal_number, SIG_DFL);
+  alarm(kCrashPatienceSeconds);
+  finish({Ending::Kind::crash, signal_number});
+  die_of(signal_number);
 }
 
 void take_signal(int signal_number, void (*handler)(int)) {
@@ -51,37 +95,68 @@ void take_signal(int signal_number, void (*handler)(int)) {
   sigaction(signal_number, &action, nullptr);
 }
 
-}  // namespace
-
-void watch_for_the_end() {
-  std::atexit([] { finish(false); });
-  std::at_quick_exit([] { finish(false); });
-  for (const int number : {SIGINT, SIGTERM}) take_signal(number, on_interrupt);
-  for (const int number : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) take_signal(number, die_of);
+/// Ends an interrupted program that is busy with its own work, and makes no call.
+void start_watcher() {
+  sem_init(&signal_came, 0, 0);
+  // The thread is born deaf, so that it takes no signal that is meant for the program.
+  sigset_t all;
+  sigset_t before;
+  sigfillset(&all);
+  pthread_sigmask(SIG_SETMASK, &all, &before);
+  std::thread([] {
+    while (sem_wait(&signal_came) != 0) {
+    }
+    end_if_interrupted();
+  }).detach();
+  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-const std::atomic<bool>& interrupt_flag() { return interrupted; }
+}  // namespace
+
+void watch_for_exit() {
+  std::atexit(at_exit);
+  std::at_quick_exit(at_exit);
+}
+
+void watch_for_signals() {
+  interrupting_signal = 0;
+  start_watcher();
+  watched_process = getpid();
+  for (const int number : {SIGINT, SIGTERM, SIGHUP, SIGPIPE, SIGXCPU})
+    take_signal(number, on_interrupt);
+  for (const int number : {SIGABRT, SIGSEGV, SIGBUS, SIGFPE, SIGILL}) take_signal(number, on_crash);
+}
+
+void end_process(int status) {
+  at_exit();
+  std::_Exit(status);
+}
+
+const std::atomic<bool>& interrupt_flag() { return stop_launch; }
 
 CallGuard::CallGuard() {
+  end_if_interrupted();
+  if (closed) return;
   runtime_lock.lock();
+  if (closed) {
+    runtime_lock.unlock();
+    end_if_interrupted();
+    return;
+  }
+  admitted_ = true;
   ++calls_in_progress;
   Runtime::instance();
   last_caller = getpid();
 }
 
 CallGuard::~CallGuard() {
-  if (interrupting_signal != 0) die_of(interrupting_signal);
+  if (!admitted_) return;
   --calls_in_progress;
   runtime_lock.unlock();
+  end_if_interrupted();
 }
+
+/// For _exit, which skips the exit handlers; see link/loader.cpp.
+CUDA_API void heddleBeforeExit() { at_exit(); }
 
 }  // namespace heddle::cudart
-
-// These two skip the exit handlers, so they are taken over from the C library.
-
-CUDA_API void _exit(int status) {
-  heddle::cudart::finish(false);
-  for (;;) syscall(SYS_exit_group, status);
-}
-
-CUDA_API void _Exit(int status) noexcept { _exit(status); }

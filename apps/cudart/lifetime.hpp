@@ -1,14 +1,29 @@
-// Gets the record written however the program ends: by returning, exit, _exit, a crash or Ctrl-C.
+// Gets the record written however the program ends: by returning, exit, _exit, a crash or a signal,
+// and whatever its other threads are doing at the time.
 #pragma once
 
 #include <atomic>
+#include <cstdint>
 
 namespace heddle::cudart {
 
-/// Call it once the Runtime exists. It takes only signals that the program has left at default.
-void watch_for_the_end();
+struct Ending {
+  enum class Kind : uint8_t { exit, interrupt, crash };
 
-/// True after SIGINT or SIGTERM, so that the running launch stops.
+  Kind kind = Kind::exit;
+  int signal = 0;
+};
+
+/// Call it once the Runtime exists.
+void watch_for_exit();
+/// Call it once a process has something to report. It takes only the signals that the program has
+/// left at their default.
+void watch_for_signals();
+
+/// Writes the record, and exits without running any more of the program.
+[[noreturn]] void end_process(int status);
+
+/// True when the running launch must stop.
 const std::atomic<bool>& interrupt_flag();
 
 /// Holds the runtime's lock for one call. An interrupt that comes meanwhile ends the process when
@@ -19,6 +34,12 @@ class CallGuard {
   CallGuard(const CallGuard&) = delete;
   CallGuard& operator=(const CallGuard&) = delete;
   ~CallGuard();
+
+  /// False once the process has begun to end. The simulator may then be in pieces.
+  bool admitted() const { return admitted_; }
+
+ private:
+  bool admitted_ = false;
 };
 
 }  // namespace heddle::cudart

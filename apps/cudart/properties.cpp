@@ -52,11 +52,12 @@ std::vector<Field> fields(const Config& config) {
     return static_cast<double>(config[parameter]);
   };
   const double block = of(kMaxThreadsPerBlock);
+  const auto shared_per_block = static_cast<double>(max_shared_bytes_per_block(config));
   const uint64_t capability = config[kComputeCapability];
   const uint64_t major = capability / 10;
   return {
       {0, of(kDeviceMemoryBytes), size},  // totalGlobalMem
-      {8, std::min(of(kSharedBytesPerBlock), of(kSharedBytesPerSm)), size},
+      {8, std::min(of(kSharedBytesPerBlock), shared_per_block), size},
       {12, of(kRegistersPerSm)},  // regsPerBlock
       {10, of(kLogicalWidth)},
       {11, INT_MAX, size},  // memPitch
@@ -100,18 +101,18 @@ std::vector<Field> fields(const Config& config) {
       {0, 0, integer, all, 3},  // Boards with several GPUs, and atomics to the host.
       {87, std::max(1.0, setting(config, "lanes.fp32") / setting(config, "lanes.fp64")), integer,
        only_12},
-      {88, 0},                            // pageableMemoryAccess
-      {89, 1},                            // concurrentManagedAccess
-      {90, 0},                            // computePreemptionSupported
-      {91, 1},                            // canUseHostPointerForRegisteredMem
-      {95, 1},                            // cooperativeLaunch
-      {96, 0, integer, only_12},          // cooperativeMultiDeviceLaunch
-      {97, of(kSharedBytesPerSm), size},  // sharedMemPerBlockOptin
-      {0, 0, integer, all, 2},            // Access to the host's page tables.
+      {88, 0},                       // pageableMemoryAccess
+      {89, 1},                       // concurrentManagedAccess
+      {90, 0},                       // computePreemptionSupported
+      {91, 1},                       // canUseHostPointerForRegisteredMem
+      {95, 1},                       // cooperativeLaunch
+      {96, 0, integer, only_12},     // cooperativeMultiDeviceLaunch
+      {97, shared_per_block, size},  // sharedMemPerBlockOptin
+      {0, 0, integer, all, 2},       // Access to the host's page tables.
       {106, of(kMaxBlocksPerSm)},
-      {109, 0},        // accessPolicyMaxWindowSize
-      {111, 0, size},  // reservedSharedMemPerBlock
-      {99, 1},         // hostRegisterSupported
+      {109, 0},  // accessPolicyMaxWindowSize
+      {111, of(kReservedSharedBytes), size},
+      {99, 1},  // hostRegisterSupported
       {0, 0, integer, all, 3},
       {115, 1},  // memoryPoolsSupported
   };

@@ -1,18 +1,11 @@
 #include "apps/cudart/runtime.hpp"
 
-#include <fcntl.h>
-#include <fmt/format.h>
-#include <unistd.h>
-
-#include <algorithm>
 #include <cstdio>
 
 #include "apps/cudart/lifetime.hpp"
 #include "apps/cudart/properties.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/report/page.hpp"
 #include "support/huge_pages.hpp"
-#include "support/output_file.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle::cudart {
@@ -37,49 +30,13 @@ Error error_of(FaultKind kind) {
   }
 }
 
-/// A trap or an assertion is the program's own doing, so its exit status is the program's to
-/// choose.
-bool is_accident(const RecordedLaunch& launch) {
-  return launch.fault && launch.fault->kind() != FaultKind::trap &&
-         launch.fault->kind() != FaultKind::assertion;
-}
-
-/// Appends the status, and tells how many processes have now done so.
-off_t append_status(const std::string& path, int status) {
-  const int file = open(path.c_str(), O_WRONLY | O_APPEND | O_CLOEXEC);
-  if (file < 0) return 1;
-  const auto byte = static_cast<unsigned char>(status);
-  const off_t count = write(file, &byte, 1) == 1 ? lseek(file, 0, SEEK_CUR) : 1;
-  close(file);
-  return count;
-}
-
-bool is_file(const std::string& output) { return !output.empty() && output != "-"; }
-
-/// The runtime writes these itself, since only at the end does it know their names.
-SessionOptions without_files(SessionOptions options) {
-  if (is_file(options.json)) options.json.clear();
-  if (is_file(options.csv)) options.csv.clear();
-  options.record_warp |= !options.html.empty();
-  if (is_file(options.html)) options.html.clear();
-  return options;
-}
-
-/// When a script runs several CUDA programs, the second one's record is out.2.json.
-std::string numbered(const std::string& path, off_t ordinal) {
-  if (ordinal == 1 || path.starts_with("/dev/")) return path;
-  const size_t dot = path.rfind('.');
-  const size_t end = dot != std::string::npos && dot > path.rfind('/') ? dot : path.size();
-  return fmt::format("{}.{}{}", path.substr(0, end), ordinal, path.substr(end));
-}
-
 }  // namespace
 
 Runtime& Runtime::instance() {
   static Runtime* const runtime = [] {
     try {
       auto* made = new Runtime(ExecOptions::from_environment());
-      watch_for_the_end();
+      watch_for_exit();
       return made;
     } catch (const InputError& error) {
       print_message("error", error.what());
@@ -92,32 +49,34 @@ Runtime& Runtime::instance() {
 Runtime::Runtime(ExecOptions options)
     : options_(std::move(options)),
       session_(
-          without_files(options_.session),
+          options_.session,
           {.target = options_.target, .program_owns_output = true, .interrupt = &interrupt_flag()}),
+      reporter_(session_, options_.report_channel),
       code_(session_.device()),
       capture_(options_.capture_directory) {
-  memory().set_near_miss(options_.session.sanitize == Sanitize::off ? NearMiss::warning
-                                                                    : NearMiss::finding);
+  session_.forgive_near_misses();
+}
+
+bool Runtime::has(Stream handle) const {
+  constexpr uintptr_t kLastBuiltIn = 2;  // The default, the legacy and the per-thread stream.
+  return static_cast<uintptr_t>(handle) <= kLastBuiltIn || resources_.streams.contains(handle);
 }
 
 StreamState Runtime::stream(Stream handle) const {
-  constexpr uintptr_t kLastBuiltIn = 2;  // The default, the legacy and the per-thread stream.
-  if (static_cast<uintptr_t>(handle) <= kLastBuiltIn) return {};
+  require(has(handle), Error::invalid_resource_handle);
   const auto found = resources_.streams.find(handle);
-  require(found != resources_.streams.end(), Error::invalid_resource_handle);
-  return found->second;
+  return found != resources_.streams.end() ? found->second : StreamState{};
 }
 
 void Runtime::launch(const Kernel& kernel, Launch request) {
-  owner_ = getpid();
+  const unsigned process = reporter_.take_part();
   // No sooner, so that the program's own set-up meets the allocator that it is used to.
   put_heap_on_huge_pages();
   const uint64_t number = session_.record().launches.size();
-  const bool chosen = options_.timed.allows(kernel.name, number);
-  has_timed_choice_ |= chosen;
+  const bool chosen = options_.timed.choose(kernel.name, number);
   const bool captured = !options_.capture_directory.empty() && chosen &&
                         (!options_.timed.allows_all() || !capture_.has(kernel.name));
-  if (captured) capture_.begin(number, *kernel.image, request, memory());
+  if (captured) capture_.begin(process, number, *kernel.image, request, memory());
   const LaunchResult result =
       session_.launch(std::move(request), chosen ? Timing::timed : Timing::functional);
   std::fflush(stdout);
@@ -137,55 +96,20 @@ void Runtime::reset() {
   resources_ = {};
 }
 
-void Runtime::warn_once(const std::string& message) {
-  if (said_.insert(message).second) print_message("warning", message);
+Error Runtime::reveal_fault() {
+  if (resources_.fault == Error::success || resources_.fault_is_known) return resources_.fault;
+  resources_.fault_is_known = true;
+  // A trap or an assertion is the program's own doing, so now the exit status is its own to choose.
+  if (reporter_.takes_part() &&
+      (resources_.fault == Error::launch_failure || resources_.fault == Error::assertion))
+    session_.record().launches.back().fault_was_handled = true;
+  return resources_.fault;
 }
 
-void Runtime::reject_input(const InputError& error) {
-  owner_ = getpid();
-  if (!session_.record().refusal) session_.record().refusal = error;
-  if (said_.insert(error.what()).second) print_message("error", error.what());
-}
-
-int Runtime::exit_status() {
-  const Record& record = session_.record();
-  if (record.interrupted) return kExitInterrupted;
-  if (std::ranges::any_of(record.launches, is_accident)) return kExitFault;
-  if (record.refusal) return kExitBadInput;
-  const auto is_error = [](const LocatedFinding& located) {
-    return located.finding.severity == Finding::Severity::error;
-  };
-  return std::ranges::any_of(record.findings, is_error) ? kExitFailed : kExitOk;
-}
-
-void Runtime::finish(bool interrupted) {
-  if (owner_ != getpid()) return;
-  owner_ = 0;
-  std::fflush(stdout);
-  session_.record().interrupted |= interrupted;
-  if (!has_timed_choice_ && !options_.timed.allows_all()) {
-    warn_once("no launch matched --time-kernel and --time-launches, so none was timed");
-  }
-  const off_t ordinal = append_status(options_.status_file, exit_status());
-  // One output that fails must not cost the others.
-  bool written = true;
-  const auto attempt = [&](const auto& write) {
-    try {
-      write();
-    } catch (const std::exception& error) {
-      print_message("error", error.what());
-      written = false;
-    }
-  };
-  const SessionOptions& paths = options_.session;
-  const Record& record = session_.record();
-  attempt([&] { written = session_.finish() != kExitBadInput; });
-  if (is_file(paths.json)) attempt([&] { write_json(numbered(paths.json, ordinal), record); });
-  if (is_file(paths.csv))
-    attempt([&] { write_file(numbered(paths.csv, ordinal), to_csv(record)); });
-  if (is_file(paths.html))
-    attempt([&] { write_file(numbered(paths.html, ordinal), run_page(record)); });
-  if (!written) append_status(options_.status_file, kExitBadInput);
+void Runtime::finish(Ending ending) {
+  if (!reporter_.takes_part()) return;
+  for (const std::string& miss : options_.timed.misses()) reporter_.warn("unmatched_filter", miss);
+  reporter_.finish(ending);
 }
 
 Error& last_error() {
@@ -195,26 +119,32 @@ Error& last_error() {
 
 Error call(Reach reach, const std::function<void(Runtime&)>& body) {
   const CallGuard guard;
+  if (!guard.admitted()) return last_error() = Error::unloading;
   Runtime& runtime = Runtime::instance();
   try {
-    Resources& resources = runtime.resources();
-    if (reach == Reach::device && resources.fault != Error::success) {
-      resources.fault_is_known = true;
-      return last_error() = resources.fault;
-    }
+    if (reach == Reach::device && runtime.reveal_fault() != Error::success)
+      return last_error() = runtime.resources().fault;
     body(runtime);
     return Error::success;
   } catch (const Failure& failure) {
-    if (failure.bad_input) runtime.reject_input(*failure.bad_input);
+    if (failure.bad_input) runtime.reporter().reject(*failure.bad_input);
     return last_error() = failure.error;
   } catch (const std::exception& error) {
-    runtime.reject_input(InputError(error.what()));
+    runtime.reporter().reject(InputError(error.what()));
     return last_error() = Error::unknown;
   }
 }
 
 void refuse(Runtime& runtime, const std::string& what) {
-  runtime.warn_once(what + " is not supported; it returns cudaErrorNotSupported");
+  const auto finding = [&](Finding::Severity severity, const char* kind, const char* rest) {
+    return LocatedFinding{{severity, kind, 0, what + rest, true}};
+  };
+  runtime.reporter().note(finding(Finding::Severity::warning, "unsupported_call",
+                                  " is not supported; it returns cudaErrorNotSupported"));
+  runtime.reporter().expect_to_be_asked(
+      Error::not_supported,
+      finding(Finding::Severity::error, "ignored_error",
+              " is not supported, and the program never took its error from cudaGetLastError"));
   throw Failure{Error::not_supported};
 }
 

@@ -4,15 +4,13 @@
 // streams allow, so the simulated GPU has a single timeline of kernels and copies.
 #pragma once
 
-#include <sys/types.h>
-
 #include <functional>
 #include <map>
-#include <set>
 #include <string>
 
 #include "apps/cudart/capture.hpp"
 #include "apps/cudart/device_code.hpp"
+#include "apps/cudart/reporter.hpp"
 #include "apps/cudart/shared/exec_options.hpp"
 #include "runtime/session.hpp"
 
@@ -41,9 +39,9 @@ struct Resources {
   uint64_t device_bytes = 0;
   std::map<Stream, StreamState> streams;
   std::map<Event, EventState> events;
-  std::map<int, size_t> limits;
+  std::map<Limit, size_t> limits;
   unsigned device_flags = 0;
-  int cache_preference = 0;
+  CachePreference cache_preference = CachePreference::none;
   Address grid_workspace = 0;
   /// A kernel's fault. As on hardware, the launch itself succeeds; the next call that reaches the
   /// device finds the error, and from then on it sticks.
@@ -63,10 +61,12 @@ class Runtime {
   const std::string& config_name() const { return options_.session.config_name; }
   DeviceCode& code() { return code_; }
   Resources& resources() { return resources_; }
+  Reporter& reporter() { return reporter_; }
 
   /// A number that no earlier buffer, stream or event has had.
   uintptr_t new_handle() { return ++handles_; }
   uint64_t new_buffer_number() { return ++buffers_; }
+  bool has(Stream handle) const;
   /// Refuses a stream that does not exist.
   StreamState stream(Stream handle) const;
 
@@ -76,28 +76,23 @@ class Runtime {
   void spend(double copy_seconds) { copy_seconds_ += copy_seconds; }
   void reset();
 
-  void warn_once(const std::string& message);
-  void reject_input(const InputError& error);
+  /// The error of a kernel's fault, which the program is now told of; or success.
+  Error reveal_fault();
 
-  /// Writes the summary and the record, once, if this process is the one that simulated.
-  void finish(bool interrupted);
+  void finish(Ending ending);
 
  private:
   explicit Runtime(ExecOptions options);
 
-  int exit_status();
-
-  const ExecOptions options_;
+  ExecOptions options_;
   Session session_;
+  Reporter reporter_;
   DeviceCode code_;
   Capture capture_;
   Resources resources_;
-  std::set<std::string> said_;
   uintptr_t handles_ = 0x100;  // Above the built-in streams.
   uint64_t buffers_ = 0;
   double copy_seconds_ = 0;
-  bool has_timed_choice_ = false;
-  pid_t owner_ = 0;  ///< The process with something to report. A forked copy of it has nothing.
 };
 
 enum class Reach : uint8_t {
@@ -112,7 +107,7 @@ inline Error call(const std::function<void(Runtime&)>& body) { return call(Reach
 /// The calling thread's last error.
 Error& last_error();
 
-/// Says once that `what` is not supported, and fails.
+/// Fails a call that would have worked on a GPU, and with it the run.
 [[noreturn]] void refuse(Runtime& runtime, const std::string& what);
 
 }  // namespace heddle::cudart

@@ -83,7 +83,11 @@ int validate(const cli::Arguments& arguments) {
   std::vector<Job> jobs;
   jobs.reserve(names.size());
   for (const std::string& name : names) jobs.emplace_back(name, arguments);
-  if (arguments.has("plot")) check_writable(arguments.value("plot"));
+  if (arguments.has("plot")) {
+    names.push_back(arguments.value("against"));
+    check_not_an_input("--plot", arguments.value("plot"), names);
+    check_writable(arguments.value("plot"));
+  }
 
   std::vector<Comparison> comparisons;
   bool failed = false;

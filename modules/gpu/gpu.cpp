@@ -34,9 +34,13 @@ constexpr CounterInfo kSlots{"issue_slots.total", "slots",
 constexpr CounterInfo kLaunchSlots{"issue_slots.stalls.launch", "slots",
                                    "The fixed overhead of launching"};
 
-const Metric kIpc{"ipc", "instructions/cycle", "Warp instructions a cycle, over the whole GPU",
-                  "issue_slots.issued",
-                  [](const Statistics& s) { return s.ratio("warp_instructions", kCycles.name); }};
+const Metric kIpc{"ipc", "instructions/cycle",
+                  "Warp instructions of timed launches a cycle, over the whole GPU",
+                  "issue_slots.issued", [](const Statistics& s) {
+                    const uint64_t timed = s["warp_instructions"] - s["untimed.warp_instructions"];
+                    const auto cycles = static_cast<double>(s[kCycles.name]);
+                    return cycles == 0 ? 0 : static_cast<double>(timed) / cycles;
+                  }};
 
 /// Rounded up to whole windows of the clock domain, so that sampling cuts none short.
 constexpr Cycle kShortestSample = 64;

@@ -5,6 +5,8 @@
 #include "runtime/kernel_name.hpp"
 #include "runtime/record/figures.hpp"
 #include "runtime/record/record.hpp"
+#include "runtime/record/totals.hpp"
+#include "support/text.hpp"
 
 namespace heddle {
 namespace {
@@ -21,6 +23,10 @@ std::vector<Figure> scalars(const Statistics& statistics) {
   return all;
 }
 
+void add_names(Cells& header, const Statistics& statistics) {
+  for (const Figure& figure : scalars(statistics)) header.emplace_back(figure.name);
+}
+
 void add_values(Cells& row, const Statistics& statistics) {
   for (const Figure& figure : scalars(statistics)) {
     const auto* count = std::get_if<uint64_t>(&figure.value);
@@ -31,7 +37,8 @@ void add_values(Cells& row, const Statistics& statistics) {
 
 Status status_of(const RecordedLaunch& launch) {
   if (launch.fault) return Status::fault;
-  return launch.interrupted ? Status::interrupted : Status::ok;
+  if (launch.interrupted) return Status::interrupted;
+  return launch.invalid ? Status::invalid : Status::ok;
 }
 
 }  // namespace
@@ -41,9 +48,9 @@ std::string to_csv(const Record& record) {
   Cells header = {
       "launch",           "name", "status", "grid", "block", "timed", "occupancy.theoretical",
       "occupancy.limiter"};
-  Cells last = {"total", record.target, std::string(name(record.status()))};
+  Cells last = {"total", record.target, std::string(name(judge(record).status))};
   last.resize(header.size());
-  for (const Figure& figure : scalars(total)) header.emplace_back(figure.name);
+  add_names(header, total);
   add_values(last, total);
 
   std::string text = csv_row(header);
@@ -61,6 +68,16 @@ std::string to_csv(const Record& record) {
     text += csv_row(row);
   }
   return text + csv_row(last);
+}
+
+std::string to_csv(const Totals& totals) {
+  const Verdict& verdict = totals.verdict;
+  Cells header = {"status", "cause", "warnings", "processes"};
+  Cells row = {std::string(verdict.status == Status::bad_input ? "error" : name(verdict.status)),
+               verdict.cause, join(verdict.warnings, "; "), std::to_string(totals.processes)};
+  add_names(header, totals.counters);
+  add_values(row, totals.counters);
+  return csv_row(header) + csv_row(row);
 }
 
 }  // namespace heddle

@@ -76,6 +76,7 @@ Json describe(const LocatedFinding& located) {
   const Finding& finding = located.finding;
   return {{"kind", finding.kind},
           {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
+          {"invalidates", finding.invalidates},
           {"kernel", short_name(located.kernel)},
           {"file", located.file},
           {"line", finding.line},
@@ -151,7 +152,9 @@ void print(const Record& record, const std::function<void(const std::string&)>& 
 Json json_outline(const Record& record) {
   Json root;
   root["format"] = kFormat;
-  root["status"] = name(record.status());
+  const Verdict verdict = judge(record);
+  root["status"] = name(verdict.status);
+  root["cause"] = verdict.cause;
   root["target"] = record.target;
   if (const RecordedLaunch* faulted = record.faulted()) {
     root["fault"] = describe_fault(*faulted);
@@ -161,7 +164,7 @@ Json json_outline(const Record& record) {
   root["config"] = describe(record.config);
   add_figures(root["total"], record.counters.total());
   root["kernels"] = Json::array();
-  root["findings"] = describe_each(record.findings);
+  root["findings"] = describe_each(all_findings(record));
   root["mismatches"] = describe_each(record.mismatches);
   add_profiles(root, record);
   root["host"] = {{"seconds", record.host_seconds}, {"version", version()}};

@@ -3,17 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
-#include <array>
 
-#include "runtime/exit_status.hpp"
 #include "support/text.hpp"
 
 namespace heddle {
-
-std::string_view name(Status status) {
-  static constexpr std::array kNames = {"ok", "mismatch", "fault", "interrupted"};
-  return kNames.at(static_cast<size_t>(status));
-}
 
 std::string to_string(const Mismatch& mismatch) {
   std::string text =
@@ -25,37 +18,37 @@ std::string to_string(const Mismatch& mismatch) {
   return text;
 }
 
+std::string to_string(const LocatedFinding& located) {
+  const Finding& finding = located.finding;
+  const std::string place = to_string(SourceLocation{located.file, finding.line});
+  return fmt::format("{}{}{} [{}]", place, place.empty() ? "" : ": ", finding.message,
+                     finding.kind);
+}
+
+bool add_if_new(std::vector<LocatedFinding>& findings, LocatedFinding located) {
+  const Finding& finding = located.finding;
+  const auto known = std::ranges::find_if(findings, [&](const LocatedFinding& other) {
+    return other.finding.line == finding.line && other.finding.kind == finding.kind &&
+           other.file == located.file && other.finding.invalidates == finding.invalidates &&
+           (finding.line != 0 || other.finding.message == finding.message);
+  });
+  if (known != findings.end()) return false;
+  findings.push_back(std::move(located));
+  return true;
+}
+
 void Record::add(const LaunchResult& launch) {
   const Program& program = *launch.program;
   counters.add(launch.statistics);
   profile.add(launch);
   timeline.add(launch);
   launches.push_back({launch.program, launch.grid, launch.block, launch.occupancy, launch.timed,
-                      launch.interrupted, launch.fault, branches_of(program, launch.profile)});
+                      launch.interrupted,
+                      std::ranges::any_of(launch.findings, &Finding::invalidates), launch.fault,
+                      branches_of(program, launch.profile)});
   interrupted |= launch.interrupted;
-  for (const Finding& finding : launch.findings) {
-    const auto same = [&](const LocatedFinding& known) {
-      return known.finding.line == finding.line && known.finding.kind == finding.kind &&
-             known.file == program.file;
-    };
-    if (std::ranges::none_of(findings, same))
-      findings.push_back({finding, program.file, program.signature.name});
-  }
-}
-
-Status Record::status() const {
-  if (faulted() != nullptr || refusal) return Status::fault;
-  if (interrupted) return Status::interrupted;
-  return mismatches.empty() ? Status::ok : Status::mismatch;
-}
-
-int Record::exit_status() const {
-  if (faulted() != nullptr) return kExitFault;
-  if (interrupted) return kExitInterrupted;
-  for (const LocatedFinding& located : findings) {
-    if (located.finding.severity == Finding::Severity::error) return kExitFailed;
-  }
-  return mismatches.empty() ? kExitOk : kExitFailed;
+  for (const Finding& finding : launch.findings)
+    add_if_new(findings, {finding, program.file, program.signature.name});
 }
 
 const RecordedLaunch* Record::faulted() const {

@@ -5,7 +5,6 @@
 #include <memory>
 #include <optional>
 #include <string>
-#include <string_view>
 #include <vector>
 
 #include "runtime/launch_result.hpp"
@@ -13,14 +12,11 @@
 #include "runtime/record/counter_log.hpp"
 #include "runtime/record/line_profile.hpp"
 #include "runtime/record/run_timeline.hpp"
+#include "runtime/record/verdict.hpp"
 #include "runtime/record/warp_steps.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
-
-enum class Status : uint8_t { ok, mismatch, fault, interrupted };
-
-std::string_view name(Status status);
 
 /// A buffer that does not hold what was expected.
 struct Mismatch {
@@ -41,9 +37,14 @@ std::string to_string(const Mismatch& mismatch);
 
 struct LocatedFinding {
   Finding finding;
-  std::string file;
-  std::string kernel;
+  std::string file = {};  ///< Empty, as is the kernel, if it is about the program as a whole.
+  std::string kernel = {};
 };
+
+/// "file:line: message [kind]".
+std::string to_string(const LocatedFinding& located);
+/// Keeps one finding of each kind for each line. Those without a line are told apart by their text.
+bool add_if_new(std::vector<LocatedFinding>& findings, LocatedFinding located);
 
 /// What stays of a LaunchResult once the rest has gone into the sums of a run.
 struct RecordedLaunch {
@@ -53,8 +54,11 @@ struct RecordedLaunch {
   Occupancy occupancy;
   bool timed = false;
   bool interrupted = false;
+  bool invalid = false;  ///< By a finding of its own.
   std::optional<Fault> fault;
   std::vector<BranchProfile> branches;
+  /// A trap or an assertion that its CUDA program was told of, and may have meant.
+  bool fault_was_handled = false;
 };
 
 struct Record {
@@ -65,7 +69,7 @@ struct Record {
   CounterLog counters;
   RunProfile profile;
   RunTimeline timeline;
-  std::vector<LocatedFinding> findings;  ///< One for each kind and line, over all launches.
+  std::vector<LocatedFinding> findings;
   unsigned buffers_checked = 0;
   std::vector<Mismatch> mismatches;
   WarpSteps warp_steps;
@@ -76,8 +80,6 @@ struct Record {
 
   void add(const LaunchResult& launch);
 
-  Status status() const;
-  int exit_status() const;
   /// The first launch that faulted, or null.
   const RecordedLaunch* faulted() const;
 };

@@ -29,20 +29,35 @@ double share(uint64_t part, uint64_t whole) {
   return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
 }
 
-std::string verdict(const Record& record) {
-  std::string text(name(record.status()));
-  if (const RecordedLaunch* faulted = record.faulted()) {
-    text += fmt::format(" ({})", name(faulted->fault->kind()));
-  } else if (record.refusal) {
+std::string outcome(const Record& record, Status status) {
+  std::string text(name(status));
+  if (status == Status::fault) {
+    text += fmt::format(" ({})", name(record.faulted()->fault->kind()));
+  } else if (status == Status::bad_input) {
     text += " (bad_input)";
-  } else if (!record.mismatches.empty()) {
+  } else if (status == Status::mismatch) {
     text += fmt::format(" in {} of {}", record.mismatches.size(),
                         format_count(record.buffers_checked, "buffer"));
   } else if (record.buffers_checked > 0) {
     text += fmt::format(", {} as expected", format_count(record.buffers_checked, "buffer"));
   }
-  if (!record.findings.empty()) text += ", " + format_count(record.findings.size(), "finding");
-  return printable(fmt::format("{} on {}: {}\n", record.target, record.config_name, text));
+  const size_t findings = all_findings(record).size();
+  return findings == 0 ? text : text + ", " + format_count(findings, "finding");
+}
+
+std::string opening(const Record& record, const Statistics& total) {
+  const Verdict verdict = judge(record);
+  std::string text = fmt::format("{} on {}: {}\n", record.target, record.config_name,
+                                 outcome(record, verdict.status));
+  if (verdict.status != Status::ok)
+    text += fmt::format("  Do not use these figures: {}\n", verdict.cause);
+  const uint64_t untimed = total["untimed.launches"];
+  if (untimed != 0 && untimed != record.launches.size()) {
+    text += fmt::format("  {} of {} not timed: cycles, IPC and stalls are those of the rest.\n",
+                        format_count(untimed),
+                        format_count(record.launches.size(), "launch", "launches"));
+  }
+  return printable(text);
 }
 
 std::string headline(const Statistics& total, bool timed) {
@@ -54,7 +69,13 @@ std::string headline(const Statistics& total, bool timed) {
   }
   table.add({"Warp instructions", format_count(total["warp_instructions"]),
              format_count(total["thread_instructions"], "thread instruction")});
-  if (timed) table.add({"IPC", fmt::format("{:.2f}", metric(total, "ipc"))});
+  if (timed) {
+    const uint64_t untimed = total["untimed.warp_instructions"];
+    table.add({"IPC", fmt::format("{:.2f}", metric(total, "ipc")),
+               untimed == 0 ? ""
+                            : "of the " + format_count(total["warp_instructions"] - untimed,
+                                                       "timed warp instruction")});
+  }
   table.add({"SIMD efficiency", format_percent(metric(total, "simd_efficiency"))});
   if (timed) table.add({"Achieved occupancy", format_percent(metric(total, "achieved_occupancy"))});
   return table.text();
@@ -65,7 +86,7 @@ std::string shape(Dim3 size) {
   return size.y != 1 ? fmt::format("{}x{}", size.x, size.y) : std::to_string(size.x);
 }
 
-/// The launches of one kernel in one shape.
+/// The launches of one kernel in one shape, all timed or none.
 struct KernelGroup {
   const RecordedLaunch* first;
   uint64_t launches = 0;
@@ -78,7 +99,8 @@ std::vector<KernelGroup> group_launches(const Record& record, std::string_view w
   for (size_t number = 0; number < record.launches.size(); ++number) {
     const RecordedLaunch& launch = record.launches[number];
     const auto [position, is_new] = positions.emplace(
-        launch.program->signature.name + to_string(launch.grid) + to_string(launch.block),
+        fmt::format("{} {} {} {} {}", launch.program->signature.name, to_string(launch.grid),
+                    to_string(launch.block), launch.occupancy.blocks_per_sm, launch.timed),
         groups.size());
     if (is_new) groups.push_back({&launch});
     ++groups[position->second].launches;
@@ -95,16 +117,16 @@ std::string kernels(const Record& record, bool timed) {
   const auto groups = group_launches(record, timed ? "cycles" : "warp_instructions");
   if (groups.empty()) return "  No kernel was launched.\n";
   Table table("lrrrrrl");
-  table.add({"Kernel", "Grid", "Block", "Registers", timed ? "Cycles" : "Instructions", "Occupancy",
-             "Limited by"});
+  table.add({"Kernel", "Grid", "Block", "Registers", timed ? "Cycles" : "Instructions",
+             "Occupancy limit", "Limited by"});
   for (size_t i = 0; i < std::min(groups.size(), kMostKernels); ++i) {
     const auto& [launch, launches, weight] = groups[i];
     const std::string times = launches > 1 ? fmt::format(" x{}", launches) : "";
-    table.add({shorten(short_name(launch->program->signature.name), 28) + times,
-               shape(launch->grid), shape(launch->block),
-               std::to_string(launch->occupancy.demand.registers_per_thread), format_count(weight),
-               format_percent(launch->occupancy.fraction),
-               std::string(name(launch->occupancy.limiter))});
+    table.add(
+        {shorten(short_name(launch->program->signature.name), 28) + times, shape(launch->grid),
+         shape(launch->block), std::to_string(launch->occupancy.demand.registers_per_thread),
+         timed && !launch->timed ? "not timed" : format_count(weight),
+         format_percent(launch->occupancy.fraction), std::string(name(launch->occupancy.limiter))});
   }
   if (groups.size() > kMostKernels)
     table.add({fmt::format("and {} more", groups.size() - kMostKernels)});
@@ -228,12 +250,9 @@ std::string summary(const Record& record) {
   const Statistics total = record.counters.total();
   const bool timed = std::any_of(record.launches.begin(), record.launches.end(),
                                  [](const RecordedLaunch& launch) { return launch.timed; });
-  std::vector<std::string> parts = {verdict(record),
-                                    headline(total, timed),
-                                    kernels(record, timed),
-                                    timed ? issue_slots(total) : "",
-                                    hottest_lines(record.profile),
-                                    units(record, total),
+  std::vector<std::string> parts = {opening(record, total),        headline(total, timed),
+                                    kernels(record, timed),        timed ? issue_slots(total) : "",
+                                    hottest_lines(record.profile), units(record, total),
                                     footer(record, total, timed)};
   std::erase(parts, "");
   return join(parts, "\n");

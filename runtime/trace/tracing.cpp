@@ -77,6 +77,12 @@ void Tracing::flush() {
   if (pipeline_) pipeline_->flush();
 }
 
+void Tracing::detach(Device& device) {
+  device.forget(masks_.get());
+  device.forget(recorder_.get());
+  device.forget(pipeline_.get());
+}
+
 bool Tracing::finish() {
   const bool is_empty =
       (pipeline_ && pipeline_->operations() == 0) || (recorder_ && steps_.program == nullptr);

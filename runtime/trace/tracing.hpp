@@ -21,6 +21,8 @@ class Tracing {
   void set_timing(Timing timing);
   /// Call it from DeviceOptions::on_progress, which keeps the traces' memory bounded.
   void flush();
+  /// Takes the observers off the device again.
+  void detach(Device& device);
   /// Closes the files. If one could not be written, it says so and returns false.
   bool finish();
 

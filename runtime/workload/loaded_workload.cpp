@@ -120,6 +120,8 @@ Launch LoadedWorkload::prepare(const LaunchRequest& request, Module& module) con
   launch.parameters = packer().pack(request, kernel);
   launch.registers = request.registers;
   launch.environment = request.environment;
+  launch.stack_bytes = request.stack_bytes;
+  launch.carve_out = request.carve_out;
   return launch;
 }
 
@@ -139,6 +141,7 @@ void LoadedWorkload::check_saves() const {
 }
 
 bool LoadedWorkload::run(Session& session) const {
+  if (workload_.forgives_near_misses) session.forgive_near_misses();
   for (const auto& [buffer, address, bytes] : placed_) {
     if (!buffer->initialize && buffer->pointers.is_null()) continue;
     if (buffer->initialize && !bytes.empty()) buffer->initialize(bytes);

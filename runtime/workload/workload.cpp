@@ -4,6 +4,7 @@
 
 #include <set>
 
+#include "runtime/launch_check.hpp"
 #include "runtime/workload/element.hpp"
 #include "support/file.hpp"
 #include "support/number.hpp"
@@ -26,7 +27,8 @@ Dim3 read_size(const YamlNode& node) {
 }
 
 LaunchRequest read_launch(const YamlNode& node) {
-  node.allow_keys({"kernel", "grid", "block", "shared", "args", "registers", "repeat", "envregs"});
+  node.allow_keys({"kernel", "grid", "block", "shared", "args", "registers", "stack", "carve_out",
+                   "repeat", "envregs"});
   LaunchRequest launch;
   launch.where = node.where();
   if (const YamlNode* kernel = node.find("kernel")) launch.kernel = trim(kernel->text());
@@ -36,6 +38,9 @@ LaunchRequest read_launch(const YamlNode& node) {
     launch.shared_bytes = shared->size(kMaxSharedBytes);
   if (const YamlNode* count = node.find("registers"))
     launch.registers = count->whole_number(1, kMaxRegisters);
+  if (const YamlNode* stack = node.find("stack")) launch.stack_bytes = stack->size(kMaxStackBytes);
+  if (const YamlNode* share = node.find("carve_out"))
+    launch.carve_out = share->whole_number(0, 100);
   if (const YamlNode* repeat = node.find("repeat"))
     launch.repeat = repeat->whole_number(1, kMaxLaunches);
   if (const YamlNode* args = node.find("args"))
@@ -108,10 +113,7 @@ void check_buffers(const Workload& workload, std::vector<std::string> sources) {
         throw InputError(buffer.save_where,
                          fmt::format("two buffers are saved to '{}'", buffer.save));
       }
-      for (const std::string& source : sources) {
-        if (same_file(buffer.save, source))
-          throw InputError(buffer.save_where, fmt::format("saving would overwrite '{}'", source));
-      }
+      check_not_an_input("saving", buffer.save, sources, buffer.save_where);
     }
   }
 }
@@ -146,6 +148,7 @@ YamlNode parse_argument_option(std::string text, size_t index, Workload& workloa
   if (!argument.is_map() || argument.find("type") == nullptr) return argument;
   WorkloadFiles files;
   workload.buffers.push_back(read_buffer(argument, files));
+  workload.inputs.insert(workload.inputs.end(), files.inputs.begin(), files.inputs.end());
   return YamlNode::parse(name, option);
 }
 
@@ -153,13 +156,18 @@ YamlNode parse_argument_option(std::string text, size_t index, Workload& workloa
 
 Workload read_workload(const std::string& path) {
   const YamlNode root = YamlNode::load(path);
-  root.allow_keys({"description", "ptx", "buffers", "variables", "launches", "ptx_address"});
+  root.allow_keys({"description", "ptx", "buffers", "variables", "launches", "ptx_address",
+                   "forgive_near_misses"});
   WorkloadFiles files{path, {path}};
   Workload workload;
   workload.name = path_stem(path);
   workload.ptx = read_module(root.at("ptx"), files);
   if (const YamlNode* address = root.find("ptx_address"))
     workload.ptx_address = address->whole_number();
+  // Only captures have an address for their PTX, and their programs were forgiven.
+  const YamlNode* forgive = root.find("forgive_near_misses");
+  workload.forgives_near_misses =
+      forgive != nullptr ? forgive->flag() : workload.ptx_address.has_value();
   const std::vector<std::string> sources = files.inputs;
   workload.buffers = read_buffers(root.find("buffers"), files);
   workload.variables = read_buffers(root.find("variables"), files);
@@ -186,7 +194,7 @@ Workload bare_workload(const std::string& ptx_path, const BareLaunch& launch) {
   for (const std::string& text : launch.arguments) {
     request.arguments.push_back(parse_argument_option(text, request.arguments.size(), workload));
   }
-  check_buffers(workload, workload.inputs);
+  check_buffers(workload, {ptx_path});
   return workload;
 }
 

@@ -17,6 +17,8 @@ struct LaunchRequest {
   std::optional<Dim3> block;  ///< Left out, it is the kernel's .reqntid or else one warp.
   uint64_t shared_bytes = 0;
   unsigned registers = 0;
+  uint64_t stack_bytes = 0;
+  std::optional<unsigned> carve_out;
   uint64_t repeat = 1;
   std::array<Word, 32> environment{};
   std::vector<YamlNode> arguments;  ///< They mean something only beside the kernel's signature.
@@ -26,6 +28,7 @@ struct Workload {
   std::string name;
   std::vector<PtxSource> ptx;
   std::optional<Address> ptx_address;
+  bool forgives_near_misses = false;
   std::vector<Buffer> buffers;
   std::vector<Buffer> variables;  ///< Those of the module, which has allocated them.
   std::vector<LaunchRequest> launches;

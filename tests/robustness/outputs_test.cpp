@@ -93,7 +93,7 @@ TEST_F(Outputs, NoOutputReplacesAnotherOrTheExpectedResults) {
   folder_.write("want.bin", "x");
   EXPECT_THAT(
       shell("heddle run $run '{type: u8, expect: {file: want.bin}, save: ./want.bin}' --arg 1").err,
-      HasSubstr("saving would overwrite 'want.bin'"));
+      HasSubstr("saving would overwrite the input 'want.bin'"));
   EXPECT_THAT(
       shell(
           "heddle run $run '{type: u8, count: 1, save: a}' --arg '{type: u8, count: 1, save: ./a}'")
@@ -101,6 +101,22 @@ TEST_F(Outputs, NoOutputReplacesAnotherOrTheExpectedResults) {
       HasSubstr("two buffers are saved to"));
   EXPECT_THAT(shell("heddle run $run '{type: u8, count: 1, save: a}' --arg 1 --json ./a").err,
               HasSubstr("--json and the 'save' of buffer 'arg0' cannot both write"));
+}
+
+TEST_F(Outputs, NoOutputReplacesAConfigOrAnArgumentsFile) {
+  folder_.write("base.yaml", "extends: minimal");
+  folder_.write("mine.yaml", "extends: base.yaml");
+  folder_.write("in.bin", "\x01");
+  for (const char* command :
+       {"heddle run $run '{type: u8, count: 1}' --arg 1 --config mine.yaml --json base.yaml",
+        "heddle run $run '{type: u8, count: 1, save: mine.yaml}' --arg 1 --config mine.yaml",
+        "heddle run $run '{type: u8, count: 1, save: base.yaml}' --arg 1 --config mine.yaml",
+        "heddle run $run '{type: u8, init: {file: in.bin}}' --arg 1 --csv in.bin",
+        "heddle exec --config mine.yaml --totals base.yaml -- true"}) {
+    const ShellResult result = shell(command);
+    EXPECT_EQ(result.status, 2) << command;
+    EXPECT_THAT(result.err, HasSubstr("would overwrite the input")) << command;
+  }
 }
 
 }  // namespace

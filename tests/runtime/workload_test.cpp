@@ -159,7 +159,7 @@ TEST_F(WorkloadFile, BadBuffersAreRefusedAtTheirLine) {
 TEST_F(WorkloadFile, AMismatchNamesTheFirstFewElements) {
   const Record record =
       run("b: {type: s32, count: 8, init: iota, expect: [0, -1, 9, 9, 9, 9, 9, 9]}");
-  EXPECT_EQ(record.status(), Status::mismatch);
+  EXPECT_EQ(judge(record).status, Status::mismatch);
   ASSERT_EQ(record.mismatches.size(), 1);
   EXPECT_EQ(record.mismatches[0].first.size(), 5);
   EXPECT_THAT(to_string(record.mismatches[0]),
@@ -242,8 +242,9 @@ TEST_F(WorkloadFile, OldPtxGetsAddressesOf32Bits) {
                 ".version 1.4\n// .address_size 64\n.entry k(.param .u32 p) { .reg .u32 %a; "
                 "ld.param.u32 %a, [p]; st.global.u32 [%a], 5; exit; }");
   EXPECT_EQ(
-      run_file("ptx: [old.ptx]\nbuffers: {b: {type: u32, expect: [5]}}\nlaunches: [{args: [b]}]")
-          .status(),
+      judge(run_file(
+                "ptx: [old.ptx]\nbuffers: {b: {type: u32, expect: [5]}}\nlaunches: [{args: [b]}]"))
+          .status,
       Status::ok);
 }
 

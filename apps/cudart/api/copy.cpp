@@ -34,7 +34,11 @@ class Box {
     using Wide = unsigned __int128;
     const Wide span =
         Wide{extent.depth - 1} * slice_ + Wide{extent.height - 1} * pitch_ + extent.width;
-    require(allocation != nullptr && span <= allocation->base + allocation->bytes - address_);
+    if (allocation == nullptr || span > allocation->base + allocation->bytes - address_) {
+      runtime.reporter().warn(
+          "failed_call", "a copy or a memset that does not lie within one allocation was not made");
+      throw Failure{Error::invalid_value};
+    }
     data_ = allocation->data + (address_ - allocation->base);
     on_device_ = allocation->kind != GlobalMemory::Kind::pinned;
   }

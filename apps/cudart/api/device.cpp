@@ -4,12 +4,12 @@
 #include "apps/cudart/properties.hpp"
 #include "apps/cudart/runtime.hpp"
 #include "runtime/host_view.hpp"
+#include "runtime/launch_check.hpp"
 
 namespace heddle::cudart {
 namespace {
 
-constexpr int kHeapLimit = 2;
-/// By cudaLimit. Apart from the heap's, a limit is only remembered: stacks and buffers just grow.
+/// By cudaLimit. Apart from those of the stack and the heap, a limit is only remembered.
 constexpr std::array<size_t, 7> kDefaultLimits = {1024, 1 << 20, 8 << 20, 2, 2048, 64, 0};
 
 /// A call about the only device.
@@ -35,13 +35,12 @@ Error describe(void* properties, int device, int major_version) {
   });
 }
 
-void check_limit(int limit) {
-  require(limit >= 0 && limit < std::ssize(kDefaultLimits), Error::unsupported_limit);
+void check_limit(Limit limit) {
+  require(static_cast<size_t>(limit) < kDefaultLimits.size(), Error::unsupported_limit);
 }
 
 }  // namespace
 
-CUDA_API Error cudaRuntimeGetVersion(int* version) { return answer(version, kRuntimeVersion); }
 CUDA_API Error cudaDriverGetVersion(int* version) { return answer(version, 13000); }
 CUDA_API Error cudaGetDeviceCount(int* count) { return answer(count, 1); }
 CUDA_API Error cudaGetDevice(int* device) { return answer(device, 0); }
@@ -54,7 +53,7 @@ CUDA_API Error cudaSetValidDevices(const int* devices, int count) {
 }
 
 CUDA_API Error cudaGetDeviceProperties(void* properties, int device) {
-  return describe(properties, device, kRuntimeVersion / 1000);
+  return describe(properties, device, 13);
 }
 
 CUDA_API Error cudaGetDeviceProperties_v2(void* properties, int device) {
@@ -99,10 +98,11 @@ CUDA_API Error cudaGetDeviceFlags(unsigned* flags) {
       [&](Runtime& runtime) { put(flags, runtime.resources().device_flags | kMapsHostMemory); });
 }
 
-CUDA_API Error cudaDeviceSetLimit(int limit, size_t value) {
+CUDA_API Error cudaDeviceSetLimit(Limit limit, size_t value) {
   return call([&](Runtime& runtime) {
     check_limit(limit);
-    if (limit == kHeapLimit) {
+    if (limit == Limit::stack) require(value <= kMaxStackBytes);
+    if (limit == Limit::heap) {
       require(value <= runtime.config()[kDeviceMemoryBytes], Error::memory_allocation);
       require(runtime.memory().heap().set_capacity(value));
     }
@@ -110,23 +110,23 @@ CUDA_API Error cudaDeviceSetLimit(int limit, size_t value) {
   });
 }
 
-CUDA_API Error cudaDeviceGetLimit(size_t* value, int limit) {
+CUDA_API Error cudaDeviceGetLimit(size_t* value, Limit limit) {
   return call([&](Runtime& runtime) {
     check_limit(limit);
-    put(value, runtime.resources().limits.try_emplace(limit, kDefaultLimits[limit]).first->second);
+    const std::map<Limit, size_t>& set = runtime.resources().limits;
+    put(value, set.contains(limit) ? set.at(limit) : kDefaultLimits[static_cast<size_t>(limit)]);
   });
 }
 
-// Preferences, which CUDA too is free to ignore. The config sets the caches and the banks.
-
-CUDA_API Error cudaDeviceSetCacheConfig(int preference) {
+CUDA_API Error cudaDeviceSetCacheConfig(CachePreference preference) {
   return call([&](Runtime& runtime) { runtime.resources().cache_preference = preference; });
 }
 
-CUDA_API Error cudaDeviceGetCacheConfig(int* preference) {
+CUDA_API Error cudaDeviceGetCacheConfig(CachePreference* preference) {
   return call([&](Runtime& runtime) { put(preference, runtime.resources().cache_preference); });
 }
 
+// The config sets the banks.
 CUDA_API Error cudaDeviceSetSharedMemConfig(int /*bank_size*/) { return cudaDeviceSynchronize(); }
 CUDA_API Error cudaDeviceGetSharedMemConfig(int* bank_size) { return answer(bank_size, 1); }
 CUDA_API Error cudaProfilerStart() { return cudaDeviceSynchronize(); }
@@ -136,16 +136,16 @@ CUDA_API Error cudaProfilerStop() { return cudaDeviceSynchronize(); }
 
 CUDA_API Error cudaThreadSynchronize() { return cudaDeviceSynchronize(); }
 CUDA_API Error cudaThreadExit() { return cudaDeviceReset(); }
-CUDA_API Error cudaThreadSetLimit(int limit, size_t value) {
+CUDA_API Error cudaThreadSetLimit(Limit limit, size_t value) {
   return cudaDeviceSetLimit(limit, value);
 }
-CUDA_API Error cudaThreadGetLimit(size_t* value, int limit) {
+CUDA_API Error cudaThreadGetLimit(size_t* value, Limit limit) {
   return cudaDeviceGetLimit(value, limit);
 }
-CUDA_API Error cudaThreadSetCacheConfig(int preference) {
+CUDA_API Error cudaThreadSetCacheConfig(CachePreference preference) {
   return cudaDeviceSetCacheConfig(preference);
 }
-CUDA_API Error cudaThreadGetCacheConfig(int* preference) {
+CUDA_API Error cudaThreadGetCacheConfig(CachePreference* preference) {
   return cudaDeviceGetCacheConfig(preference);
 }
 

@@ -67,14 +67,26 @@ ErrorText text_of(int code) {
   return found != kErrors.end() ? *found : ErrorText{code, kUnknown, kUnknown};
 }
 
+/// A program that asks about an error knows of it.
+ErrorText explain(int code) {
+  const Error before = last_error();
+  if (code != 0)
+    call(Reach::host, [&](Runtime& runtime) { runtime.reporter().was_asked(Error{code}); });
+  last_error() = before;
+  return text_of(code);
+}
+
 }  // namespace
 
-CUDA_API const char* cudaGetErrorName(int code) { return text_of(code).name; }
-CUDA_API const char* cudaGetErrorString(int code) { return text_of(code).description; }
+CUDA_API const char* cudaGetErrorName(int code) { return explain(code).name; }
+CUDA_API const char* cudaGetErrorString(int code) { return explain(code).description; }
 
 CUDA_API Error cudaPeekAtLastError() {
   call(Reach::host, [](Runtime& runtime) {
-    if (runtime.resources().fault_is_known) last_error() = runtime.resources().fault;
+    const Resources& resources = runtime.resources();
+    if (resources.fault_is_known || last_error() == resources.fault)
+      last_error() = runtime.reveal_fault();
+    runtime.reporter().was_asked(last_error());
   });
   return last_error();
 }

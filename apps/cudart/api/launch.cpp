@@ -1,97 +1,101 @@
-// Launches, and what programs ask about kernels. The handle of a kernel is its host function.
+// Launches.
 #include <fmt/format.h>
 
-#include <algorithm>
 #include <cstring>
 #include <utility>
 
+#include "apps/cudart/function.hpp"
 #include "apps/cudart/properties.hpp"
-#include "apps/cudart/runtime.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/host_view.hpp"
 #include "runtime/kernel_name.hpp"
-#include "runtime/launch_check.hpp"
 
 namespace heddle::cudart {
 namespace {
 
-/// A kernel with what it needs from the machine.
-struct Function {
-  Function(Runtime& runtime, const void* host_function)
-      : config(runtime.config()),
-        kernel(runtime.code().kernel(host_function)),
-        program(runtime.code().program(kernel)) {}
-
-  /// What ptxas gave the kernel, which is what limits it on hardware; or else Heddle's own count.
-  unsigned registers() const {
-    const auto found = kernel.image->registers.find(kernel.name);
-    if (found == kernel.image->registers.end()) return charged_registers(config, *program);
-    return std::clamp<uint64_t>(found->second, 1, config[kMaxRegistersPerThread]);
-  }
-
-  unsigned blocks_per_sm(uint64_t threads, uint64_t dynamic_shared_bytes) const {
-    if (threads > config[kMaxThreadsPerBlock] || dynamic_shared_bytes > config[kSharedBytesPerSm])
-      return 0;
-    return compute_occupancy(
-               config, {threads, registers(), program->static_shared_bytes + dynamic_shared_bytes})
-        .blocks_per_sm;
-  }
-
-  uint64_t max_threads() const {
-    constexpr uint64_t kStep = 32;
-    uint64_t threads = config[kMaxThreadsPerBlock];
-    for (const auto& bound : {program->signature.max_block, program->signature.required_block}) {
-      if (bound) threads = std::min(threads, bound->volume());
-    }
-    while (threads > kStep && blocks_per_sm(threads, 0) == 0)
-      threads = (threads - 1) / kStep * kStep;
-    return threads;
-  }
-
-  /// What is left of `total` bytes of shared memory beside the kernel's static ones.
-  uint64_t shared_room(uint64_t total) const {
-    return total - std::min<uint64_t>(total, program->static_shared_bytes);
-  }
-
-  uint64_t max_dynamic_shared_bytes() const {
-    return kernel.max_dynamic_shared_bytes.value_or(
-        shared_room(std::min(config[kSharedBytesPerBlock], config[kSharedBytesPerSm])));
-  }
-
-  const Config& config;
-  Kernel& kernel;
-  const std::shared_ptr<const Program> program;
+/// The <<<...>>> of a launch whose arguments are being evaluated, which may launch in turn.
+struct PendingShape {
+  LaunchConfig shape;
+  PendingShape* outer;
 };
 
-/// Many programs ignore a launch's error and then puzzle over their results, so the user is told.
-void check(Runtime& runtime, const Function& function, const Launch& launch, bool cooperative) {
-  const auto fail = [&](Error error, const std::string& cause) {
-    runtime.warn_once(fmt::format("cannot launch {}: {}", short_name(function.kernel.name), cause));
-    throw Failure{error};
+/// It has no destructor, since the program's own destructors may launch after it would have run.
+thread_local PendingShape* pending = nullptr;
+/// The next launch was written with <<<...>>>, so its program sees no return value.
+thread_local bool is_silent = false;
+
+/// A launch that CUDA would turn down on this GPU.
+struct Refusal {
+  Error error;
+  std::string message;
+};
+
+std::optional<Refusal> check(Runtime& runtime, const Function& function, const Launch& launch,
+                             Stream stream, bool cooperative) {
+  const auto refusal = [&](Error error, const std::string& cause) {
+    return Refusal{error,
+                   fmt::format("cannot launch {}: {}", short_name(function.kernel.name), cause)};
   };
+  if (!runtime.has(stream))
+    return refusal(Error::invalid_resource_handle, "its stream does not exist");
   if (launch.block.z > kMaxBlockDepth) {
-    fail(Error::invalid_configuration, fmt::format("a block is at most {} deep", kMaxBlockDepth));
+    return refusal(Error::invalid_configuration,
+                   fmt::format("a block is at most {} deep", kMaxBlockDepth));
   }
   if (launch.dynamic_shared_bytes > function.max_dynamic_shared_bytes()) {
-    fail(Error::invalid_value,
-         fmt::format("it asks for {} bytes of dynamic shared memory, and its limit is {}",
-                     launch.dynamic_shared_bytes, function.max_dynamic_shared_bytes()));
+    return refusal(Error::invalid_value,
+                   fmt::format("it asks for {} bytes of dynamic shared memory, and its limit is {}",
+                               launch.dynamic_shared_bytes, function.max_dynamic_shared_bytes()));
   }
-  const uint64_t threads = launch.block.volume();
-  const uint64_t resident =
-      function.blocks_per_sm(threads, launch.dynamic_shared_bytes) * function.config[kSmCount];
+  const Config& config = runtime.config();
+  const uint64_t resident = function.blocks_per_sm(launch) * config[kSmCount];
   try {
     runtime.device().check(launch);
   } catch (const InputError& error) {
-    runtime.warn_once(error.what());
-    const bool is_too_heavy = resident == 0 && threads <= function.config[kMaxThreadsPerBlock];
-    throw Failure{is_too_heavy ? Error::launch_out_of_resources : Error::invalid_configuration};
+    const bool is_too_heavy = resident == 0 && launch.block.volume() <= config[kMaxThreadsPerBlock];
+    return Refusal{is_too_heavy ? Error::launch_out_of_resources : Error::invalid_configuration,
+                   error.what()};
   }
   if (cooperative && launch.grid.volume() > resident) {
-    fail(Error::cooperative_launch_too_large,
-         fmt::format("a cooperative grid must be resident, and only {} of its {} blocks fit",
-                     resident, launch.grid.volume()));
+    return refusal(
+        Error::cooperative_launch_too_large,
+        fmt::format("a cooperative grid must be resident, and only {} of its {} blocks fit",
+                    resident, launch.grid.volume()));
   }
+  return std::nullopt;
+}
+
+/// Many programs ignore a launch's error, and would seem the faster for the work that they lost.
+[[noreturn]] void fail(Runtime& runtime, const Function& function, const Launch& launch,
+                       const Refusal& refusal, bool silently) {
+  const auto is_empty = [](Dim3 size) { return size.x == 0 || size.y == 0 || size.z == 0; };
+  const bool loses_work = !is_empty(launch.grid) && !is_empty(launch.block);
+  const Program& program = *function.program;
+  LocatedFinding located{{Finding::Severity::warning, "failed_launch", program.signature.line,
+                          refusal.message, loses_work},
+                         program.file,
+                         program.signature.name};
+  runtime.reporter().note(located);
+  if (loses_work && silently) {
+    located.finding = {
+        Finding::Severity::error, "ignored_error", program.signature.line,
+        fmt::format("{} did not run, and the program never took its error from cudaGetLastError",
+                    short_name(function.kernel.name)),
+        true};
+    runtime.reporter().expect_to_be_asked(refusal.error, located);
+  }
+  throw Failure{refusal.error};
+}
+
+/// A real GPU refuses any PTX that is newer than itself. Heddle runs it, and keeps quiet within a
+/// generation, since the oldest target of CUDA 13 is 7.5 and the default GPU is a 7.0.
+void check_target(Runtime& runtime, const Program& program) {
+  const uint64_t capability = runtime.config()[kComputeCapability];
+  if (program.target / 10 <= capability / 10) return;
+  runtime.reporter().warn(
+      "newer_target",
+      fmt::format("{} is PTX for sm_{}, newer than this GPU's sm_{} ({}), which would not run it",
+                  program.file, program.target, capability, kComputeCapability.key()));
 }
 
 /// A grid-wide sync counts arrivals in memory that the runtime provides, after a word for its size.
@@ -104,34 +108,40 @@ void provide_workspace(Runtime& runtime, Launch& launch) {
   launch.environment[2] = static_cast<Word>(workspace);
 }
 
+/// Returns whether the launch is cooperative.
+bool apply_attributes(Runtime& runtime, const LaunchConfig& shape, Launch& launch) {
+  bool cooperative = false;
+  for (const auto& [id, value] : std::span(shape.attributes, shape.attribute_count)) {
+    if (id == LaunchAttribute::cooperative) cooperative = value[0] != 0;
+    if (id == LaunchAttribute::carve_out && value[0] <= 100) launch.carve_out = value[0];
+    if (id == LaunchAttribute::cluster_dimension && Dim3{value[0], value[1], value[2]}.volume() > 1)
+      refuse(runtime, "cudaLaunchKernelEx with clusters");
+  }
+  return cooperative;
+}
+
 void launch(Runtime& runtime, const void* host_function, const LaunchConfig& shape,
-            void** arguments, bool cooperative) {
-  runtime.stream(shape.stream);
+            void** arguments, bool silently) {
+  if (!runtime.code().has_kernel(host_function)) {
+    runtime.reporter().note({{Finding::Severity::warning, "failed_launch", 0,
+                              "cannot launch a function that is no kernel", true}});
+  }
   const Function function(runtime, host_function);
+  Launch request = function.launch_of(shape.block, shape.dynamic_shared_bytes);
+  request.grid = shape.grid;
+  const bool cooperative = apply_attributes(runtime, shape, request);
   const Signature& signature = function.program->signature;
-  Launch request{function.program,
-                 shape.grid,
-                 shape.block,
-                 shape.dynamic_shared_bytes,
-                 std::vector<std::byte>(signature.parameter_bytes),
-                 function.registers()};
+  request.parameters.resize(signature.parameter_bytes);
   require(arguments != nullptr || signature.parameters.empty());
   for (const KernelParameter& parameter : signature.parameters) {
     std::memcpy(request.parameters.data() + parameter.offset, *arguments++, parameter.bytes);
   }
-  check(runtime, function, request, cooperative);
+  if (const auto refusal = check(runtime, function, request, shape.stream, cooperative))
+    fail(runtime, function, request, *refusal, silently);
+  check_target(runtime, *function.program);
   if (cooperative) provide_workspace(runtime, request);
   runtime.launch(function.kernel, std::move(request));
 }
-
-/// The <<<...>>> of a launch whose arguments are being evaluated, which may launch in turn.
-struct PendingShape {
-  LaunchConfig shape;
-  PendingShape* outer;
-};
-
-/// It has no destructor, since the program's own destructors may launch after it would have run.
-thread_local PendingShape* pending = nullptr;
 
 }  // namespace
 
@@ -148,25 +158,25 @@ CUDA_API Error __cudaPopCallConfiguration(Dim3* grid, Dim3* block, size_t* share
   *block = shape.block;
   *shared = shape.dynamic_shared_bytes;
   *stream = shape.stream;
+  is_silent = true;
   return Error::success;
 }
 
-CUDA_API Error cudaGetKernel(const void** handle, const void* function) {
-  return call(Reach::host, [&](Runtime& runtime) {
-    runtime.code().kernel(function);
-    put(handle, function);
+CUDA_API Error cudaLaunchKernelExC(const LaunchConfig* shape, const void* function,
+                                   void** arguments) {
+  const bool silently = std::exchange(is_silent, false);
+  return call(silently ? Reach::host : Reach::device, [&](Runtime& runtime) {
+    // After a fault nothing runs, and a launch that returns nothing does not tell the program so.
+    require(runtime.resources().fault == Error::success, runtime.resources().fault);
+    require(shape != nullptr);
+    launch(runtime, function, *shape, arguments, silently);
   });
-}
-
-CUDA_API Error __cudaGetKernel(const void** handle, const void* function) {
-  return cudaGetKernel(handle, function);
 }
 
 CUDA_API Error cudaLaunchKernel(const void* function, Dim3 grid, Dim3 block, void** arguments,
                                 size_t shared, Stream stream) {
-  return call([&](Runtime& runtime) {
-    launch(runtime, function, {grid, block, shared, stream}, arguments, false);
-  });
+  const LaunchConfig shape{grid, block, shared, stream};
+  return cudaLaunchKernelExC(&shape, function, arguments);
 }
 
 CUDA_API Error __cudaLaunchKernel(const void* function, Dim3 grid, Dim3 block, void** arguments,
@@ -176,114 +186,9 @@ CUDA_API Error __cudaLaunchKernel(const void* function, Dim3 grid, Dim3 block, v
 
 CUDA_API Error cudaLaunchCooperativeKernel(const void* function, Dim3 grid, Dim3 block,
                                            void** arguments, size_t shared, Stream stream) {
-  return call([&](Runtime& runtime) {
-    launch(runtime, function, {grid, block, shared, stream}, arguments, true);
-  });
-}
-
-CUDA_API Error cudaLaunchKernelExC(const LaunchConfig* shape, const void* function,
-                                   void** arguments) {
-  return call([&](Runtime& runtime) {
-    require(shape != nullptr);
-    bool cooperative = false;
-    for (const auto& [id, value] : std::span(shape->attributes, shape->attribute_count)) {
-      if (id == LaunchAttribute::cooperative) cooperative = value[0] != 0;
-      if (id == LaunchAttribute::cluster_dimension &&
-          Dim3{value[0], value[1], value[2]}.volume() > 1) {
-        refuse(runtime, "cudaLaunchKernelEx with clusters");
-      }
-    }
-    launch(runtime, function, *shape, arguments, cooperative);
-  });
-}
-
-CUDA_API Error cudaFuncGetAttributes(FunctionAttributes* result, const void* host_function) {
-  return call([&](Runtime& runtime) {
-    const Function function(runtime, host_function);
-    const Program& program = *function.program;
-    put(result,
-        FunctionAttributes{
-            .shared_bytes = program.static_shared_bytes,
-            .constant_bytes = program.constant_bytes,
-            .local_bytes = program.frame_bytes,
-            .max_threads_per_block = static_cast<int>(function.max_threads()),
-            .registers = static_cast<int>(function.registers()),
-            .ptx_target = static_cast<int>(program.target),
-            .binary_target = static_cast<int>(function.config[kComputeCapability]),
-            .cache_mode_ca = 0,
-            .max_dynamic_shared_bytes = static_cast<int>(function.max_dynamic_shared_bytes()),
-            .preferred_carveout = function.kernel.preferred_carveout,
-            .clusters = {}});
-  });
-}
-
-CUDA_API Error cudaFuncSetAttribute(const void* host_function, int attribute, int value) {
-  constexpr int kMaxDynamicShared = 8;
-  constexpr int kPreferredCarveout = 9;
-  return call([&](Runtime& runtime) {
-    const Function function(runtime, host_function);
-    if (attribute == kMaxDynamicShared) {
-      require(static_cast<unsigned>(value) <=
-              function.shared_room(function.config[kSharedBytesPerSm]));
-      function.kernel.max_dynamic_shared_bytes = value;
-    } else {
-      require(attribute == kPreferredCarveout && value >= -1 && value <= 100);
-      function.kernel.preferred_carveout = value;
-    }
-  });
-}
-
-CUDA_API Error cudaFuncSetCacheConfig(const void* function, int /*preference*/) {
-  return call([&](Runtime& runtime) { runtime.code().kernel(function); });
-}
-
-CUDA_API Error cudaFuncSetSharedMemConfig(const void* function, int bank_size) {
-  return cudaFuncSetCacheConfig(function, bank_size);
-}
-
-CUDA_API Error cudaFuncGetName(const char** name, const void* function) {
-  return call([&](Runtime& runtime) { put(name, runtime.code().kernel(function).name.c_str()); });
-}
-
-CUDA_API Error cudaFuncGetParamInfo(const void* host_function, size_t index, size_t* offset,
-                                    size_t* bytes) {
-  return call([&](Runtime& runtime) {
-    const Function function(runtime, host_function);
-    const std::vector<KernelParameter>& parameters = function.program->signature.parameters;
-    require(index < parameters.size());
-    put(offset, parameters[index].offset);
-    if (bytes != nullptr) *bytes = parameters[index].bytes;
-  });
-}
-
-CUDA_API Error cudaOccupancyMaxActiveBlocksPerMultiprocessor(int* blocks, const void* host_function,
-                                                             int threads, size_t shared) {
-  return call([&](Runtime& runtime) {
-    require(threads > 0);
-    put(blocks, Function(runtime, host_function).blocks_per_sm(threads, shared));
-  });
-}
-
-CUDA_API Error cudaOccupancyMaxActiveBlocksPerMultiprocessorWithFlags(int* blocks,
-                                                                      const void* host_function,
-                                                                      int threads, size_t shared,
-                                                                      unsigned /*flags*/) {
-  return cudaOccupancyMaxActiveBlocksPerMultiprocessor(blocks, host_function, threads, shared);
-}
-
-CUDA_API Error cudaOccupancyAvailableDynamicSMemPerBlock(size_t* shared, const void* host_function,
-                                                         int blocks, int threads) {
-  return call([&](Runtime& runtime) {
-    const Function function(runtime, host_function);
-    const auto fits = [&](uint64_t bytes) {
-      return function.blocks_per_sm(threads, bytes) >= static_cast<unsigned>(blocks);
-    };
-    require(blocks > 0 && threads > 0 && fits(0));
-    uint64_t bytes = std::min(function.max_dynamic_shared_bytes(),
-                              function.shared_room(function.config[kSharedBytesPerSm] / blocks));
-    while (!fits(bytes)) --bytes;  // By less than the granularity of shared memory.
-    put(shared, bytes);
-  });
+  const LaunchAttribute cooperative{LaunchAttribute::cooperative, {1}};
+  const LaunchConfig shape{grid, block, shared, stream, &cooperative, 1};
+  return cudaLaunchKernelExC(&shape, function, arguments);
 }
 
 }  // namespace heddle::cudart

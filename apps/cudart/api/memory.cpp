@@ -26,13 +26,17 @@ void allocate(Runtime& runtime, void** result, size_t bytes, Kind kind, const ch
   if (bytes == 0) return;
   Resources& resources = runtime.resources();
   const uint64_t device_bytes = kind == Kind::device ? bytes : 0;
-  require(device_bytes <= runtime.config()[kDeviceMemoryBytes] - resources.device_bytes,
-          Error::memory_allocation);
+  const auto fail = [&](const std::string& cause) {
+    runtime.reporter().warn("failed_call", fmt::format("{} failed: {}", function, cause));
+    throw Failure{Error::memory_allocation};
+  };
+  if (device_bytes > runtime.config()[kDeviceMemoryBytes] - resources.device_bytes)
+    fail(fmt::format("the program asks for more than {}", kDeviceMemoryBytes.key()));
   try {
     *result =
         std::bit_cast<void*>(runtime.memory().allocate(bytes, next_name(runtime, function), kind));
   } catch (const InputError&) {
-    throw Failure{Error::memory_allocation};
+    fail("the host has no room");
   }
   resources.buffers[address_of(*result)] = {kind, bytes, flags};
   resources.device_bytes += device_bytes;

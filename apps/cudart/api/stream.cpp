@@ -107,7 +107,7 @@ CUDA_API Error cudaStreamAddCallback(Stream stream, void (*callback)(Stream, Err
   const Error error = call(Reach::host, [&](Runtime& runtime) {
     runtime.stream(stream);
     require(callback != nullptr && flags == 0);
-    status = runtime.resources().fault;
+    status = runtime.reveal_fault();
   });
   if (error == Error::success) callback(stream, status, data);
   return error;

@@ -57,6 +57,16 @@ std::string ElfFile::needed(std::string_view prefix) const {
   return "";
 }
 
+bool ElfFile::imports(std::string_view name) const {
+  const std::string_view symbols = section(".dynsym");
+  const std::string_view names = section(".dynstr");
+  for (size_t at = 0; at + sizeof(Elf64_Sym) <= symbols.size(); at += sizeof(Elf64_Sym)) {
+    const auto symbol = read_at<Elf64_Sym>(symbols, at);
+    if (symbol.st_shndx == SHN_UNDEF && string_at(names, symbol.st_name) == name) return true;
+  }
+  return false;
+}
+
 std::map<std::string, unsigned> ElfFile::register_counts() const {
   std::map<std::string, unsigned> counts;
   const std::string_view records = section(".nv.info");

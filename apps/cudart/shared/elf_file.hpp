@@ -18,6 +18,8 @@ class ElfFile {
   std::string_view section(std::string_view name) const;
   /// The needed library whose name starts so, or "".
   std::string needed(std::string_view prefix) const;
+  /// Whether it takes this symbol from a shared library.
+  bool imports(std::string_view name) const;
   /// Of machine code for a GPU: the registers that ptxas gave each function's threads.
   std::map<std::string, unsigned> register_counts() const;
 

@@ -2,6 +2,7 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <span>
 
 #include "arch/state/block.hpp"
@@ -45,15 +46,20 @@ std::byte* miss(const Attempt& attempt, bool is_near, const auto& describe) {
                   fmt::format("{} is out of bounds: it is {}", attempt.text(), describe()));
   }
   const unsigned line = grid.program.origin(*context.operation).line;
-  if (!grid.has_reported("near_miss", line)) {
+  const bool is_store = attempt.direction == Direction::write;
+  // Inline assembly can put a load and a store on one line.
+  const auto is_known = [&](const Finding& other) {
+    return other.line == line && other.kind == "near_miss" && other.invalidates == is_store;
+  };
+  if (std::ranges::none_of(grid.findings, is_known)) {
     const Dim3 thread = grid.launch.block.point(context.first_thread + attempt.lane);
-    grid.report(
+    grid.findings.push_back(
         {treatment == NearMiss::warning ? Finding::Severity::warning : Finding::Severity::error,
          "near_miss", line,
          fmt::format("{} by thread {} of block {} is out of bounds and {}: it is {}",
                      attempt.text(), to_string(thread), to_string(context.warp->block->index),
-                     attempt.direction == Direction::read ? "gives zero" : "is dropped",
-                     describe())});
+                     is_store ? "is dropped" : "gives zero", describe()),
+         is_store});
   }
   return scratch();
 }

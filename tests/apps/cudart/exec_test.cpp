@@ -49,12 +49,15 @@ TEST_F(Exec, TheRecordHasEachLaunchByItsSourceNameAndRepeats) {
 }
 
 TEST_F(Exec, TheRecordIsWrittenHoweverTheProgramEnds) {
-  for (const auto& [scenario, status] :
-       {std::pair("exit", 7), {"_exit", 8}, {"abort", 134}, {"interrupt", 130}, {"nothing", 0}}) {
+  for (const auto& [scenario, exit_status, status] : {std::tuple("exit", 7, "ok"),
+                                                      {"_exit", 8, "ok"},
+                                                      {"abort", 134, "invalid"},
+                                                      {"interrupt", 130, "interrupted"},
+                                                      {"nothing", 0, "invalid"}}) {
     shell("rm -f out.json");
-    EXPECT_EQ(play(scenario).status, status) << scenario;
-    EXPECT_EQ(record()["kernels"].size(), status == 0 ? 0 : 1) << scenario;
-    EXPECT_EQ(record()["status"], status == 130 ? "interrupted" : "ok") << scenario;
+    EXPECT_EQ(play(scenario).status, exit_status) << scenario;
+    EXPECT_EQ(record()["kernels"].size(), exit_status == 0 ? 0 : 1) << scenario;
+    EXPECT_EQ(record()["status"], status) << scenario;
   }
 }
 
@@ -123,7 +126,11 @@ TEST_F(Exec, OnlyTheChosenLaunchesAreTimed) {
   EXPECT_EQ(timed("--time-kernel 'wa*'"), "---T");
   EXPECT_EQ(timed("--time-launches 0,2-"), "T-TT");
   EXPECT_EQ(timed("--time-kernel demo::add --time-launches 1-3"), "-TT-");
-  EXPECT_THAT(play("launches", "--time-kernel nonesuch").err, HasSubstr("no launch matched"));
+  EXPECT_THAT(play("launches", "--time-kernel walk --time-kernel nonesuch").err,
+              HasSubstr("no launch matched --time-kernel 'nonesuch'"));
+  EXPECT_THAT(play("launches", "--time-launches 0,4").err, HasSubstr("the last is 3"));
+  EXPECT_THAT(play("launches", "--time-kernel walk --time-launches 0").err,
+              HasSubstr("matched both"));
   for (const std::string range : {"1-x", "3-2", "x", "1,,2"}) {
     EXPECT_EQ(play("launches", "--time-launches " + range).status, 2) << range;
   }

@@ -74,6 +74,24 @@ TEST_F(CudaTest, GroupsPrintfLibmAndObjectsWorkOptimisedAndWithDebugging) {
   }
 }
 
+TEST_F(CudaTest, OccupancyIsThatOfTheToolkitsCalculator) {
+  const std::string program = compiled({"tests/programs/occupancy.cu"});
+  // The most that a block may have, from the programming guide's table of compute capabilities.
+  for (const auto& [config, kib] :
+       {std::pair("v100", 96), {"t4", 64}, {"h100", 227}, {"a100", 163}}) {
+    const ShellResult ran = exec(std::string("--functional --config ") + config, program);
+    EXPECT_EQ(ran.out, std::to_string(kib * 1024) + "\nPASS\n") << config;
+  }
+  // 164 / (8 + 1) KiB; and a quarter of 164 KiB becomes 64, which holds 16 + 1 three times.
+  EXPECT_EQ(shell(R"(grep -o '"blocks_per_sm": [0-9]*' out.json | cut -d' ' -f2)").out, "18\n3\n");
+}
+
+TEST_P(EitherToolkit, AResetAndTheStackLimitReachTheKernelsAndTheirCaptures) {
+  EXPECT_THAT(exec("--capture saved", compiled({"tests/programs/device_state.cu"})), Passes());
+  const ShellResult replay = shell("heddle run saved/3-recurse.yaml");
+  EXPECT_EQ(replay.status, 0) << replay;
+}
+
 TEST_F(CudaTest, ThrustAndCubWork) {
   for (const char* options :
        {"", "--functional --set warp.width=8", "--functional --set warp.width=64"}) {

@@ -1,0 +1,64 @@
+// A weak definition of every symbol in link/symbols.txt. The functions of the other files take
+// their places. What is left says that it is not supported.
+#include <algorithm>
+#include <string_view>
+
+#include "apps/cudart/link/jump.hpp"
+#include "apps/cudart/runtime.hpp"
+
+namespace heddle::cudart {
+namespace {
+
+/// Functions that only ask, advise, or free what Heddle never gave out, by how their names start.
+/// The program's work is the same without them.
+constexpr auto kHarmless = std::to_array<std::string_view>({"cudaArrayGet",
+                                                            "cudaDeviceGet",
+                                                            "cudaGLGetDevices",
+                                                            "cudaGetChannelDesc",
+                                                            "cudaGetFuncBySymbol",
+                                                            "cudaGetSurfaceObject",
+                                                            "cudaGetTextureObject",
+                                                            "cudaLogs",
+                                                            "cudaMemGet",
+                                                            "cudaMemPoolGet",
+                                                            "cudaMemRangeGet",
+                                                            "cudaOccupancy",
+                                                            "cudaStreamGet",
+                                                            "cudaCtxResetPersistingL2Cache",
+                                                            "cudaDeviceDisablePeerAccess",
+                                                            "cudaDeviceEnablePeerAccess",
+                                                            "cudaDeviceFlushGPUDirectRDMAWrites",
+                                                            "cudaDeviceGraphMemTrim",
+                                                            "cudaDeviceSetGraphMemAttribute",
+                                                            "cudaDeviceSetMemPool",
+                                                            "cudaMemDiscard",
+                                                            "cudaMemPoolSetAccess",
+                                                            "cudaMemPrefetch",
+                                                            "cudaStreamCopyAttributes",
+                                                            "cudaStreamSetAttribute",
+                                                            "cudaThreadExchangeStreamCaptureMode",
+                                                            "cudaDestroy",
+                                                            "cudaFree",
+                                                            "cudaGraphDestroy",
+                                                            "cudaGraphExecDestroy"});
+
+Error unsupported(std::string_view name) {
+  return call(Reach::host, [&](Runtime& runtime) {
+    if (std::ranges::none_of(kHarmless, [&](auto start) { return name.starts_with(start); }))
+      refuse(runtime, std::string(name));
+    runtime.reporter().warn(
+        "unsupported_call",
+        std::string(name) + " is not supported; it returns cudaErrorNotSupported");
+    throw Failure{Error::not_supported};
+  });
+}
+
+}  // namespace
+
+#define CUDA_SYMBOL(name) \
+  CUDA_API [[gnu::weak]] Error name() { return unsupported(#name); }
+// A variant, such as the one for per-thread default streams, does what its plain function does.
+#define CUDA_VARIANT(name, plain) HEDDLE_ASM_FUNCTION(".weak", name, HEDDLE_JUMP_TO(plain))
+#include "cuda_symbols.inc"
+
+}  // namespace heddle::cudart

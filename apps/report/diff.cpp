@@ -61,6 +61,24 @@ struct Change {
   }
 };
 
+uint64_t untimed_launches(const RunFigures& run) {
+  const auto found = run.totals.find("untimed.launches");
+  return found == run.totals.end() ? 0 : static_cast<uint64_t>(found->second);
+}
+
+std::string caveats(std::string_view label, const RunFigures& run) {
+  std::string text;
+  if (run.status != "ok") {
+    text += fmt::format("Do not use the figures of {}: {}\n", label,
+                        run.cause.empty() ? run.status : run.cause);
+  }
+  if (run.slots != 0 && untimed_launches(run) != 0) {
+    text += fmt::format("{} has {} not timed, which its cycles leave out.\n", label,
+                        format_count(untimed_launches(run), "launch", "launches"));
+  }
+  return printable(text);
+}
+
 class Comparison {
  public:
   Comparison(const RunFigures& a, const RunFigures& b)
@@ -72,7 +90,7 @@ class Comparison {
     Table table("llll");
     table.add({"A", a_.path, a_.target, a_.status});
     table.add({"B", b_.path, b_.target, b_.status});
-    return table.text();
+    return table.text() + caveats("A", a_) + caveats("B", b_);
   }
 
   std::string config() const {
@@ -97,9 +115,13 @@ class Comparison {
     if (cycles.size() == 0) return fmt::format("Both take {}.\n", format_count(a_.cycles, "cycle"));
     const auto before = static_cast<double>(a_.cycles);
     const auto after = static_cast<double>(b_.cycles);
-    return fmt::format("Cycles go from {} to {}: {} ({:+.1f}%), a speed-up of {:.3f}.\n",
-                       format_count(a_.cycles), format_count(b_.cycles), cycles.signed_size(),
-                       100 * (after - before) / before, before / after);
+    const bool did_the_same_work =
+        a_.status == "ok" && b_.status == "ok" && untimed_launches(a_) == untimed_launches(b_);
+    return fmt::format("Cycles go from {} to {}: {} ({:+.1f}%), {}.\n", format_count(a_.cycles),
+                       format_count(b_.cycles), cycles.signed_size(),
+                       100 * (after - before) / before,
+                       did_the_same_work ? fmt::format("a speed-up of {:.3f}", before / after)
+                                         : "but not for the same work");
   }
 
   std::string metrics() const {

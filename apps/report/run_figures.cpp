@@ -98,6 +98,7 @@ RunFigures figures_of(const Json& record, const std::string& path) {
   run.path = path;
   run.target = record.value("target", "");
   run.status = record.at("status").get<std::string>();
+  run.cause = record.at("cause").get<std::string>();
   run.cycles = total.at("cycles").get<uint64_t>();
   run.slots = slots.at("total").get<uint64_t>();
   run.warp_instructions = total.at("warp_instructions").get<uint64_t>();

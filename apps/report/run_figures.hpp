@@ -22,6 +22,7 @@ struct RunFigures {
   std::string path;
   std::string target;
   std::string status;
+  std::string cause;
   std::map<std::string, std::string> config;
   std::map<std::string, double> totals;  ///< By dotted name.
   uint64_t cycles = 0;

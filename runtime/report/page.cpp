@@ -30,6 +30,7 @@ void add_count(Json& sum, const Json& count) {
 
 void add_launch(Json& kernel, const Json& launch) {
   add_count(kernel["launches"], uint64_t{1});
+  add_count(kernel["untimed_launches"], uint64_t{launch.value("timed", true) ? 0U : 1U});
   for (const char* key : {"cycles", "warp_instructions", "thread_instructions"}) {
     add_count(kernel[key], launch.at(key));
   }
@@ -96,7 +97,7 @@ Json explain_causes() {
 
 std::string page_of(const Json& record, size_t launches, const LaunchAt& launch_at) {
   Json data = {{"kind", "run"}};
-  for (const char* key : {"target", "status", "fault", "total", "findings", "mismatches",
+  for (const char* key : {"target", "status", "cause", "fault", "total", "findings", "mismatches",
                           "profiles", "timeline", "warp_steps"}) {
     if (record.contains(key)) data[key] = record.at(key);
   }

@@ -89,6 +89,26 @@ class Checker {
   const std::string& path_;
 };
 
+/// Release one did not count untimed launches, and so took their instructions into its IPC. Nor did
+/// it give a cause.
+void migrate(Json& record) {
+  if (record.contains("cause")) return;
+  uint64_t launches = 0;
+  uint64_t instructions = 0;
+  for (const Json& launch : record["kernels"]) {
+    if (launch.value("timed", true)) continue;
+    ++launches;
+    instructions += launch.value("warp_instructions", uint64_t{0});
+  }
+  Json& total = record["total"];
+  total["untimed"] = {{"launches", launches}, {"warp_instructions", instructions}};
+  if (const auto cycles = total["cycles"].get<double>(); cycles > 0 && launches > 0)
+    total["ipc"] =
+        (total["warp_instructions"].get<double>() - static_cast<double>(instructions)) / cycles;
+  const std::string message = record.value("/fault/message"_json_pointer, "");
+  record["cause"] = message.substr(0, message.find('\n'));
+}
+
 void add_leaves(const Json& object, const std::string& prefix, std::vector<DottedValue>& leaves) {
   for (auto member = object.begin(); member != object.end(); ++member) {
     if (member->is_object()) {
@@ -104,6 +124,7 @@ void add_leaves(const Json& object, const std::string& prefix, std::vector<Dotte
 Json read_record(const std::string& path) {
   Json record = parse(read_text_file(path, kMostBytes), path);
   Checker(path).check(record);
+  migrate(record);
   return record;
 }
 

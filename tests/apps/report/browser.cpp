@@ -86,6 +86,18 @@ void Browser::open(const std::string& path, unsigned width) {
   evaluate("0");
 }
 
+void Browser::leave_and_come_back() {
+  const json history = call("Page.getNavigationHistory");
+  const json here = history["entries"][history["currentIndex"].get<size_t>()]["id"];
+  for (const auto& [method, parameters] : {std::pair("Page.navigate", json{{"url", "about:blank"}}),
+                                           {"Page.navigateToHistoryEntry", {{"entryId", here}}}}) {
+    loaded_ = false;
+    call(method, parameters);
+    while (!loaded_) receive();
+  }
+  evaluate("0");
+}
+
 json Browser::evaluate(const std::string& expression) {
   const std::string script =
       std::string("(async () => {") + kPrelude + "return (" + expression + ");})()";

@@ -19,6 +19,8 @@ class Browser {
 
   /// Returns once the page has drawn its charts.
   void open(const std::string& path, unsigned width = 1280);
+  /// Leaves the page, and returns to it as the Back button does.
+  void leave_and_come_back();
   /// The value of a JavaScript expression, once the charts are drawn. It can use all(selector) and
   /// texts(selector), which give arrays, and choose(menu name, option text).
   nlohmann::json evaluate(const std::string& expression);

@@ -30,6 +30,7 @@ class InBrowser : public Views {
         << file;
   }
 
+  void leave_and_come_back() { browser_->leave_and_come_back(); }
   json js(const std::string& expression) { return browser_->evaluate(expression); }
   std::string text(const std::string& selector) {
     return js("texts('" + selector + "').join('|')");

@@ -42,7 +42,7 @@ TEST_F(Page, ARunIsDrawnAsItsRecordSays) {
                           "Shuffles", "Memory", "Findings", "Config"));
   EXPECT_THAT(text("#summary dd"), StartsWith(format_count(total["cycles"]) + "|"));
   check_stall_stack(record["kernels"][2]);  // The only launch of its kernel.
-  EXPECT_EQ(marks("IPC").size(), record["timeline"]["end"].size());
+  EXPECT_EQ(marks("Operations issued").size(), record["timeline"]["end"].size());
   EXPECT_EQ(
       marks("Active lanes")
           .count("32 lanes: " + format_count(total["divergence"]["active_lanes"][32], "operation")),
@@ -113,12 +113,54 @@ TEST_F(Page, OddRunsDrawAndNamesStayText) {
   shell("sed 's/ret;/trap;/' chain.ptx > trap.ptx; heddle run trap.ptx --html trap.html");
   open("trap.html");
   EXPECT_THAT(text(".alert"), HasSubstr("faulted at trap.ptx:13"));
+  EXPECT_EQ(text("h1"), "This run faulted.");
+  EXPECT_THAT(text(".lead"), StartsWith("Do not use the figures"));
   heddle("run fork.ptx --functional --block 64 --set warp.width=64 --html untimed.html");
   open("untimed.html", 380);
   EXPECT_EQ(text("h1"), "This run has no timing.");
   shell("heddle exec --html nothing.html -- true");
   open("nothing.html");
   EXPECT_EQ(text("h1"), "No kernel was launched.");
+}
+
+TEST_F(Page, AFigureHasOneValueUnderOneName) {
+  const std::string summary =
+      heddle("run scan --set gpu.sm_count=8 --json run.json --html scan.html");
+  open("scan.html");
+  // The kernels of scan share its slots, and the page first shows the one with the hottest line.
+  const std::string hottest = summary.substr(summary.find("belong to a line\n") + 17, 10);
+  EXPECT_THAT(js("texts('#source td')"),
+              Contains(std::string(trim(hottest.substr(0, hottest.find('%') + 1)))));
+  EXPECT_THAT(js("texts('#summary dt')"), Contains("Achieved occupancy"));
+  EXPECT_THAT(summary, AllOf(HasSubstr("Achieved occupancy"), HasSubstr("Occupancy limit")));
+  EXPECT_EQ(js("all('#time figure').map(f => f.ariaLabel).filter(t => /IPC|occupancy/i.test(t))"),
+            json::array());
+}
+
+TEST_F(Page, UntimedLaunchesAreNamedAndStayOutOfTheIpcOfAnOldRecordToo) {
+  write_launches("two.yaml", 2);
+  json record = run("two.yaml --config minimal");
+  // As release one wrote it: 8 instructions in all, of which 4 were timed in 20 cycles.
+  record.erase("cause");
+  record["total"].erase("untimed");
+  record["kernels"][0]["timed"] = false;
+  record["kernels"][0]["cycles"] = 0;
+  record["total"]["cycles"] = 20;
+  record["total"]["ipc"] = 0.4;
+  write("old.json", record.dump());
+  heddle("report old.json -o old.html");
+  open("old.html");
+  EXPECT_THAT(text(".alert"), HasSubstr("1 of 2 launches not timed"));
+  EXPECT_THAT(text("#summary dd"), StartsWith("20|8|0.20|"));
+}
+
+TEST_F(Page, AfterBackTheMenusShowWhatIsDrawn) {
+  heddle("run chain.ptx --config minimal --html chain.html");
+  open("chain.html");
+  js("choose('Show', 'PTX')");
+  leave_and_come_back();
+  const bool menu_says_ptx = js("all('select[name=Show]')[0].selectedIndex") == 1;
+  EXPECT_EQ(text("#source td").find("add.s32") != std::string::npos, menu_says_ptx);
 }
 
 TEST_F(Page, TenThousandLaunchesAreNotEachGivenATableRow) {

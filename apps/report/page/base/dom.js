@@ -18,7 +18,10 @@ function withAttributes(element, attributes) {
 }
 
 function el(tag, attributes = {}, ...children) {
-  return fill(withAttributes(document.createElement(tag), attributes), children);
+  const element = document.createElement(tag);
+  // After Back a browser would restore a control's old value, and the page is drawn for the first.
+  if (tag === 'select' || tag === 'input') element.setAttribute('autocomplete', 'off');
+  return fill(withAttributes(element, attributes), children);
 }
 
 function svgEl(tag, attributes = {}, ...children) {

@@ -11,7 +11,7 @@ function findingsView(run) {
       'div',
       {},
       el('span', {class: `severity-${severity}`}, severity),
-      ` ${kind} at ${baseName(file ?? '')}:${line}\n${message}`,
+      ` ${kind}${file ? ` at ${baseName(file)}:${line}` : ''}\n${message}`,
     );
   return table([{title: 'Finding', kind: 'prose message', cell}], run.findings);
 }
@@ -34,8 +34,6 @@ function configView(run) {
     );
   show('');
   const oninput = event => show(event.target.value.trim().toLowerCase());
-  return [
-    controls(el('label', {}, el('span', {}, 'Find'), el('input', {type: 'search', oninput}))),
-    holder,
-  ];
+  const searchBox = el('input', {type: 'search', oninput});
+  return [controls(el('label', {}, el('span', {}, 'Find'), searchBox)), holder];
 }

@@ -41,6 +41,8 @@ function mainProducer(line, cause) {
   );
 }
 
+const isPartlyTimed = run => run.timed && run.total.untimed?.launches > 0;
+
 function runSections(run) {
   run.profiles ??= [];
   run.slots = {issued: run.total.issue_slots.issued, ...run.total.issue_slots.stalls};

@@ -31,9 +31,9 @@ function mainCause(line) {
   ];
 }
 
-function listingColumns(kernel, lines, timed) {
+function listingColumns(run, kernel, lines) {
   const isLine = row => row.line !== undefined; // The footer's rows are not.
-  const atLines = sum(lines.map(line => line.total));
+  const atLines = sum(run.instructions().map(line => line.total));
   const widest = most(lines.map(line => line.total));
   const number = (title, key, format) => ({
     title,
@@ -51,7 +51,7 @@ function listingColumns(kernel, lines, timed) {
       line.instructions && (line.file !== home || !line.line) && el('i', {}, `${line.place} `),
       line.text,
     );
-  const ifTimed = (...columnList) => (timed ? columnList : []);
+  const ifTimed = (...columnList) => (run.timed ? columnList : []);
   return [
     {
       title: 'Line',
@@ -120,8 +120,8 @@ function revealInListing(row) {
     scroller.scrollTop = row.offsetTop - scroller.clientHeight / 2;
 }
 
-function listing(kernel, lines, timed) {
-  const columnList = listingColumns(kernel, lines, timed);
+function listing(run, kernel, lines) {
+  const columnList = listingColumns(run, kernel, lines);
   const isLong = lines.length > LISTING_ROWS;
   const rows = isLong ? largestFirst(lines, line => line.total || line.executions) : lines;
   const hottest = largestFirst(rows, line => line.total)[0];
@@ -157,12 +157,12 @@ function sourceView(run) {
       holder,
       kernel.source_lines.length > 0 && !showsPtx
         ? [
-            listing(kernel, kernel.source_lines, run.timed),
+            listing(run, kernel, kernel.source_lines),
             note(
-              'Click a line for its PTX, and a heading to sort. Shares are of the slots that belong to a line.',
+              "Click a line for its PTX, and a heading to sort. Shares are of the whole run's slots that belong to a line.",
             ),
           ]
-        : listing(kernel, kernel.instructions, run.timed),
+        : listing(run, kernel, kernel.instructions),
     );
   show();
   const hasSource = kernels.some(other => other.source_lines.length > 0);

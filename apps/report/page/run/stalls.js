@@ -65,6 +65,7 @@ function kernelTable(run) {
         cell: kernel => shorten(kernel.name, 50),
       },
       number('Launches', kernel => kernel.launches),
+      ...(isPartlyTimed(run) ? [number('Not timed', kernel => kernel.untimed_launches)] : []),
       number('Cycles', kernel => kernel.cycles),
       number('Warp instructions', kernel => kernel.warp_instructions),
       {title: 'Grid', kind: 'number', cell: ({longest}) => shape(longest.grid)},

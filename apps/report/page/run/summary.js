@@ -85,18 +85,48 @@ function divergenceRemark(run) {
   ];
 }
 
-function statusAlert(run) {
+const FAILURES = {
+  invalid: 'This run is invalid',
+  mismatch: 'This run computed a wrong result',
+  interrupted: 'This run was interrupted',
+  fault: 'This run faulted',
+};
+
+/** Figures that cannot be trusted are no ground for advice. */
+function failureVerdict(run) {
+  if (run.status === 'invalid' && run.findings.some(({kind}) => kind === 'no_kernel'))
+    return untimedVerdict(run);
+  const isBadInput = run.fault?.kind === 'bad_input';
+  return {
+    verdict: isBadInput
+      ? 'Part of this program could not run'
+      : (FAILURES[run.status] ?? run.status),
+    paragraphs: ['Do not use the figures below. They may help to find out what went wrong.'],
+  };
+}
+
+function successVerdict(run) {
+  const {verdict, paragraphs} = run.timed ? bottleneck(run) : untimedVerdict(run);
+  return {verdict, paragraphs: [...paragraphs, divergenceRemark(run)]};
+}
+
+function failureCauses(run) {
+  if (run.fault?.kind === 'bad_input') return [run.fault.message];
+  if (run.fault)
+    return [`The run faulted at ${baseName(run.fault.file)}:${run.fault.line}.`, run.fault.message];
+  if (run.status !== 'mismatch') return [run.cause];
+  return (run.mismatches ?? []).map(
+    ({buffer, wrong, elements}) =>
+      `Buffer '${buffer}' is wrong in ${count(wrong)} of ${counted(elements, 'element')}.`,
+  );
+}
+
+function statusAlert(run, launches) {
   const findings = run.findings?.length ?? 0;
   const texts = [
-    run.fault &&
-      (run.fault.kind === 'bad_input'
-        ? `Part of the program could not run, and the figures leave it out. ${run.fault.message}`
-        : `The run faulted at ${baseName(run.fault.file)}:${run.fault.line}, and the figures end there. ${run.fault.message}`),
-    run.status === 'interrupted' && 'The run was interrupted, and the figures end there.',
-    ...(run.mismatches ?? []).map(
-      ({buffer, wrong, elements}) =>
-        `Buffer '${buffer}' is wrong in ${count(wrong)} of ${counted(elements, 'element')}.`,
-    ),
+    ...failureCauses(run),
+    isPartlyTimed(run) &&
+      `${count(run.total.untimed.launches)} of ${count(launches)} launches not timed: cycles, IPC and stalls are those of the rest.`,
     findings > 0 && el('a', {href: '#findings'}, `The run has ${counted(findings, 'finding')}.`),
   ].filter(Boolean);
   return (
@@ -111,20 +141,19 @@ function statusAlert(run) {
 
 function summaryView(run) {
   const {total} = run;
-  const {verdict, paragraphs} = run.timed ? bottleneck(run) : untimedVerdict(run);
+  const launches = sum(run.kernels.map(kernel => kernel.launches));
+  const {verdict, paragraphs} = run.status === 'ok' ? successVerdict(run) : failureVerdict(run);
   return [
     el('h1', {}, `${verdict}.`),
-    [...paragraphs, divergenceRemark(run)]
-      .filter(Boolean)
-      .map(text => el('p', {class: 'lead'}, text)),
-    statusAlert(run),
+    paragraphs.filter(Boolean).map(text => el('p', {class: 'lead'}, text)),
+    statusAlert(run, launches),
     tiles([
       run.timed && ['Cycles', count(total.cycles)],
       ['Warp instructions', count(total.warp_instructions)],
-      run.timed && ['IPC', (total.warp_instructions / total.cycles).toFixed(2)],
+      run.timed && ['IPC', (total.ipc ?? 0).toFixed(2)],
       ['SIMD efficiency', percent(total.simd_efficiency ?? 0)],
-      'achieved_occupancy' in total && ['Occupancy', percent(total.achieved_occupancy)],
-      ['Launches', count(sum(run.kernels.map(kernel => kernel.launches)))],
+      'achieved_occupancy' in total && ['Achieved occupancy', percent(total.achieved_occupancy)],
+      ['Launches', count(launches)],
     ]),
   ];
 }

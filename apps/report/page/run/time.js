@@ -1,4 +1,4 @@
-// IPC, occupancy and stalls over the run's cycles.
+// Operations, resident warps and stalls over the run's cycles.
 
 function intervalsOf(timeline) {
   return timeline.end.map((end, i) => {
@@ -9,7 +9,7 @@ function intervalsOf(timeline) {
       slots,
       place: {x: start, x2: end},
       name: `Cycles ${count(start)} to ${count(end)}`,
-      ipc: slots.issued / (end - start),
+      operations: slots.issued / (end - start),
       warps: timeline.warp_cycles[i] / (end - start),
     };
   });
@@ -72,11 +72,17 @@ function timeView(run) {
   const capacity = warpCapacity(run);
   return [
     columns(
-      level('IPC', causeInfo('issued').color, {title: 'Operations a cycle'}, ({ipc}) => ipc, real),
       level(
-        'Occupancy',
+        'Operations issued',
+        causeInfo('issued').color,
+        {title: 'Machine operations a cycle'},
+        ({operations}) => operations,
+        real,
+      ),
+      level(
+        'Resident warps',
         ACCENT,
-        {title: 'Warp slots in use', format: '%', domain: [0, 1]},
+        {title: "Of the GPU's warp slots", format: '%', domain: [0, 1]},
         ({warps}) => warps / capacity,
         percent,
       ),

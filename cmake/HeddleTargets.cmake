@@ -2,22 +2,18 @@
 # describes them. Those whose own libraries are missing are left out.
 
 # `library` is the target of libheddle, whose own include paths and flags stay out of the user's.
-function(heddle_make_targets library api_directory internals_directory systemc_standard)
+function(heddle_make_targets library api_directory internals_directory)
   add_library(Heddle::heddle INTERFACE IMPORTED GLOBAL)
   target_include_directories(Heddle::heddle INTERFACE "${api_directory}")
   target_compile_features(Heddle::heddle INTERFACE cxx_std_20)
   target_link_libraries(Heddle::heddle INTERFACE $<LINK_ONLY:${library}>)
 
-  find_package(PkgConfig QUIET)
-  if(PKG_CONFIG_FOUND)
-    pkg_check_modules(HeddleSystemC QUIET IMPORTED_TARGET GLOBAL systemc)
-  endif()
-  if(NOT TARGET PkgConfig::HeddleSystemC)
+  include("${CMAKE_CURRENT_FUNCTION_LIST_DIR}/HeddleSystemC.cmake")
+  if(NOT TARGET heddle_systemc)
     return()
   endif()
   add_library(Heddle::systemc INTERFACE IMPORTED GLOBAL)
-  target_link_libraries(Heddle::systemc INTERFACE Heddle::heddle PkgConfig::HeddleSystemC)
-  target_compile_definitions(Heddle::systemc INTERFACE SC_CPLUSPLUS=${systemc_standard})
+  target_link_libraries(Heddle::systemc INTERFACE Heddle::heddle heddle_systemc)
 
   find_package(fmt QUIET GLOBAL)
   if(NOT TARGET fmt::fmt)

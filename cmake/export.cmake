@@ -13,12 +13,12 @@ function(heddle_write_package folder libraries programs api internals)
   endforeach()
   configure_file(${PROJECT_SOURCE_DIR}/cmake/HeddleConfig.cmake.in ${folder}/HeddleConfig.cmake @ONLY)
   configure_file(${PROJECT_SOURCE_DIR}/cmake/HeddleTargets.cmake ${folder}/ COPYONLY)
+  configure_file(${PROJECT_SOURCE_DIR}/cmake/HeddleSystemC.cmake ${folder}/ COPYONLY)
   write_basic_package_version_file(${folder}/HeddleConfigVersion.cmake
                                    COMPATIBILITY SameMajorVersion)
 endfunction()
 
-heddle_make_targets(heddle ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR}
-                    ${HEDDLE_SYSTEMC_STANDARD})
+heddle_make_targets(heddle ${PROJECT_SOURCE_DIR}/include ${PROJECT_SOURCE_DIR})
 add_executable(Heddle::cli ALIAS heddle_cli)
 
 set(HEDDLE_BUILD_PACKAGE ${PROJECT_BINARY_DIR}/lib/cmake/Heddle)

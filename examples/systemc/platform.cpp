@@ -39,7 +39,7 @@ class Memory : public sc_core::sc_module {
 /// Once started, it reads without a pause.
 class Dma : public sc_core::sc_module {
  public:
-  SC_HAS_PROCESS(Dma);
+  using SC_CURRENT_USER_MODULE = Dma;  // Only SystemC 2.3 needs this.
   explicit Dma(const sc_core::sc_module_name& module_name) : sc_module(module_name) {
     SC_THREAD(run);
   }
@@ -63,7 +63,7 @@ class Dma : public sc_core::sc_module {
 
 class Platform : public sc_core::sc_module {
  public:
-  SC_HAS_PROCESS(Platform);
+  using SC_CURRENT_USER_MODULE = Platform;
   Platform(const sc_core::sc_module_name& module_name, const heddle::Config& config)
       : sc_module(module_name), gpu_("gpu", config), memory_("memory", 1 + gpu_.dram.size()) {
     dma_.socket.bind(memory_.ports[0]);

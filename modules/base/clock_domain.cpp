@@ -45,7 +45,7 @@ const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
 /// halving the visits matters.
 class ClockDomain::Driver : public sc_core::sc_module {
  public:
-  SC_HAS_PROCESS(Driver);
+  using SC_CURRENT_USER_MODULE = Driver;  // For SystemC 2.3.
 
   /// The process runs `phase` time steps into a cycle, which keeps stages in order.
   Driver(const sc_core::sc_module_name& module_name, ClockDomain& domain, unsigned phase,
@@ -155,7 +155,7 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
       config_(config),
       has_process_per_unit_(config[kProcessPerUnit]),
       period_(sc_core::sc_time(1 / config[kCoreClockMhz], sc_core::SC_US).value()) {
-  using SC_CURRENT_USER_MODULE = ClockDomain;
+  using SC_CURRENT_USER_MODULE [[maybe_unused]] = ClockDomain;
   SC_METHOD(pause);
   sensitive << horizon_reached_;
   dont_initialize();

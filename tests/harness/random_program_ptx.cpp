@@ -1,6 +1,7 @@
 // Prints a RandomProgram as a compiler might: variables in reused registers, and every intermediate
 // value in a new one.
 #include <fmt/format.h>
+#include <fmt/ranges.h>
 
 #include <array>
 #include <set>

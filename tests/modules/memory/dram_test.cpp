@@ -161,7 +161,7 @@ TEST(DramChannel, AStreamOfWritesDoesNotShutOutARead) {
 /// 3 ns, and responds 40 ns after it came.
 class SlowTarget : public sc_core::sc_module, public DramTarget {
  public:
-  SC_HAS_PROCESS(SlowTarget);
+  using SC_CURRENT_USER_MODULE = SlowTarget;
 
   explicit SlowTarget(const sc_core::sc_module_name& module_name) : sc_module(module_name) {
     SC_METHOD(step);

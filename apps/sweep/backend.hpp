@@ -26,9 +26,12 @@ struct SlurmRequest {
 };
 
 /// Submits the jobs as arrays whose tasks call run_slurm_task, follows them, and submits again
-/// what is missing when they have gone. Arrays that are already working for this store are waited
-/// for first.
+/// what is missing when they have gone. Jobs that an earlier array still holds are only followed.
 void run_on_slurm(const JobList& jobs, const Store& store, const SlurmRequest& request);
+
+/// Gives an outcome to each run during which Slurm killed a task that nobody follows. It goes by
+/// the tasks' logs, and so needs no Slurm.
+void note_killed_tasks(const Store& store);
 
 /// Runs the jobs in a task's file, if this is the build that submitted it.
 void run_slurm_task(const std::string& directory, const std::string& build,

@@ -143,7 +143,9 @@ int sweep(const Arguments& arguments) {
   const std::atomic<bool>& interrupted = catch_interrupts();
   const Store store(arguments.value("out"));
   check_writable(store.directory() + "/results.csv");
-  if (!arguments.has("collect")) {
+  if (arguments.has("collect")) {
+    note_killed_tasks(store);
+  } else {
     const JobList jobs = missing_jobs(plan, store, shard, arguments.has("retry"));
     cli::print(fmt::format("{}; {} to do\n", plan.describe(), format_count(jobs.keys.size())));
     // While the runs go on, the table of an earlier sweep must not pass for this one's.

@@ -1,30 +1,56 @@
-// Slurm's commands, for the jobs of one name. Going by name rather than by id means that nothing
-// has to be remembered: a sweep that is killed just after sbatch still finds its arrays.
+// Slurm's commands. Those that ask bear with a controller that is away for some minutes, and then
+// throw an InputError with Slurm's words.
 #pragma once
 
 #include <cstddef>
 #include <string>
-#include <utility>
 #include <vector>
+
+#include "apps/sweep/process.hpp"
+#include "apps/sweep/slurm_reply.hpp"
+#include "support/terminal.hpp"
 
 namespace heddle::sweep {
 
-class Slurm {
+/// Thrown by whatever waits for Slurm, after Ctrl-C.
+struct Interrupted {};
+
+/// Pauses that grow, to spare the controller.
+class Backoff {
  public:
-  explicit Slurm(std::string job_name) : job_name_(std::move(job_name)) {}
-
-  const std::string& job_name() const { return job_name_; }
-
-  /// The most tasks that one array may have on this cluster.
-  static size_t array_limit();
-  /// Throws an InputError with sbatch's words if it refuses.
-  void submit(const std::vector<std::string>& arguments) const;
-  /// Whether any of the jobs waits or runs. Bears with a controller that is away for a while.
-  bool busy() const;
-  void cancel() const;
+  void pause();
+  /// Pauses before `command` is tried again, or throws an InputError if it has failed for too long.
+  void pause_after(const std::string& command, const CommandResult& failure);
 
  private:
-  std::string job_name_;
+  Stopwatch clock_;
+  bool has_warned_ = false;
+};
+
+[[noreturn]] void fail_with(const std::string& command, const CommandResult& failure);
+
+class Slurm {
+ public:
+  /// `options` are the user's, for sbatch. This takes out of the environment the variables that
+  /// would hide jobs from the other commands.
+  explicit Slurm(std::vector<std::string> options);
+
+  /// Those to which sbatch may send a job, separated by commas; "" for the default.
+  const std::string& clusters() const { return clusters_; }
+  /// The most tasks that one array may have.
+  size_t array_limit() const;
+  /// The arguments override the user's options.
+  CommandResult submit(const std::string& name, const std::vector<std::string>& arguments) const;
+
+  /// The user's tasks, with those that ended in the last few minutes.
+  static std::vector<TaskState> queue(const std::string& clusters);
+  /// Empty on a cluster that keeps no accounts.
+  static std::vector<TaskState> history(const JobId& array);
+  static void cancel(const JobId& array);
+
+ private:
+  std::vector<std::string> options_;
+  std::string clusters_;
 };
 
 }  // namespace heddle::sweep

@@ -113,6 +113,13 @@ void Store::commit(const std::string& key, const Outcome& outcome) const {
   write_file(point_file(key, ".csv"), csv_row(names) + csv_row(values));
 }
 
+void Store::amend_cause(const std::string& key, const std::string& cause) const {
+  const std::string path = point_file(key, ".csv");
+  auto rows = parse_csv(read_file(path, kMaxOutcomeBytes));
+  rows.at(1).at(1) = cause;
+  write_file(path, csv_row(rows[0]) + csv_row(rows[1]));
+}
+
 void Store::forget(const std::string& key) const { unlink(point_file(key, ".csv").c_str()); }
 
 std::string Store::record_of(const std::string& key) const {

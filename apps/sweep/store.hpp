@@ -42,6 +42,8 @@ class Store {
   std::optional<Outcome> find(const std::string& key) const;
   /// Moves the scratch files KEY.json and KEY.log into place, and then writes the outcome.
   void commit(const std::string& key, const Outcome& outcome) const;
+  /// Changes the cause of a run that is done, and keeps its record and its log.
+  void amend_cause(const std::string& key, const std::string& cause) const;
   void forget(const std::string& key) const;
   /// Relative to the folder; "" if the run wrote no record.
   std::string record_of(const std::string& key) const;

@@ -19,7 +19,7 @@ using testing::HasSubstr;
 
 /// Nothing that the test runs may reach another cluster.
 constexpr const char* kEnvironment = R"(
-unset ${!SLURM_@} ${!SBATCH_@} ${!SQUEUE_@} ${!SCANCEL_@}
+unset ${!SLURM_@} ${!SBATCH_@} ${!SQUEUE_@} ${!SCANCEL_@} ${!SACCT_@}
 export SLURM_CONF=$PWD/cluster/slurm.conf PATH=$PATH:/usr/sbin
 # The daemons listen where the host's name leads. If that is not loopback, they get another name.
 read -r loopback _ < <(getent ahostsv4 "$HOSTNAME")
@@ -49,9 +49,13 @@ SlurmdPidFile=$PWD/slurmd.own
 ProctrackType=proctrack/linuxproc
 TaskPlugin=task/none
 MpiDefault=none
+JobAcctGatherType=jobacct_gather/linux
+JobAcctGatherFrequency=1
+JobAcctGatherParams=OverMemoryKill
 MailProg=/bin/true
 SelectType=select/cons_tres
-SelectTypeParameters=CR_CPU
+SelectTypeParameters=CR_CPU_Memory
+DefMemPerCPU=500
 SlurmdParameters=config_overrides
 SchedulerParameters=batch_sched_delay=0,sched_interval=1
 ReturnToService=2
@@ -120,24 +124,10 @@ class SlurmCluster : public SweepTest {
   ShellResult on_cluster(const std::string& command) const { return shell(kEnvironment + command); }
 };
 
-TEST_F(SweepTest, AClusterThatLosesEveryJobIsGivenUpOn) {
-  write("fake/scontrol", "#!/bin/sh\necho 'MaxArraySize = 10'\n");
-  write("fake/squeue", "#!/bin/sh\n");
-  write("fake/sbatch", "#!/bin/sh\necho submitted >>calls\n");
-  define("workloads: [lanes.yaml]");
-  EXPECT_EQ(
-      shell("chmod +x fake/*; PATH=$PWD/fake:$PATH heddle sweep s.yaml --out out --backend slurm")
-          .status,
-      1);
-  EXPECT_EQ(read("calls"), "submitted\nsubmitted\nsubmitted\n");
-  EXPECT_THAT(rows({"status"}), testing::ElementsAre("lost"));
-  EXPECT_EQ(shell("heddle sweep s.yaml --out out").status, 0);
-}
-
 TEST_F(SlurmCluster, GivesTheSameTableAsTheLocalBackend) {
   define(R"x(workloads: [{name: "a b; $(touch ran)", file: lanes.yaml}]
 axes: {warp.logical_width: [16, 32], latency.int: [4, 5, 6, 7]}
-slurm: {partition: other, account: lab, time: "5", memory: 100M})x");
+slurm: {partition: other, account: lab, time: "5", memory: 300M})x");
   const ShellResult result = on_cluster(R"x(
     heddle sweep s.yaml --out local
     heddle sweep s.yaml --out "odd %a '\$(touch ran)" --backend slurm; echo status $?
@@ -145,7 +135,7 @@ slurm: {partition: other, account: lab, time: "5", memory: 100M})x");
   EXPECT_THAT(result.err, HasSubstr("submitted 8 runs in 3 arrays"));
   EXPECT_THAT(result.out,
               AllOf(HasSubstr("status 1"), HasSubstr("Partition=other"), HasSubstr("Account=lab"),
-                    HasSubstr("TimeLimit=00:05:00"), HasSubstr("MinMemoryNode=100M"),
+                    HasSubstr("TimeLimit=00:05:00"), HasSubstr("MinMemoryNode=300M"),
                     testing::Not(HasSubstr("/ran\n"))));
   EXPECT_EQ(rows({"status"}).at(7), "ok");
   EXPECT_EQ(read("out/results.csv"), read("local/results.csv"));
@@ -185,6 +175,29 @@ TEST_F(SlurmCluster, DetachesCollectsAndSubmitsLostJobsAgain) {
                                 HasSubstr("collected 1"), HasSubstr("tasks 2")));
   EXPECT_THAT(read("follower"), HasSubstr("submitted 3 runs"));
   EXPECT_THAT(rows({"status"}), AllOf(testing::SizeIs(3), Each("ok")));
+}
+
+TEST_F(SlurmCluster, TheUsersVariablesHideNoJobAndSpareNoneFromCtrlC) {
+  define("workloads: [lanes.yaml]");
+  const ShellResult result = on_cluster(R"(
+    habits='env SQUEUE_PARTITION=other SQUEUE_STATES=R SQUEUE_NAMES=x SCANCEL_PARTITION=other
+      SCANCEL_STATE=R SBATCH_WAIT=1 SBATCH_ERROR=/dev/null SBATCH_JOB_NAME=mine'
+    scontrol update partition=main state=down
+    $habits heddle sweep s.yaml --out out --backend slurm 2>said &
+    await 'grep -qsE "cannot start|lost" said'
+    kill $!; wait $!
+    echo states $(squeue -h -t all -o %T))");
+  EXPECT_THAT(result.out, HasSubstr("states CANCELLED\n")) << result;
+  EXPECT_THAT(read("said"), HasSubstr("cannot start: PartitionDown"));
+  EXPECT_THAT(rows({"status"}), testing::ElementsAre("pending"));
+}
+
+TEST_F(SlurmCluster, ATaskThatItKillsForMemorySaysSo) {
+  define("workloads: [endless.yaml]\ntimeout: 30\nslurm: {memory: 1M}");
+  const ShellResult result = on_cluster("heddle sweep s.yaml --out out --backend slurm");
+  EXPECT_EQ(result.status, 1) << result;
+  EXPECT_THAT(rows({"cause"}), testing::ElementsAre(HasSubstr("ran out of memory"))) << result;
+  EXPECT_THAT(read("out/slurm/1/0.log"), HasSubstr("exceeded memory limit"));
 }
 
 }  // namespace

@@ -34,11 +34,7 @@ bool reads_a_clock(const Slice& slice, const Block& block) {
 
 Rehearsal::Rehearsal(Grid& grid, const std::unordered_map<const Warp*, LaneMask>& unreleased,
                      bool is_timed)
-    : grid_(grid),
-      unreleased_(unreleased),
-      is_timed_(is_timed),
-      executor_(grid, 0),
-      recorder_(grid.program) {}
+    : unreleased_(unreleased), is_timed_(is_timed), executor_(grid, 0), recorder_(grid.program) {}
 
 std::optional<BlockSurvey> Rehearsal::prove_stuck(RunningBlock& running, uint64_t budget) {
   if (!Checkpoint::is_possible(running.block)) return std::nullopt;

@@ -36,7 +36,6 @@ class Rehearsal final : private ReleaseListener {
   bool depends_only_on_still_memory(const Slice& slice);
   std::vector<Spin> spins(const Slice& cycle) const;
 
-  Grid& grid_;
   const std::unordered_map<const Warp*, LaneMask>& unreleased_;
   const bool is_timed_;
   Executor executor_;

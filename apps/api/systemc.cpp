@@ -29,7 +29,10 @@ class Bridge final : public sc_core::sc_module, public DramTarget, tlm::tlm_bw_t
                                      sc_core::sc_time& delay) override {
     const bool is_request = phase == tlm::BEGIN_REQ;
     const tlm::tlm_sync_enum status = outside_->nb_transport_fw(payload, phase, delay);
-    if (is_request && status != tlm::TLM_COMPLETED && phase != tlm::BEGIN_RESP) ++unanswered_;
+    // The phase means nothing after TLM_ACCEPTED.
+    const bool is_answered =
+        status == tlm::TLM_COMPLETED || (status == tlm::TLM_UPDATED && phase == tlm::BEGIN_RESP);
+    if (is_request && !is_answered) ++unanswered_;
     return status;
   }
 

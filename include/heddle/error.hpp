@@ -12,7 +12,8 @@ class Error : public std::runtime_error {
   using runtime_error::runtime_error;
 };
 
-/// A kernel made a bad access, trapped, hung or reached the limit on cycles.
+/// A kernel made a bad access, trapped, hung or reached the limit on cycles, or the memory of a
+/// GpuModule answered it with an error.
 class KernelFault : public Error {
  public:
   using Error::Error;

@@ -1,10 +1,12 @@
 #include "modules/memory/dram/dram_port.hpp"
 
+#include <fmt/format.h>
+
 #include <array>
 #include <cmath>
-#include <stdexcept>
 #include <utility>
 
+#include "arch/state/fault.hpp"
 #include "modules/memory/common/interleaving.hpp"
 #include "modules/memory/common/pool.hpp"
 #include "modules/memory/dram/dram_model.hpp"
@@ -37,6 +39,7 @@ const Metric kBandwidth{"dram.bandwidth_gbs", "GB/s",
 
 struct Transaction : tlm::tlm_generic_payload {
   DramRequest request;
+  Address sent_to = 0;  ///< An interconnect may change the payload's own address.
   std::array<unsigned char, kLineBytes> data{};
   std::array<unsigned char, kLineBytes> enables{};
 
@@ -49,7 +52,8 @@ struct Transaction : tlm::tlm_generic_payload {
       enables[byte] = is_wanted ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
     }
     set_command(request.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
-    set_address(line_address + first * kSectorBytes);
+    sent_to = line_address + first * kSectorBytes;
+    set_address(sent_to);
     set_data_ptr(data.data());
     set_data_length(span * kSectorBytes);
     set_streaming_width(span * kSectorBytes);
@@ -62,24 +66,27 @@ struct Transaction : tlm::tlm_generic_payload {
 
 class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_interface {
  public:
-  TlmPort(const sc_core::sc_module_name& module_name, const Site& site, bool keeps_time,
+  TlmPort(const sc_core::sc_module_name& module_name, const Site& site, unsigned channel,
           std::unique_ptr<DramModel> model)
       : DramPort(module_name, site, Stage::cache),
         interleaving_(config()),
         time_(domain()),
         return_delay_(config()[kLatency] - 2),
-        keeps_time_(keeps_time),
+        channel_(channel),
         model_(std::move(model)) {
     socket_.bind(*this);
     socket_.bind(model_->build("channel", site));
   }
 
   void tick(Cycle now) override {
+    stands_still_ = false;
+    throw_failure();
     if (unaccepted_ == nullptr && now >= free_at_) {
       const unsigned input = requests.next_ready(now, next_input_);
       if (input == requests.count()) return;
       next_input_ = input + 1;
       start(requests[input].pop(now), now);
+      throw_failure();
     }
     if (unaccepted_ == nullptr && requests.next_ready(now, 0) != requests.count()) {
       wake_at(free_at_);
@@ -88,11 +95,16 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
 
   void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
-  void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override { counted_until_ = now; }
+  void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override {
+    counted_until_ = now;
+    if (stands_still_) wake_at(now);
+  }
 
   void end_launch(Cycle now) override {
     const Cycle cycles = now - std::exchange(counted_until_, now);
-    if (keeps_time_) elapsed_ += std::llround(1e6 * cycles / config()[kCoreClockMhz]);
+    stands_still_ = model_->has_processes();
+    // One port does it for all, since counters add up.
+    if (channel_ == 0) elapsed_ += std::llround(1e6 * cycles / config()[kCoreClockMhz]);
   }
 
  private:
@@ -107,14 +119,13 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
 
     tlm::tlm_phase phase = tlm::BEGIN_REQ;
     sc_core::sc_time delay = time_.delay_to(now);
+    unaccepted_ = &transaction;
     const tlm::tlm_sync_enum status = socket_->nb_transport_fw(transaction, phase, delay);
-    if (status == tlm::TLM_ACCEPTED) {
-      unaccepted_ = &transaction;
-      return;
-    }
-    const Cycle answered = time_.cycle_at(delay);
-    free_at_ = answered + 1;
-    if (status == tlm::TLM_UPDATED && phase == tlm::END_REQ) return;
+    if (status == tlm::TLM_COMPLETED) phase = tlm::BEGIN_RESP;
+    if (status == tlm::TLM_ACCEPTED || is_ignorable(phase)) return;
+    const Cycle answered = cycle_at(delay);
+    end_request(answered);
+    if (phase == tlm::END_REQ) return;
     if (status == tlm::TLM_UPDATED) {
       phase = tlm::END_RESP;
       socket_->nb_transport_fw(transaction, phase, delay);
@@ -124,25 +135,53 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
 
   tlm::tlm_sync_enum nb_transport_bw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override {
-    const Cycle cycle = time_.cycle_at(delay);
+    if (is_ignorable(phase)) return tlm::TLM_ACCEPTED;
+    const Cycle cycle = cycle_at(delay);
     // A response also ends its request.
     if (&payload == unaccepted_) {
-      unaccepted_ = nullptr;
-      free_at_ = cycle + 1;
+      end_request(cycle);
       wake_at(free_at_);
     }
-    if (phase != tlm::BEGIN_RESP) return tlm::TLM_ACCEPTED;
+    if (phase == tlm::END_REQ) return tlm::TLM_ACCEPTED;
     finish(static_cast<Transaction&>(payload), cycle);
     return tlm::TLM_COMPLETED;
   }
 
+  static bool is_ignorable(const tlm::tlm_phase& phase) {
+    return phase != tlm::END_REQ && phase != tlm::BEGIN_RESP;
+  }
+
+  /// The time that passes between launches is none of the GPU's.
+  Cycle cycle_at(const sc_core::sc_time& delay) const {
+    const Cycle cycle = time_.cycle_at(delay);
+    return stands_still_ ? counted_until_ + cycle - time_.cycle_at(sc_core::SC_ZERO_TIME) : cycle;
+  }
+
+  void end_request(Cycle cycle) {
+    unaccepted_ = nullptr;
+    free_at_ = cycle + 1;
+  }
+
+  /// The next tick throws, since an exception in the model's process would end its simulation.
+  void fail(const Transaction& transaction, Cycle cycle) {
+    if (!failure_.empty()) return;
+    failure_ = fmt::format("DRAM channel {} answered {} to a {} of {} bytes at {:#x}", channel_,
+                           transaction.get_response_string(),
+                           transaction.request.is_write ? "write" : "read",
+                           transaction.get_data_length(), transaction.sent_to);
+    wake_at(cycle + 1);
+  }
+
+  void throw_failure() const {
+    if (!failure_.empty()) throw Fault(FaultKind::bad_address, 0, failure_);
+  }
+
   void finish(Transaction& transaction, Cycle cycle) {
-    if (transaction.is_response_error()) {
-      throw std::runtime_error("the DRAM model answered " + transaction.get_response_string());
-    }
     const DramRequest& request = transaction.request;
-    // `cycle` may lie ahead, and a link must not be told of a later time than the present.
-    if (!request.is_write) {
+    if (transaction.is_response_error()) {
+      fail(transaction, cycle);
+    } else if (!request.is_write) {
+      // `cycle` may lie ahead, and a link must not be told of a later time than the present.
       fills[request.member].push(last_start_, request, cycle - last_start_ + return_delay_);
       fills[request.member].prefetch_for_push();
     }
@@ -159,7 +198,7 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
   const Interleaving interleaving_;
   const AnnotatedTime time_;
   const Cycle return_delay_;
-  const bool keeps_time_;  ///< One port does it for all, since counters add up.
+  const unsigned channel_;
   Pool<Transaction> transactions_;
   std::unique_ptr<DramModel> model_;
   tlm::tlm_initiator_socket<> socket_{"socket"};
@@ -168,6 +207,8 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
   Cycle last_start_ = 0;
   Cycle counted_until_ = 0;
   unsigned next_input_ = 0;
+  bool stands_still_ = false;  ///< From the end of a launch until the first tick of the next.
+  std::string failure_;
 
   Counter read_sectors_{counters(), "dram.read_sectors", "sectors", "Sectors read from DRAM"};
   Counter written_sectors_{counters(), "dram.written_sectors", "sectors",
@@ -185,7 +226,7 @@ std::unique_ptr<DramPort> DramPort::create(const Site& site, unsigned channel,
   // Links of one cycle to a partition of its own leave no unit any room to run ahead.
   const Site home = model->has_processes() ? site.domain.new_site() : site;
   const std::string port_name = "dram" + std::to_string(channel);
-  return std::make_unique<TlmPort>(port_name.c_str(), home, channel == 0, std::move(model));
+  return std::make_unique<TlmPort>(port_name.c_str(), home, channel, std::move(model));
 }
 
 bool DramPort::has_processes(const Config& config) {

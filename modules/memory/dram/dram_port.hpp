@@ -2,7 +2,7 @@
 //
 // It starts one transaction a cycle, taking its inputs in turn, and none while the model has not
 // accepted the last. A read returns to its slice dram.latency after the model's response, less the
-// cycle that each of the two links takes.
+// cycle that each of the two links takes. A response with an error is a fault.
 #pragma once
 
 #include <memory>

@@ -15,14 +15,6 @@ using sc_core::sc_time;
 using sc_core::sc_time_stamp;
 using testing::HasSubstr;
 
-/// A cycle is a nanosecond, and a kernel's only trips to DRAM are its own loads.
-Config small_gpu() {
-  Config config;
-  config.set("gpu.sm_count", 1).set("clock.core_mhz", 1000);
-  config.set("dram.channels", 1).set("dram.channels_per_controller", 1);
-  return config.set("fetch.perfect_cache", true).set("l2.keep_host_writes", false);
-}
-
 struct Platform : sc_core::sc_module {
   explicit Platform(const sc_core::sc_module_name& module_name) : sc_module(module_name) {
     memory.register_b_transport(this, &Platform::serve);

@@ -76,6 +76,13 @@ std::vector<std::byte> pack(const std::vector<Argument>& arguments, const Signat
   return bytes;
 }
 
+void throw_if_unusable(const LaunchResult& result) {
+  if (result.fault) throw KernelFault(result.fault->what());
+  const auto finding = std::ranges::find_if(result.findings, &Finding::invalidates);
+  if (finding != result.findings.end())
+    throw InvalidResult(to_string(LocatedFinding{*finding, result.program->file}));
+}
+
 }  // namespace
 
 Module::Module(std::shared_ptr<const State> state) : state_(std::move(state)) {}
@@ -153,10 +160,14 @@ Counters Gpu::launch(const Module& module, const std::string& kernel, const Laun
     request.parameters = pack(arguments, signature);
     return state_->run(std::move(request), launch.functional ? Timing::functional : Timing::timed);
   });
+  const size_t known = record.findings.size();
   record.add(result);
   if (record.target.empty()) record.target = short_name(result.program->signature.name);
   record.host_seconds += clock.seconds();
-  if (result.fault) throw KernelFault(result.fault->what());
+  for (const LocatedFinding& located : std::span(record.findings).subspan(known)) {
+    if (!located.finding.invalidates) print_message("warning", to_string(located));
+  }
+  throw_if_unusable(result);
   return Counters::State::wrap(result.statistics);
 }
 

@@ -19,4 +19,11 @@ class KernelFault : public Error {
   using Error::Error;
 };
 
+/// A kernel ran to its end, but did other work than on a real GPU, so its results and its figures
+/// must not be used. One that counts on lockstep can do that on a GPU with narrow warps.
+class InvalidResult : public Error {
+ public:
+  using Error::Error;
+};
+
 }  // namespace heddle::v1

@@ -85,7 +85,8 @@ class Gpu {
   void read(Address from, void* to, size_t bytes);
 
   /// Runs a kernel to its end. `kernel` is its name in the PTX or in the source. Throws a
-  /// KernelFault if it faults, and the next launch then starts with cold caches.
+  /// KernelFault if it faults, and the next launch then starts with cold caches. Throws an
+  /// InvalidResult if a finding invalidates it; other findings go to standard error, once each.
   Counters launch(const Module& module, const std::string& kernel, const Launch& launch,
                   const std::vector<Argument>& arguments = {});
 

@@ -78,7 +78,7 @@ known_misses:
   int_latency: ptxas alternates additions between two units, which costs a cycle each time
   fp64_divide_throughput: not explained; the instructions are those of ptxas, and the latency agrees
   fp64_sqrt_throughput: not explained; the instructions are those of ptxas, and the latency agrees
-  chase_kib_256: the real L1 holds less than its nominal 256 KiB
+  chase_kib_256: the array just overflows L1, and the real one keeps more of it
   l1_stride_40: the real L1 takes 10 cycles where its banks explain 8
   read_occupancy_50: not explained; the arrays are fresh, and address translation is not modelled
   read_occupancy_100: not explained; the arrays are fresh, and address translation is not modelled

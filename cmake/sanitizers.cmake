@@ -12,7 +12,7 @@ endif()
 function(heddle_sanitize folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
   # The last is a step of the build, and the others go into users' programs.
-  list(REMOVE_ITEM targets cudart_12 cudart_13 cudart_shim cuda_driver write_references)
+  list(REMOVE_ITEM targets cudart_12 cudart_13 cudart_shim cuda_driver getenv_hook write_references)
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(NOT type MATCHES "UTILITY|INTERFACE")

@@ -1,81 +1,99 @@
 #include "apps/report/sweep_page.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <filesystem>
+#include <set>
 
+#include "apps/sweep/analysis.hpp"
 #include "runtime/report/page.hpp"
 #include "runtime/report/stored_record.hpp"
-#include "support/csv.hpp"
-#include "support/file.hpp"
-#include "support/number.hpp"
 
 namespace heddle::report {
 namespace {
 
-using Cells = std::vector<std::string>;
+using sweep::Analysis;
+using sweep::Column;
+using sweep::ResultTable;
 
-constexpr uint64_t kMostBytes = uint64_t{2} << 30;
-
-/// The header comes first, and every row is as long as it.
-std::vector<Cells> read_table(const std::string& path) {
-  std::vector<Cells> rows = parse_csv(read_text_file(path, kMostBytes));
-  for (const char* name : {"workload", "status", "cycles"}) {
-    if (!rows.empty() && std::find(rows[0].begin(), rows[0].end(), name) != rows[0].end()) continue;
-    throw InputError({path},
-                     fmt::format("this is not a sweep's table: it has no column '{}'", name));
-  }
-  std::erase(rows, Cells{""});
-  for (size_t i = 1; i < rows.size(); ++i) {
-    if (rows[i].size() == rows[0].size()) continue;
-    throw InputError({path}, fmt::format("row {} has {} cells and the header has {}; run the sweep "
-                                         "again to write the table anew",
-                                         i, rows[i].size(), rows[0].size()));
-  }
-  return rows;
-}
-
-Json text_column(const std::vector<Cells>& rows, size_t column) {
+Json text_column(const ResultTable& table, const std::string& name) {
   Json cells = Json::array();
-  for (size_t i = 1; i < rows.size(); ++i) cells.push_back(rows[i][column]);
+  for (size_t row = 0; row < table.size(); ++row) cells.push_back(table[name][row]);
   return cells;
 }
 
-/// A cell without a number is null, and so is a column without any.
-Json number_column(const std::vector<Cells>& rows, size_t column) {
-  Json cells = Json::array();
-  bool has_number = false;
-  for (size_t i = 1; i < rows.size(); ++i) {
-    const std::optional<double> number = parse_real(rows[i][column]);
-    cells.push_back(number ? Json(*number) : Json());
-    has_number |= number.has_value();
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// The columns of numbers after the status. A cell without one is null.
+Json figures_of(const ResultTable& table) {
+  const sweep::Cells points = table.point_columns();
+  Json figures = Json::array();
+  for (const std::string& name : table.header()) {
+    const bool is_text = name == "workload" || name == "cause" || name == "key" || name == "build";
+    if (is_text || name.empty() || std::ranges::count(points, name) != 0) continue;
+    const Column& column = table[name];
+    Json cells = Json::array();
+    bool has_number = false;
+    for (size_t row = 0; row < table.size(); ++row) {
+      cells.push_back(or_null(column.number(row)));
+      has_number |= !cells.back().is_null();
+    }
+    if (has_number) figures.push_back({{"name", name}, {"cells", std::move(cells)}});
   }
-  return has_number ? cells : Json();
+  return figures;
+}
+
+Json axes_of(const Analysis& analysis, const ResultTable& table) {
+  Json axes = Json::array();
+  for (const Analysis::Axis& axis : analysis.axes) {
+    Json columns = Json::array();
+    for (const std::string& name : axis.columns)
+      columns.push_back({{"name", name}, {"cells", text_column(table, name)}});
+    axes.push_back({{"columns", std::move(columns)}, {"spread", or_null(axis.spread)}});
+  }
+  return axes;
+}
+
+Json answers_of(const Analysis& analysis) {
+  Json ranked = Json::array();
+  for (const Analysis::Point& point : analysis.ranked)
+    ranked.push_back({{"row", point.row}, {"mean", point.mean}, {"cycles", point.cycles}});
+  Json costs = Json::array();
+  for (const Analysis::Cost& cost : analysis.costs) {
+    costs.push_back({{"name", cost.column},
+                     {"amounts", cost.amounts},
+                     {"front", cost.front},
+                     {"front_by_workload", cost.front_by_workload}});
+  }
+  return {{"is_sample", analysis.is_sample},
+          {"workloads", analysis.workloads},
+          {"left_out", analysis.left_out},
+          {"ranked", std::move(ranked)},
+          {"unranked", analysis.unranked},
+          {"baseline", or_null(analysis.baseline)},
+          {"baseline_row", or_null(analysis.baseline_row)},
+          {"costs", std::move(costs)},
+          {"chosen_cost", analysis.chosen_cost.value_or(0)}};
 }
 
 }  // namespace
 
 std::string sweep_page(const std::string& table_path) {
-  const std::vector<Cells> rows = read_table(table_path);
+  const ResultTable table = ResultTable::load(table_path);
+  const Analysis analysis(table);
   const std::filesystem::path folder = std::filesystem::canonical(table_path).parent_path();
   Json data = {{"kind", "sweep"}, {"target", folder.filename().string()}};
-  Json axes = Json::array();
-  Json figures = Json::array();
-  bool is_axis = true;  // The axes stand before the status, and the figures after it.
-  for (size_t column = 0; column < rows[0].size(); ++column) {
-    const std::string& name = rows[0][column];
-    is_axis &= name != "status";
-    if (name == "workload" || name == "status" || name == "cause") {
-      data[name] = text_column(rows, column);
-    } else if (is_axis) {
-      axes.push_back({{"name", name}, {"cells", text_column(rows, column)}});
-    } else if (Json cells = number_column(rows, column); !cells.is_null()) {
-      figures.push_back({{"name", name}, {"cells", std::move(cells)}});
-    }
-  }
-  data["axes"] = std::move(axes);
-  data["figures"] = std::move(figures);
+  for (const char* name : {"workload", "status", "cause", "warnings"})
+    data[name] = text_column(table, name);
+  std::set<std::string> builds;
+  for (size_t row = 0; row < table.size(); ++row) builds.emplace(table["build"][row]);
+  builds.erase("");
+  data["builds"] = builds;
+  data["axes"] = axes_of(analysis, table);
+  data["figures"] = figures_of(table);
+  data["analysis"] = answers_of(analysis);
   return fill_page(data);
 }
 

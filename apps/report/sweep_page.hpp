@@ -1,4 +1,4 @@
-// The report of a sweep, which is drawn from its results.csv alone.
+// The report of a sweep, which is drawn from its table and the analysis of it.
 #pragma once
 
 #include <string>

@@ -1,212 +1,297 @@
 #include "apps/sweep/analysis.hpp"
 
-#include <fmt/format.h>
-
 #include <algorithm>
 #include <cmath>
 #include <map>
-#include <utility>
+#include <numeric>
+#include <set>
 
-#include "runtime/hardware_cost.hpp"
-#include "support/table.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {
 namespace {
 
-constexpr size_t kMostRows = 12;
-constexpr size_t kMostWorkloadColumns = 8;
-constexpr size_t kMostLevels = 8;
+using Axis = Analysis::Axis;
+using Point = Analysis::Point;
+using Levels = std::vector<uint32_t>;
 
-using Cells = std::vector<std::string>;
+/// The logarithms' errors are rounded away, so that equal products give exactly equal means.
+double geometric_mean(const std::vector<double>& values) {
+  constexpr int kBitsKept = 46;
+  long double sum = 0;
+  for (const long double value : values) sum += std::log(value);
+  int exponent = 0;
+  const long double fraction = std::frexp(std::exp(sum / values.size()), &exponent);
+  return static_cast<double>(
+      std::ldexp(std::round(std::ldexp(fraction, kBitsKept)), exponent - kBitsKept));
+}
 
-class GeometricMean {
+/// Numbers its keys in the order in which they first appear.
+template <class Key>
+class Numbering {
  public:
-  void add(double value) {
-    log_sum_ += std::log(value);
-    ++count_;
+  uint32_t operator()(const Key& key) {
+    const auto [found, is_new] = numbers_.try_emplace(key, keys.size());
+    if (is_new) keys.push_back(key);
+    return found->second;
   }
-  size_t count() const { return count_; }
-  double value() const { return std::exp(log_sum_ / static_cast<double>(count_)); }
+
+  std::vector<Key> keys;
 
  private:
-  double log_sum_ = 0;
-  size_t count_ = 0;
+  std::map<Key, uint32_t> numbers_;
 };
 
-/// A point over all workloads.
-struct Score {
-  size_t point = 0;
-  GeometricMean speedup;
-  GeometricMean cycles;
-  std::map<size_t, double> by_subject;
+size_t count_levels(const ResultTable& table, const Cells& columns) {
+  std::set<Cells> levels;
+  for (size_t row = 0; row < table.size(); ++row) levels.insert(table.cells(row, columns));
+  return levels.size();
+}
+
+/// Without the sweep's word, neighbours move together if each one's value tells the other's.
+bool move_together(const ResultTable& table, const std::string& left, const std::string& right) {
+  if (!table.about.axes.empty()) {
+    return std::ranges::any_of(table.about.axes, [&](const Cells& axis) {
+      return std::ranges::count(axis, left) != 0 && std::ranges::count(axis, right) != 0;
+    });
+  }
+  const size_t pairs = count_levels(table, {left, right});
+  return pairs == count_levels(table, {left}) && pairs == count_levels(table, {right});
+}
+
+/// The table, with its rows gathered into points.
+struct Grid {
+  explicit Grid(const ResultTable& source) : table(source) {
+    for (const std::string& column : table.point_columns()) {
+      if (count_levels(table, {column}) < 2) continue;
+      if (axes.empty() || !move_together(table, axes.back().columns.back(), column))
+        axes.emplace_back();
+      axes.back().columns.push_back(column);
+    }
+    std::vector<Numbering<Cells>> levels(axes.size());
+    for (size_t row = 0; row < table.size(); ++row) {
+      Levels point;
+      for (size_t a = 0; a < axes.size(); ++a)
+        point.push_back(levels[a](table.cells(row, axes[a].columns)));
+      const uint32_t index = points(point);
+      rows.resize(points.keys.size());
+      rows[index].push_back(row);
+      workload_of.push_back(workloads(std::string(table["workload"][row])));
+    }
+    for (size_t a = 0; a < axes.size(); ++a) axes[a].levels = levels[a].keys;
+  }
+
+  /// 0 unless the row has a result.
+  double cycles(size_t row) const {
+    if (table["status"][row] != "ok") return 0;
+    return std::max(table["cycles"].number(row).value_or(0), 0.0);
+  }
+  bool is_pending(size_t row) const { return table["status"][row] == kPending; }
+
+  const ResultTable& table;
+  std::vector<Axis> axes;
+  Numbering<Levels> points;
+  Numbering<std::string> workloads;
+  std::vector<std::vector<size_t>> rows;  ///< By point.
+  std::vector<uint32_t> workload_of;      ///< By row.
 };
 
-std::string times(double speedup) { return fmt::format("{:.3f}", speedup); }
-
-class Analysis {
- public:
-  Analysis(const Plan& plan, const std::vector<RunResult>& results)
-      : plan_(plan), space_(plan.sweep().space), scores_(plan.points().size()) {
-    for (size_t i = 0; i < results.size(); ++i) {
-      if (results[i].speedup == 0) continue;
-      Score& score = scores_[plan.runs()[i].point];
-      score.point = plan.runs()[i].point;
-      score.speedup.add(results[i].speedup);
-      score.cycles.add(results[i].cycles);
-      score.by_subject[plan.runs()[i].subject] = results[i].speedup;
+/// The point that the sweep names, if the speed-ups agree, or else all whose speed-ups are 1.
+std::vector<size_t> possible_baselines(const Grid& grid) {
+  const Column& speedup = grid.table["speedup"];
+  const auto& named = grid.table.about.baseline;
+  std::vector<size_t> points;
+  for (size_t p = 0; p < grid.rows.size(); ++p) {
+    std::set<double> speedups;
+    for (const size_t row : grid.rows[p]) {
+      if (const std::optional<double> value = speedup.number(row)) speedups.insert(*value);
     }
-    // Means over different workloads do not compare, so a point must have all of the baseline's.
-    const size_t subjects = scores_[plan.baseline()].speedup.count();
-    unranked_ = std::erase_if(scores_, [&](const Score& score) {
-      return subjects == 0 || score.speedup.count() != subjects;
-    });
-    std::stable_sort(scores_.begin(), scores_.end(), [](const Score& a, const Score& b) {
-      return a.speedup.value() > b.speedup.value();
-    });
+    const bool has_one = speedups.erase(1) != 0;
+    if (!speedups.empty()) continue;
+    const auto matches = [&](const auto& cell) {
+      return grid.table[cell.first][grid.rows[p][0]] == cell.second;
+    };
+    if (!named.empty() && std::ranges::all_of(named, matches)) return {p};
+    if (has_one) points.push_back(p);
   }
+  return points;
+}
 
-  std::string text() const {
-    if (scores_.size() < 2) return "";
-    return ranking() + effects() + pareto_front();
+enum class Role : uint8_t { without_result, beside_baseline, compared };
+
+std::vector<Role> roles_of_workloads(const Grid& grid, const std::vector<size_t>& baselines) {
+  std::vector<Role> roles(grid.workloads.keys.size(), Role::without_result);
+  for (size_t row = 0; row < grid.table.size(); ++row) {
+    if (grid.cycles(row) > 0)
+      roles[grid.workload_of[row]] = baselines.empty() ? Role::compared : Role::beside_baseline;
   }
-
- private:
-  /// The cells of the dimensions that vary: their names if `score` is null.
-  Cells coordinates(const Score* score) const {
-    Cells cells;
-    for (size_t d = 0; d < space_.dimensions.size(); ++d) {
-      const Dimension& dimension = space_.dimensions[d];
-      if (dimension.levels.size() == 1) continue;
-      const Cells& part = score == nullptr
-                              ? dimension.columns
-                              : dimension.levels[plan_.points()[score->point][d]].labels;
-      cells.insert(cells.end(), part.begin(), part.end());
-    }
-    return cells;
+  if (baselines.empty()) return roles;
+  for (const size_t row : grid.rows[baselines[0]]) {
+    if (Role& role = roles[grid.workload_of[row]]; role == Role::beside_baseline)
+      role = Role::compared;
   }
+  return roles;
+}
 
-  Table table_of_points(const Cells& more_columns) const {
-    Cells header = coordinates(nullptr);
-    Table table(std::string(header.size(), 'l'));
-    header.insert(header.end(), more_columns.begin(), more_columns.end());
-    table.add(header);
-    return table;
+/// Means over different workloads do not compare, so a point needs them all.
+std::optional<Point> score(const Grid& grid, size_t index, const std::vector<Role>& roles) {
+  std::map<uint32_t, double> cycles;
+  for (const size_t row : grid.rows[index]) {
+    const Role role = roles[grid.workload_of[row]];
+    if (grid.cycles(row) == 0 && role != Role::without_result && !grid.is_pending(row))
+      return std::nullopt;
+    if (grid.cycles(row) > 0 && role == Role::compared)
+      cycles[grid.workload_of[row]] = grid.cycles(row);
   }
-
-  std::string ranking() const {
-    const bool itemised = scores_[0].by_subject.size() <= kMostWorkloadColumns;
-    Cells columns;
-    for (const auto& [subject, speedup] : scores_[0].by_subject) {
-      if (itemised) columns.push_back(shorten(plan_.sweep().subjects[subject].name, 16));
-    }
-    columns.emplace_back("geomean");
-    Table table = table_of_points(columns);
-    for (size_t i = 0; i < std::min(scores_.size(), kMostRows); ++i) {
-      Cells row = coordinates(&scores_[i]);
-      for (const auto& [subject, speedup] : scores_[i].by_subject) {
-        if (itemised) row.push_back(times(speedup));
-      }
-      row.push_back(times(scores_[i].speedup.value()));
-      table.add(row);
-    }
-    if (scores_.size() > kMostRows) table.add({"..."});
-    return fmt::format(
-        "\nBest points, by speed-up over the baseline {}\n{}{}",
-        printable(space_.describe(plan_.points()[plan_.baseline()])), table.text(),
-        unranked_ == 0 ? ""
-                       : fmt::format("  Not ranked, for want of a result on some workload: {}\n",
-                                     format_count(unranked_, "point")));
-  }
-
-  std::string effects() const {
-    Table table("llr");
-    for (size_t d = 0; d < space_.dimensions.size(); ++d) {
-      const Dimension& dimension = space_.dimensions[d];
-      std::map<uint32_t, GeometricMean> means;
-      for (const Score& score : scores_)
-        means[plan_.points()[score.point][d]].add(score.speedup.value());
-      if (means.size() < 2) continue;
-      std::vector<std::pair<uint32_t, GeometricMean>> levels(means.begin(), means.end());
-      std::string name = join(dimension.columns, ", ");
-      // A long axis is shown at evenly spaced levels, its ends among them.
-      const size_t shown = std::min(levels.size(), kMostLevels);
-      for (size_t i = 0; i < shown; ++i) {
-        const auto& [level, mean] = levels[i * (levels.size() - 1) / (shown - 1)];
-        table.add({std::exchange(name, ""), join(dimension.levels[level].labels, ", "),
-                   times(mean.value())});
-      }
-    }
-    return "\nEffect of each axis: geomean speed-up of the points with each value\n" + table.text();
-  }
-
-  /// The cost that the sweep names, or else the first that differs between points.
-  std::optional<size_t> chosen_cost(const std::vector<std::vector<uint64_t>>& costs) const {
-    const auto& names = hardware_cost_names();
-    for (size_t c = 0; c < names.size(); ++c) {
-      const auto differs = [&](const auto& other) { return other[c] != costs[0][c]; };
-      const std::string& wanted = plan_.sweep().cost;
-      if (wanted.empty() ? std::any_of(costs.begin(), costs.end(), differs) : wanted == names[c])
-        return c;
-    }
+  if (cycles.empty() || std::ssize(cycles) != std::ranges::count(roles, Role::compared))
     return std::nullopt;
+  Point point{grid.rows[index][0], grid.points.keys[index]};
+  for (const auto& [workload, count] : cycles) point.cycles.push_back(count);
+  point.mean = geometric_mean(point.cycles);
+  return point;
+}
+
+/// The mean cycles of the points that count for each level of the axis.
+std::map<uint32_t, std::vector<double>> like_for_like(const std::vector<Point>& points,
+                                                      size_t axis) {
+  using Line = std::map<uint32_t, double>;  // Points that differ only along the axis.
+  std::map<Levels, Line> lines;
+  for (const Point& point : points) {
+    Levels others = point.levels;
+    others[axis] = 0;
+    lines[others][point.levels[axis]] = point.mean;
   }
+  Line longest;
+  for (const auto& [others, line] : lines) {
+    if (line.size() > longest.size()) longest = line;
+  }
+  std::map<uint32_t, std::vector<double>> by_level;
+  for (const auto& [others, line] : lines) {
+    if (!std::ranges::equal(line, longest, {}, &Line::value_type::first, &Line::value_type::first))
+      continue;
+    for (const auto& [level, cycles] : line) by_level[level].push_back(cycles);
+  }
+  return by_level;
+}
 
-  std::string pareto_front() const {
-    std::vector<std::vector<uint64_t>> costs;
-    costs.reserve(scores_.size());
-    for (const Score& score : scores_)
-      costs.push_back(hardware_costs(space_.config(plan_.points()[score.point])));
-    const std::optional<size_t> cost = chosen_cost(costs);
-    if (!cost) return "";
-    std::map<uint64_t, const Score*> fastest;  // At each cost. The scores are in order of speed.
-    for (size_t i = 0; i < scores_.size(); ++i) fastest.emplace(costs[i][*cost], &scores_[i]);
+void measure_effect(Analysis& analysis, size_t index) {
+  std::map<uint32_t, std::vector<double>> by_level;
+  if (analysis.is_sample) {
+    for (const Point& point : analysis.ranked) by_level[point.levels[index]].push_back(point.mean);
+  } else {
+    by_level = like_for_like(analysis.ranked, index);
+  }
+  Axis& axis = analysis.axes[index];
+  axis.cycles.resize(axis.levels.size());
+  if (by_level.size() < 2) return;
+  std::set<double> means;
+  for (const auto& [level, cycles] : by_level)
+    means.insert(axis.cycles[level].emplace(geometric_mean(cycles)));
+  axis.spread = *means.rbegin() / *means.begin();
+}
 
-    Table table = table_of_points({hardware_cost_names()[*cost], "cycles", "speed-up"});
-    double best = 0;
-    for (const auto& [amount, score] : fastest) {
-      if (score->speedup.value() <= best) continue;
-      best = score->speedup.value();
-      Cells row = coordinates(score);
-      row.insert(row.end(), {format_count(amount),
-                             format_count(std::llround(score->cycles.value())), times(best)});
-      table.add(row);
+bool is_idle(const Grid& grid, size_t axis) {
+  std::map<Levels, double> first;  // Among runs that differ only along this axis.
+  bool compared = false;
+  for (size_t p = 0; p < grid.rows.size(); ++p) {
+    for (const size_t row : grid.rows[p]) {
+      if (grid.is_pending(row)) continue;
+      Levels others = grid.points.keys[p];
+      others[axis] = grid.workload_of[row];
+      const auto [earlier, is_new] = first.emplace(std::move(others), grid.cycles(row));
+      if (earlier->second != grid.cycles(row)) return false;
+      compared |= !is_new && earlier->second != 0;
     }
-    return "\nPareto front: no other point is both as cheap and as fast (geomean cycles)\n" +
-           table.text();
   }
+  return compared;
+}
 
-  const Plan& plan_;
-  const Space& space_;
-  std::vector<Score> scores_;  ///< Fastest first.
-  size_t unranked_ = 0;
-};
+template <class Cycles>
+std::vector<size_t> pareto_front(const std::vector<double>& costs, const Cycles& cycles_of) {
+  const auto place = [&](size_t point) { return std::pair(costs[point], cycles_of(point)); };
+  std::vector<size_t> order(costs.size());
+  std::iota(order.begin(), order.end(), 0);
+  std::ranges::stable_sort(order, {}, place);
+  std::vector<size_t> front;
+  for (const size_t point : order) {
+    if (front.empty() || cycles_of(point) < cycles_of(front.back()) ||
+        place(point) == place(front.back())) {
+      front.push_back(point);
+    }
+  }
+  return front;
+}
+
+/// Adds the column if it has a number for each ranked point, and these differ or it is `wanted`.
+bool add_cost(Analysis& analysis, const ResultTable& table, const std::string& column,
+              bool wanted) {
+  const std::vector<Point>& points = analysis.ranked;
+  Analysis::Cost cost{column};
+  for (const Point& point : points) {
+    const std::optional<double> amount = table[column].number(point.row);
+    if (!amount) return false;
+    cost.amounts.push_back(*amount);
+  }
+  if (points.empty() ||
+      (!wanted && std::ranges::min(cost.amounts) == std::ranges::max(cost.amounts)))
+    return false;
+  cost.front = pareto_front(cost.amounts, [&](size_t p) { return points[p].mean; });
+  for (size_t w = 0; w < analysis.workloads.size(); ++w) {
+    cost.front_by_workload.push_back(
+        pareto_front(cost.amounts, [&](size_t p) { return points[p].cycles[w]; }));
+  }
+  analysis.costs.push_back(std::move(cost));
+  return true;
+}
+
+void add_costs(Analysis& analysis, const ResultTable& table) {
+  for (const std::string& column : table.header()) {
+    const bool wanted = column == "cost." + table.about.cost;
+    if (!column.starts_with("cost.") || !add_cost(analysis, table, column, wanted)) continue;
+    if (wanted || !analysis.chosen_cost) analysis.chosen_cost = analysis.costs.size() - 1;
+  }
+  for (const std::string& column : table.point_columns()) add_cost(analysis, table, column, false);
+}
 
 }  // namespace
 
-std::string analyse(const Plan& plan, const std::vector<RunResult>& results) {
-  return Analysis(plan, results).text();
+Analysis::Analysis(const ResultTable& table) {
+  const Grid grid(table);
+  axes = grid.axes;
+  double combinations = 1;
+  for (const Axis& axis : axes) combinations *= static_cast<double>(axis.levels.size());
+  is_sample = 2 * static_cast<double>(grid.rows.size()) < combinations;
+
+  const std::vector<size_t> baselines = possible_baselines(grid);
+  const std::vector<Role> roles = roles_of_workloads(grid, baselines);
+  for (size_t w = 0; w < roles.size(); ++w)
+    (roles[w] == Role::compared ? workloads : left_out).push_back(grid.workloads.keys[w]);
+  for (size_t p = 0; p < grid.rows.size(); ++p) {
+    if (std::optional<Point> point = score(grid, p, roles)) ranked.push_back(std::move(*point));
+  }
+  unranked = grid.rows.size() - ranked.size();
+  std::ranges::stable_sort(ranked, {}, &Point::mean);
+
+  if (!baselines.empty()) {
+    const size_t row = grid.rows[baselines[0]][0];
+    if (baselines.size() == 1) baseline_row = row;
+    if (const auto found = std::ranges::find(ranked, row, &Point::row); found != ranked.end())
+      baseline = found - ranked.begin();
+  }
+  for (size_t a = 0; a < axes.size(); ++a) {
+    measure_effect(*this, a);
+    axes[a].is_idle = is_idle(grid, a);
+  }
+  add_costs(*this, table);
 }
 
-std::vector<std::string> idle_axes(const Plan& plan, const std::vector<RunResult>& results) {
-  const std::vector<Dimension>& dimensions = plan.sweep().space.dimensions;
-  std::vector<std::string> idle;
-  for (size_t d = 0; d < dimensions.size(); ++d) {
-    if (dimensions[d].levels.size() == 1) continue;
-    std::map<Point, const RunResult*> first;  // Among runs that differ only along this dimension.
-    bool compared = false;
-    bool differed = false;
-    for (size_t i = 0; i < results.size() && !differed; ++i) {
-      if (results[i].status == kPending) continue;
-      Point others = plan.points()[plan.runs()[i].point];
-      others[d] = plan.runs()[i].subject;
-      const auto [earlier, is_new] = first.emplace(std::move(others), &results[i]);
-      compared |= !is_new && results[i].cycles != 0;
-      differed = earlier->second->cycles != results[i].cycles;
-    }
-    if (compared && !differed) idle.push_back(join(dimensions[d].columns, ", "));
+std::string Analysis::describe(const ResultTable& table, size_t row) const {
+  Cells parts;
+  for (const Axis& axis : axes) {
+    for (const std::string& column : axis.columns)
+      parts.push_back(column + "=" + std::string(table[column][row]));
   }
-  return idle;
+  return parts.empty() ? std::string(table["config"][row]) : join(parts, " ");
 }
 
 }  // namespace heddle::sweep

@@ -1,17 +1,62 @@
-// The answers that a sweep prints: the best points, each axis's effect and the Pareto front.
+// The answers in a sweep's table: the best points, each axis's effect and the Pareto fronts. The
+// terminal and the report's page both show these.
 #pragma once
 
+#include <cstdint>
+#include <optional>
 #include <string>
 #include <vector>
 
-#include "apps/sweep/results.hpp"
+#include "apps/sweep/result_table.hpp"
 
 namespace heddle::sweep {
 
-/// Empty if the baseline has no result to compare with.
-std::string analyse(const Plan& plan, const std::vector<RunResult>& results);
+struct Analysis {
+  explicit Analysis(const ResultTable& table);
 
-/// The dimensions along which runs were compared and the cycles never differed.
-std::vector<std::string> idle_axes(const Plan& plan, const std::vector<RunResult>& results);
+  /// A column whose cells vary, or several that move together.
+  struct Axis {
+    Cells columns;
+    std::vector<Cells> levels{};
+    /// For each level, the geometric mean of the cycles of its ranked points. Only points whose
+    /// counterparts at the other levels are ranked count, unless the space `is_sample`.
+    std::vector<std::optional<double>> cycles{};
+    /// The slowest level's cycles over the fastest's; nothing if no two levels compare.
+    std::optional<double> spread{};
+    bool is_idle = false;  ///< Runs that differ only here exist, and all ended alike.
+  };
+
+  struct Point {
+    size_t row = 0;                  ///< One of its rows.
+    std::vector<uint32_t> levels{};  ///< By axis.
+    std::vector<double> cycles{};    ///< By workload.
+    double mean = 0;                 ///< Geometric.
+  };
+
+  /// A hardware cost, or an axis of numbers.
+  struct Cost {
+    std::string column;
+    std::vector<double> amounts{};  ///< By ranked point.
+    /// The ranked points that no other matches in cost and cycles while beating in one, cheapest
+    /// first.
+    std::vector<size_t> front{};
+    std::vector<std::vector<size_t>> front_by_workload{};
+  };
+
+  /// "warp.width=8 scheduler.policy=lrr".
+  std::string describe(const ResultTable& table, size_t row) const;
+
+  std::vector<Axis> axes;
+  bool is_sample = false;  ///< The table has under half of the axes' combinations.
+  Cells workloads;         ///< Those that the means cover.
+  Cells left_out;          ///< Those with no result anywhere, or no row at the baseline.
+  /// The points with a result on each of `workloads` and no failure elsewhere, fastest first.
+  std::vector<Point> ranked;
+  size_t unranked = 0;
+  std::optional<size_t> baseline;      ///< Among `ranked`.
+  std::optional<size_t> baseline_row;  ///< Nothing if the table does not tell which point it is.
+  std::vector<Cost> costs;
+  std::optional<size_t> chosen_cost;  ///< The sweep's, or else the first hardware cost that varies.
+};
 
 }  // namespace heddle::sweep

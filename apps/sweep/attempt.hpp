@@ -1,7 +1,8 @@
-// One job running as a child process, and the verdict on how it ended.
+// One job running as a child process.
 #pragma once
 
 #include <optional>
+#include <string>
 
 #include "apps/sweep/job.hpp"
 #include "apps/sweep/process.hpp"
@@ -10,25 +11,32 @@
 
 namespace heddle::sweep {
 
+class Usage;
+
 class Attempt {
  public:
   Attempt(Job job, const Store& store);
 
   const Job& job() const { return job_; }
-  /// The outcome once the process has ended or has been killed for taking too long.
-  std::optional<Outcome> poll();
+  /// Whether the process has ended, or has been killed for taking too long.
+  bool poll();
+  /// What its processes have done with files so far.
+  Usage usage() const;
+  /// Once it has ended. The list of its inputs is then in the store.
+  Outcome conclude(const Usage& usage) const;
 
  private:
-  Outcome judge(ExitStatus status) const;
+  void start();
+  /// Returns the list's name.
+  std::string save_inputs(const Usage& usage) const;
 
   Job job_;
+  const Store& store_;
   std::string files_;  ///< The path of its scratch files, less their extensions.
   Stopwatch clock_;
   std::optional<Process> process_;
+  std::optional<ExitStatus> status_;  ///< Nothing after a timeout.
+  std::string untraceable_;           ///< Why it runs without the tracer that it should have.
 };
-
-/// Whether running the job again, with this timeout, could end otherwise. A wrong answer or a
-/// fault would only repeat, but a crash or an error may have been the host's doing.
-bool deserves_retry(const Outcome& outcome, double timeout_seconds);
 
 }  // namespace heddle::sweep

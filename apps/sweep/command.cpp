@@ -2,17 +2,13 @@
 
 #include <fmt/format.h>
 
-#include <set>
-
 #include "apps/cli/common_options.hpp"
-#include "apps/sweep/analysis.hpp"
-#include "apps/sweep/attempt.hpp"
+#include "apps/sweep/actions.hpp"
 #include "apps/sweep/backend.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/hardware_cost.hpp"
 #include "support/number.hpp"
-#include "support/output_file.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -23,14 +19,6 @@ using cli::Arguments;
 
 constexpr size_t kMostListed = 10;
 constexpr uint64_t kMaxJobs = 4096;
-
-/// Every n-th run. Shard n is shard 0, so schedulers may count from either.
-struct Shard {
-  bool has(size_t run) const { return (run + 1) % count == index % count; }
-
-  uint64_t index = 0;
-  uint64_t count = 1;
-};
 
 Shard read_shard(const Arguments& arguments) {
   const std::string text = arguments.value("shard", "1/1");
@@ -48,14 +36,41 @@ bool uses_slurm(const Arguments& arguments) {
   return arguments.has("backend") && arguments.choice("backend", {"local", "slurm"}) == 1;
 }
 
-Sweep read_with_overrides(const Arguments& arguments) {
-  Sweep sweep = read_sweep(find_input(Bundle::study, arguments.operands[0]));
+Request read_request(const Arguments& arguments) {
+  Request request{.folder = arguments.value("out"),
+                  .shard = read_shard(arguments),
+                  .at_once = arguments.number("jobs", 0, 1, kMaxJobs),
+                  .retry = arguments.has("retry"),
+                  .on_slurm = uses_slurm(arguments),
+                  .detach = arguments.has("detach")};
+  if (request.detach && !request.on_slurm) throw InputError("--detach needs --backend slurm");
+  if (!arguments.has("out") && !arguments.has("dry-run"))
+    throw InputError("--out DIR is missing: where should the results go?");
+  return request;
+}
+
+/// The options that stand in for keys of the file.
+struct Overrides {
+  Sweep apply(Sweep sweep) const {
+    if (!cost.empty()) sweep.cost = cost;
+    sweep.timeout_seconds = timeout_seconds.value_or(sweep.timeout_seconds);
+    for (const std::string& option : sbatch_options) sweep.slurm.sbatch_options.push_back(option);
+    return sweep;
+  }
+
+  std::string cost;
+  std::optional<double> timeout_seconds;
+  std::vector<std::string> sbatch_options;
+};
+
+Overrides read_overrides(const Arguments& arguments) {
+  Overrides overrides;
   if (arguments.has("cost"))
-    sweep.cost = hardware_cost_names()[arguments.choice("cost", hardware_cost_names())];
+    overrides.cost = hardware_cost_names()[arguments.choice("cost", hardware_cost_names())];
   if (arguments.has("timeout")) {
-    const std::optional<double> seconds = parse_duration(arguments.value("timeout"));
-    if (!seconds) throw InputError("--timeout must be a time such as 90, 30s, 10min or 2h");
-    sweep.timeout_seconds = *seconds;
+    overrides.timeout_seconds = parse_duration(arguments.value("timeout"));
+    if (!overrides.timeout_seconds)
+      throw InputError("--timeout must be a time such as 90, 30s, 10min or 2h");
   }
   for (const auto& [option, sbatch] : {std::pair{"partition", "partition"},
                                        {"account", "account"},
@@ -63,9 +78,9 @@ Sweep read_with_overrides(const Arguments& arguments) {
                                        {"memory", "mem"}}) {
     if (!arguments.has(option)) continue;
     if (!uses_slurm(arguments)) throw InputError(fmt::format("--{} needs --backend slurm", option));
-    sweep.slurm.sbatch_options.push_back(fmt::format("--{}={}", sbatch, arguments.value(option)));
+    overrides.sbatch_options.push_back(fmt::format("--{}={}", sbatch, arguments.value(option)));
   }
-  return sweep;
+  return overrides;
 }
 
 std::string preview(const Plan& plan) {
@@ -78,92 +93,21 @@ std::string preview(const Plan& plan) {
   return fmt::format("{}, all valid\n{}", plan.describe(), table.text());
 }
 
-/// Also forgets the failures that are to be tried again.
-JobList missing_jobs(const Plan& plan, const Store& store, const Shard& shard, bool retry_all) {
-  JobList jobs;
-  std::vector<const Run*> runs;
-  std::set<std::string_view> seen;  // Two points may resolve to one config.
-  for (size_t i = 0; i < plan.runs().size(); ++i) {
-    const Run& run = plan.runs()[i];
-    if (!shard.has(i) || !seen.insert(run.key).second) continue;
-    if (const std::optional<Outcome> outcome = store.find(run.key)) {
-      if (outcome->ok() || !(retry_all || deserves_retry(*outcome, plan.sweep().timeout_seconds)))
-        continue;
-      store.forget(run.key);
-    }
-    jobs.keys.push_back(run.key);
-    runs.push_back(&run);
-  }
-  jobs.make = [&plan, runs = std::move(runs)](size_t index) { return plan.job(*runs[index]); };
-  return jobs;
-}
-
-/// Prints the failures and the answers. Returns whether every run of the shard is ok.
-bool report(const Plan& plan, const std::vector<RunResult>& results, const Shard& shard,
-            const std::string& folder) {
-  std::map<std::string, size_t> counts;
-  size_t failures = 0;
-  bool all_ok = true;
-  for (size_t i = 0; i < results.size(); ++i) {
-    const RunResult& result = results[i];
-    ++counts[result.status];
-    all_ok &= result.status == "ok" || !shard.has(i);
-    if (result.status == "ok" || result.status == kPending || ++failures > kMostListed) continue;
-    const Run& run = plan.runs()[i];
-    print_message(result.status,
-                  fmt::format("{} at {}: {}", plan.sweep().subjects[run.subject].name,
-                              plan.sweep().space.describe(plan.points()[run.point]), result.cause));
-  }
-  for (const std::string& axis : idle_axes(plan, results)) {
-    print_message(
-        "warning",
-        fmt::format("the axis '{}' changed nothing: every value gave the same cycles", axis));
-  }
-  std::vector<std::string> tally;
-  tally.reserve(counts.size());
-  for (const auto& [status, count] : counts) tally.push_back(format_count(count) + " " + status);
-  cli::print(fmt::format("{}\n{}; the table is {}/results.csv\n", analyse(plan, results),
-                         join(tally, ", "), printable(folder)));
-  return all_ok;
-}
-
 int sweep(const Arguments& arguments) {
-  const Shard shard = read_shard(arguments);
-  const size_t at_once = arguments.number("jobs", 0, 1, kMaxJobs);
-  const bool detach = arguments.has("detach");
-  if (!uses_slurm(arguments) && detach) throw InputError("--detach needs --backend slurm");
-  if (!arguments.has("out") && !arguments.has("dry-run"))
-    throw InputError("--out DIR is missing: where should the results go?");
-  const Plan plan(read_with_overrides(arguments));
-  if (arguments.has("dry-run")) {
-    cli::print(preview(plan));
-    return kExitOk;
+  const Request request = read_request(arguments);
+  const Overrides overrides = read_overrides(arguments);
+  const bool collects = arguments.has("collect") && !arguments.has("dry-run");
+  std::optional<Plan> plan;
+  try {
+    plan.emplace(overrides.apply(read_sweep(find_input(Bundle::study, arguments.operands[0]))));
+  } catch (const InputError& error) {
+    if (!collects) throw;
+    return collect_without_plan(error, request);
   }
-
-  const std::atomic<bool>& interrupted = catch_interrupts();
-  const Store store(arguments.value("out"));
-  check_writable(store.directory() + "/results.csv");
-  if (arguments.has("collect")) {
-    note_killed_tasks(store);
-  } else {
-    const JobList jobs = missing_jobs(plan, store, shard, arguments.has("retry"));
-    cli::print(fmt::format("{}; {} to do\n", plan.describe(), format_count(jobs.keys.size())));
-    // While the runs go on, the table of an earlier sweep must not pass for this one's.
-    if (!jobs.keys.empty()) write_results(plan, store);
-    if (uses_slurm(arguments)) {
-      run_on_slurm(jobs, store, {plan.sweep().slurm, at_once, detach});
-    } else {
-      run_locally(jobs, store, at_once == 0 ? available_cores() : at_once);
-    }
-    if (detach && !jobs.keys.empty()) {
-      cli::print(
-          "Run this again with --collect for the results so far, or without --detach to wait.\n");
-      return kExitOk;
-    }
-  }
-  const bool all_ok = report(plan, write_results(plan, store), shard, arguments.value("out"));
-  if (interrupted) print_message("interrupted", "the same command will do the rest");
-  return interrupted ? kExitInterrupted : all_ok ? kExitOk : kExitFailed;
+  if (!arguments.has("dry-run"))
+    return collects ? collect(*plan, request) : run_sweep(*plan, request);
+  cli::print(preview(*plan));
+  return kExitOk;
 }
 
 int task(const Arguments& arguments) {
@@ -182,7 +126,7 @@ point. Finished runs are kept in DIR, so running again does only what is missing
   heddle sweep warp_width --out widths
   heddle sweep big.yaml --out big --backend slurm --partition short --detach
 
-The exit status is 1 if any run failed.)",
+The exit status is 1 if any run failed or is missing.)",
     .options =
         {
             {"out,o", "DIR", "The folder for the results"},

@@ -1,11 +1,13 @@
 #include "apps/sweep/fingerprint.hpp"
 
 #include <fmt/format.h>
+#include <sys/stat.h>
 #include <xxhash.h>
 
 #include <algorithm>
 #include <cstdio>
 #include <filesystem>
+#include <map>
 #include <memory>
 
 #include "apps/cli/cuda_program.hpp"
@@ -20,14 +22,14 @@ std::string hash(const void* data, size_t bytes) {
   return fmt::format("{:016x}{:016x}", value.high64, value.low64);
 }
 
-std::string hash_file(const std::string& path) {
+std::string hash_contents(const std::string& path) {
   const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
   if (!file) return "unreadable";
   std::string hashes;
   char chunk[1 << 16];
   while (const size_t count = std::fread(chunk, 1, sizeof chunk, file.get()))
     hashes += hash(chunk, count);
-  return hashes;
+  return hash(hashes.data(), hashes.size());
 }
 
 std::vector<std::string> find_build_files() {
@@ -44,10 +46,31 @@ std::vector<std::string> find_build_files() {
 
 }  // namespace
 
+std::string file_stamp(const std::string& path) {
+  struct stat status{};
+  if (stat(path.c_str(), &status) != 0) return kAbsent;
+  if (!S_ISREG(status.st_mode)) return S_ISDIR(status.st_mode) ? kFolder : kSpecial;
+  return fmt::format("{} {} {} {}.{}", status.st_dev, status.st_ino, status.st_size,
+                     status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+}
+
+bool is_stamp_of_file(const std::string& stamp) {
+  return stamp != kAbsent && stamp != kFolder && stamp != kSpecial;
+}
+
 std::string hash_texts(const std::vector<std::string>& texts) {
   std::string all;
   for (const std::string& text : texts) all += fmt::format("{}:{}", text.size(), text);
   return hash(all.data(), all.size());
+}
+
+std::string hash_file(const std::string& path) {
+  static std::map<std::string, std::string> by_stamp;
+  std::string stamp = file_stamp(path);
+  if (!is_stamp_of_file(stamp)) return stamp;
+  const auto [known, is_new] = by_stamp.try_emplace(stamp);
+  if (is_new) known->second = hash_contents(path);
+  return known->second;
 }
 
 std::string hash_files(const std::vector<std::string>& paths) {
@@ -66,5 +89,7 @@ const std::string& build_hash() {
   static const std::string value = hash_files(build_files());
   return value;
 }
+
+std::string build_name() { return fmt::format("{}+{}", version(), build_hash().substr(0, 12)); }
 
 }  // namespace heddle::sweep

@@ -23,9 +23,11 @@ std::vector<std::string> texts_of(const YamlNode& list) {
 
 std::string to_yaml(const Job& job) {
   return fmt::format(
-      "- {{key: {}, directory: {}, timeout: {}, expect: {}, inputs: {}, hash: {}, words: {}}}\n",
+      "- {{key: {}, directory: {}, timeout: {}, expect: {}, inputs: {}, hash: {}, words: {}, "
+      "traced: {}, environment: {}}}\n",
       job.key, yaml_quoted(job.directory), job.timeout_seconds, yaml_quoted(job.expected_output),
-      quoted_list(job.inputs), job.input_hash, quoted_list(job.words));
+      quoted_list(job.inputs), job.input_hash, quoted_list(job.words), job.is_traced,
+      yaml_quoted(job.environment));
 }
 
 std::vector<Job> read_jobs(const std::string& path) {
@@ -34,7 +36,8 @@ std::vector<Job> read_jobs(const std::string& path) {
   for (const YamlNode& job : list.items()) {
     jobs.push_back({job.at("key").text(), job.at("directory").text(), job.at("timeout").magnitude(),
                     job.at("expect").text(), texts_of(job.at("inputs")), job.at("hash").text(),
-                    texts_of(job.at("words"))});
+                    texts_of(job.at("words")), job.at("traced").flag(),
+                    job.at("environment").text()});
   }
   return jobs;
 }

@@ -1,72 +1,109 @@
-#include <sys/stat.h>
+#include <fmt/format.h>
 
+#include <deque>
 #include <list>
-#include <tuple>
+#include <set>
+#include <utility>
 
 #include "apps/sweep/attempt.hpp"
 #include "apps/sweep/backend.hpp"
 #include "apps/sweep/fingerprint.hpp"
+#include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/progress.hpp"
+#include "support/error.hpp"
 
 namespace heddle::sweep {
 namespace {
 
 constexpr double kTimeoutResolution = 0.05;
 
-/// Notices when Heddle is rebuilt, after which new children would not be the build in their keys.
-class BuildWatch {
+class Pool {
  public:
-  void check() {
-    const auto now = stamps();
-    if (now == checked_) return;
-    if (hash_files(build_files()) != build_hash()) {
-      throw InputError("Heddle was rebuilt during the sweep; start the sweep again");
+  Pool(const JobList& jobs, const Store& store, size_t at_once)
+      : jobs_(jobs), store_(store), at_once_(at_once) {}
+
+  void run() {
+    const std::atomic<bool>& interrupted = catch_interrupts();
+    ProgressBar progress(jobs_.keys.size());
+    while (!interrupted) {
+      start_more();
+      if (running_.empty()) return;
+      progress.update(next_ - running_.size() - again_.size(), failed_);
+      wait_for_children(kTimeoutResolution);
+      for (auto slot = running_.begin(); slot != running_.end();) {
+        const bool has_ended = slot->attempt.poll();
+        if (interrupted) return;
+        if (has_ended) finish(*slot);
+        slot = has_ended ? running_.erase(slot) : std::next(slot);
+      }
     }
-    checked_ = now;
   }
 
  private:
-  using Stamps = std::vector<std::tuple<ino_t, time_t, long>>;
+  struct Slot {
+    Slot(Job job, const Store& store) : attempt(std::move(job), store) {}
 
-  static Stamps stamps() {
-    Stamps all;
-    for (const std::string& path : build_files()) {
-      struct stat status{};
-      stat(path.c_str(), &status);
-      all.emplace_back(status.st_ino, status.st_ctim.tv_sec, status.st_ctim.tv_nsec);
+    Attempt attempt;
+    std::set<std::string> written_by_others;  ///< By runs that have ended since this one began.
+  };
+
+  void start_more() {
+    for (; running_.size() < at_once_ && !again_.empty(); again_.pop_front())
+      running_.emplace_back(again_.front(), store_);
+    for (; running_.size() < at_once_ && next_ < jobs_.keys.size(); ++next_) {
+      // Another sweep into this folder may have got there first.
+      if (!store_.find(jobs_.keys[next_])) running_.emplace_back(jobs_.make(next_), store_);
     }
-    return all;
   }
 
-  Stamps checked_;
+  void finish(Slot& slot) {
+    // A run that began after a rebuild was not of the build in its key.
+    if (hash_files(build_files()) != build_hash())
+      throw InputError("Heddle was rebuilt during the sweep; start the sweep again");
+    const Usage usage = slot.attempt.usage();
+    const std::set<std::string> written = usage.written();
+    for (Slot& other : running_) {
+      if (&other != &slot) other.written_by_others.insert(written.begin(), written.end());
+    }
+    if (const std::string file = clash(slot, usage); !file.empty()) return repeat_alone(slot, file);
+    const Outcome outcome = slot.attempt.conclude(usage);
+    store_.commit(slot.attempt.job().key, outcome);
+    failed_ += outcome.ok() ? 0 : 1;
+  }
+
+  /// A file that the run read while another run wrote it, or "".
+  std::string clash(Slot& slot, const Usage& usage) const {
+    // Only a file that has changed can be one, and that spares most runs the look at the others.
+    if (usage.first_read(usage.written()).empty() && usage.disturbed_file().empty()) return "";
+    for (const Slot& other : running_) {
+      if (&other != &slot) slot.written_by_others.merge(other.attempt.usage().written());
+    }
+    return usage.first_read(slot.written_by_others);
+  }
+
+  void repeat_alone(const Slot& slot, const std::string& file) {
+    if (std::exchange(at_once_, 1) != 1) {
+      print_message("warning", fmt::format("runs overwrite each other's '{}', so they now take "
+                                           "turns; give each its own file to run them in parallel",
+                                           file));
+    }
+    store_.discard(slot.attempt.job().key);
+    again_.push_back(slot.attempt.job());
+  }
+
+  const JobList& jobs_;
+  const Store& store_;
+  size_t at_once_;
+  std::list<Slot> running_;
+  std::deque<Job> again_;
+  size_t next_ = 0;
+  size_t failed_ = 0;
 };
 
 }  // namespace
 
 void run_locally(const JobList& jobs, const Store& store, size_t at_once) {
-  const std::atomic<bool>& interrupted = catch_interrupts();
-  ProgressBar progress(jobs.keys.size());
-  BuildWatch build;
-  std::list<Attempt> running;
-  size_t next = 0;
-  size_t failed = 0;
-  while (!interrupted) {
-    for (; running.size() < at_once && next < jobs.keys.size(); ++next) {
-      // Another sweep into this folder may have got there first.
-      if (!store.find(jobs.keys[next])) running.emplace_back(jobs.make(next), store);
-    }
-    if (running.empty()) return;
-    progress.update(next - running.size(), failed);
-    wait_for_children(kTimeoutResolution);
-    running.remove_if([&](Attempt& attempt) {
-      const std::optional<Outcome> outcome = attempt.poll();
-      if (!outcome || interrupted) return false;
-      build.check();
-      store.commit(attempt.job().key, *outcome);
-      failed += outcome->ok() ? 0 : 1;
-      return true;
-    });
-  }
+  Pool(jobs, store, at_once).run();
 }
 
 }  // namespace heddle::sweep

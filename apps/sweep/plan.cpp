@@ -8,6 +8,8 @@
 #include "apps/sweep/fingerprint.hpp"
 #include "runtime/plugin.hpp"
 #include "runtime/workload/loaded_workload.hpp"
+#include "support/file.hpp"
+#include "support/output_file.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {
@@ -70,7 +72,28 @@ Point first_selected(const Space& space, const Selector& selector) {
   return point;
 }
 
+/// Where code lies decides which libraries it finds. The sweep's folder may still move as a whole.
+std::string place_of(const std::string& code, const Sweep& sweep) {
+  const std::string path = normal_path(path_beside(code, ".")) + code.substr(code.rfind('/'));
+  return path.starts_with(sweep.directory + "/") ? "." + path.substr(sweep.directory.size()) : path;
+}
+
+std::string hash_subject(const Sweep& sweep, const Subject& subject, const std::string& inputs) {
+  std::vector<std::string> parts = subject.command;
+  if (!parts.empty()) parts[0] = place_of(parts[0], sweep);
+  for (const std::string& plugin : loaded_plugins()) parts.push_back(place_of(plugin, sweep));
+  for (const std::string& option : sweep.slurm.sbatch_options) {
+    if (option.starts_with("--export")) parts.push_back(option);  // It sets the run's variables.
+  }
+  return hash_texts({build_hash(), inputs, hash_texts(parts), std::to_string(sweep.max_cycles),
+                     subject.expected_output});
+}
+
 }  // namespace
+
+bool needs_tracing(const Subject& subject) {
+  return !subject.workload || !loaded_plugins().empty();
+}
 
 Plan::Plan(Sweep sweep)
     : sweep_(std::move(sweep)), points_(sweep_.space.points(sweep_.subjects.size())) {
@@ -78,6 +101,7 @@ Plan::Plan(Sweep sweep)
     // As inputs, plug-ins are in each run's key, and must not change while it waits or runs.
     subject.inputs.insert(subject.inputs.end(), loaded_plugins().begin(), loaded_plugins().end());
     input_hashes_.push_back(hash_files(subject.inputs));
+    subject_hashes_.push_back(hash_subject(sweep_, subject, input_hashes_.back()));
   }
   choose_baseline();
   add_runs();
@@ -116,13 +140,7 @@ void Plan::add_runs() {
         if (space.excludes(points_[p], s)) continue;
         const Subject& subject = sweep_.subjects[s];
         if (subject.workload) checker.check(*subject.workload, machine);
-        // The program's own path is left out: its contents are among the inputs.
-        std::vector<std::string> parts = {build_hash(), input_hashes_[s], settings,
-                                          std::to_string(sweep_.max_cycles),
-                                          subject.expected_output};
-        if (!subject.workload)
-          parts.insert(parts.end(), subject.command.begin() + 1, subject.command.end());
-        runs_.push_back({s, p, hash_texts(parts)});
+        runs_.push_back({s, p, hash_texts({subject_hashes_[s], settings})});
       }
     } catch (const InputError& error) {
       throw InputError(error.where().file.empty() ? space.where : error.where(),
@@ -143,6 +161,7 @@ Job Plan::job(const Run& run) const {
   job.expected_output = subject.expected_output;
   job.inputs = subject.inputs;
   job.input_hash = input_hashes_[run.subject];
+  job.is_traced = needs_tracing(subject);
   // The config travels by value, so that editing its file cannot change a run under its key.
   job.words = {subject.workload ? "run" : "exec", "--config=/dev/null"};
   for (const std::string& path : loaded_plugins()) job.words.push_back("--plugin=" + path);

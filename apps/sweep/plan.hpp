@@ -13,9 +13,13 @@ namespace heddle::sweep {
 struct Run {
   size_t subject;
   size_t point;
-  /// A hash of all that decides the result: the resolved config, the inputs and the build.
+  /// A hash of what is known beforehand to decide the result: the resolved config, the command,
+  /// the files that the sweep names, and the build.
   std::string key;
 };
+
+/// Whether its runs can use files and variables that their keys do not cover.
+bool needs_tracing(const Subject& subject);
 
 class Plan {
  public:
@@ -28,6 +32,7 @@ class Plan {
   /// By workload, then by point.
   const std::vector<Run>& runs() const { return runs_; }
 
+  /// Its key is the run's, until the caller finds it a place in a store.
   Job job(const Run& run) const;
   /// "12 runs (3 workloads at 4 points)".
   std::string describe() const;
@@ -39,7 +44,8 @@ class Plan {
   Sweep sweep_;
   std::vector<Point> points_;
   size_t baseline_ = 0;
-  std::vector<std::string> input_hashes_;  ///< By subject.
+  std::vector<std::string> input_hashes_;    ///< By subject.
+  std::vector<std::string> subject_hashes_;  ///< Of all in a key but the config.
   std::vector<Run> runs_;
 };
 

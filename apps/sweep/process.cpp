@@ -27,12 +27,12 @@ sigset_t child_signal() {
   return signals;
 }
 
-[[noreturn]] void fail_to_start(const std::string& program) {
+[[noreturn]] void throw_cannot_start(const std::string& program) {
   throw InputError(fmt::format("cannot start '{}': {}", program, std::strerror(errno)));
 }
 
-[[noreturn]] void become(char* const* words, const char* directory, int output, pid_t parent) {
-  constexpr int kCannotRun = 126;  // As in a shell.
+[[noreturn]] void become(char* const* words, const char* directory, int output, pid_t parent,
+                         const Process::Exec& exec) {
   const sigset_t signals = child_signal();
   sigprocmask(SIG_UNBLOCK, &signals, nullptr);
   setpgid(0, 0);
@@ -42,14 +42,19 @@ sigset_t child_signal() {
   dup2(output, STDERR_FILENO);
   if (const int nothing = open("/dev/null", O_RDONLY | O_CLOEXEC); nothing >= 0)
     dup2(nothing, STDIN_FILENO);
-  if (chdir(directory) == 0) execv(words[0], words);
-  std::perror("heddle: error: cannot start");
-  _exit(kCannotRun);
+  if (chdir(directory) != 0) fail_to_start();
+  // Where the sweep was started from must not show in a run.
+  if (*directory == '/') setenv("PWD", directory, 1);
+  unsetenv("OLDPWD");
+  if (exec) exec(words);
+  execv(words[0], words);
+  fail_to_start();
 }
 
 }  // namespace
 
-Process::Process(const std::vector<std::string>& words, const std::string& directory, int output) {
+Process::Process(const std::vector<std::string>& words, const std::string& directory, int output,
+                 const Exec& exec) {
   std::vector<char*> pointers;
   pointers.reserve(words.size() + 1);
   for (const std::string& word : words) pointers.push_back(const_cast<char*>(word.c_str()));
@@ -61,8 +66,8 @@ Process::Process(const std::vector<std::string>& words, const std::string& direc
 
   const pid_t parent = getpid();
   id_ = fork();
-  if (id_ < 0) fail_to_start(words[0]);
-  if (id_ == 0) become(pointers.data(), directory.c_str(), output, parent);
+  if (id_ < 0) throw_cannot_start(words[0]);
+  if (id_ == 0) become(pointers.data(), directory.c_str(), output, parent, exec);
   setpgid(id_, id_);
 }
 
@@ -83,6 +88,11 @@ std::optional<ExitStatus> Process::poll() {
   return status_;
 }
 
+void fail_to_start() {
+  std::perror("heddle: error: cannot start");
+  _exit(kCannotRun);
+}
+
 void wait_for_children(double seconds) {
   const sigset_t signals = child_signal();
   const auto nanoseconds = static_cast<long>(seconds * 1e9);
@@ -94,7 +104,7 @@ CommandResult run_command(std::vector<std::string> words) {
   const std::string name = std::exchange(words[0], cli::find_program(words[0]));
   if (words[0].empty()) throw InputError(fmt::format("cannot find '{}' on the PATH", name));
   std::array<int, 2> ends{};
-  if (pipe2(ends.data(), O_CLOEXEC) != 0) fail_to_start(name);
+  if (pipe2(ends.data(), O_CLOEXEC) != 0) throw_cannot_start(name);
   Process process(words, ".", ends[1]);
   close(ends[1]);
 
@@ -112,6 +122,15 @@ CommandResult run_command(std::vector<std::string> words) {
 const std::string& own_program() {
   static const std::string path = std::filesystem::read_symlink("/proc/self/exe");
   return path;
+}
+
+const std::string& host_name() {
+  static const std::string name = [] {
+    std::array<char, 256> text{};
+    gethostname(text.data(), text.size() - 1);
+    return std::string(text.data());
+  }();
+  return name;
 }
 
 unsigned available_cores() {

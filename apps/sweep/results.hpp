@@ -1,24 +1,27 @@
-// What a store holds for the runs of a plan, and the table of it.
+// Makes the table of a plan from what a store holds.
 #pragma once
 
 #include <string>
 #include <vector>
 
 #include "apps/sweep/plan.hpp"
+#include "apps/sweep/result_table.hpp"
 #include "apps/sweep/store.hpp"
 
 namespace heddle::sweep {
 
-inline constexpr const char* kPending = "pending";
+class InputChecker;
 
-struct RunResult {
-  std::string status;
-  std::string cause;
-  double cycles = 0;   ///< 0 unless the run is ok.
-  double speedup = 0;  ///< Over the baseline on the same workload; 0 unless both are ok.
-};
+/// A pending row for each run of the plan. Its key is that of a result whose inputs are still as
+/// they were, or else a free one: a result that is out of date keeps its own, for the tables that
+/// show it and for the day when the inputs change back. The row's cause then says what has changed.
+ResultTable lay_out(const Plan& plan, const Store& store, InputChecker& checker);
 
-/// Writes results.csv, and returns a result for each run of the plan.
-std::vector<RunResult> write_results(const Plan& plan, const Store& store);
+/// Gives each row that is not ok the outcome that the store has under its key, if any. This works
+/// on the table of any build.
+void fill_in(ResultTable& table, const Store& store);
+
+/// For each pending row of `table` that has had a result before, why it has none now; else "".
+Cells reasons_to_run_again(const Plan& plan, const ResultTable& table, const ResultTable* earlier);
 
 }  // namespace heddle::sweep

@@ -2,14 +2,18 @@
 
 #include <fcntl.h>
 #include <fmt/format.h>
+#include <fnmatch.h>
 #include <sys/file.h>
 #include <unistd.h>
 
-#include <array>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
+#include <set>
 
+#include "apps/sweep/fingerprint.hpp"
+#include "apps/sweep/inputs/places.hpp"
+#include "apps/sweep/process.hpp"
 #include "support/csv.hpp"
 #include "support/file.hpp"
 #include "support/number.hpp"
@@ -21,12 +25,9 @@ namespace {
 namespace fs = std::filesystem;
 
 constexpr uint64_t kMaxOutcomeBytes = 1 << 20;
+constexpr uint64_t kMaxInputListBytes = uint64_t{1} << 30;
 
-std::string host_prefix() {
-  std::array<char, 256> name{};
-  gethostname(name.data(), name.size() - 1);
-  return fmt::format("{}@", name.data());
-}
+std::string host_prefix() { return host_name() + "@"; }
 
 void remove_abandoned(const fs::path& scratch_root) {
   const std::string prefix = host_prefix();
@@ -48,11 +49,18 @@ void make_folder(const std::string& path) {
 
 }  // namespace
 
-std::string Outcome::figure(const std::string& name) const {
-  for (const auto& [known, text] : figures) {
-    if (known == name) return text;
+Outcome outcome_of(const std::vector<std::string>& names, const std::vector<std::string>& cells) {
+  Outcome outcome;
+  for (size_t i = 0; i < names.size(); ++i) {
+    std::string* field = names[i] == "status"     ? &outcome.status
+                         : names[i] == "cause"    ? &outcome.cause
+                         : names[i] == "warnings" ? &outcome.warnings
+                         : names[i] == "inputs"
+                             ? &outcome.inputs
+                             : &outcome.figures.emplace_back(names[i], "").second;
+    *field = cells[i];
   }
-  return "";
+  return outcome;
 }
 
 Store::Store(const std::string& directory) {
@@ -69,8 +77,23 @@ Store::~Store() {
   fs::remove_all(scratch_, ignored);
 }
 
-std::string Store::point_file(const std::string& key, const char* extension) const {
+std::string Store::point_file(const std::string& key, const std::string& extension) const {
   return fmt::format("{}/points/{}{}", directory_, key, extension);
+}
+
+std::vector<std::string> Store::scratch_files(const std::string& key) const {
+  std::vector<std::string> files;
+  for (const auto& entry : fs::directory_iterator(scratch_)) {
+    if (entry.path().filename().string().starts_with(key + ".")) files.push_back(entry.path());
+  }
+  return files;
+}
+
+bool Store::owns(const std::string& path) const {
+  if (!is_beneath(path, directory_)) return false;
+  const std::string name = *fs::path(path).lexically_relative(directory_).begin();
+  return name == "points" || name == ".scratch" || name == "slurm" || name == "results.csv" ||
+         fnmatch("results.[0-9]*.csv", name.c_str(), 0) == 0 || name.ends_with(".about.yaml");
 }
 
 std::optional<Outcome> Store::find(const std::string& key) const {
@@ -87,25 +110,34 @@ std::optional<Outcome> Store::find(const std::string& key) const {
       rows[0].size() < 2 || rows[0][0] != "status") {
     return std::nullopt;
   }
-  Outcome outcome{rows[1][0], rows[1][1]};
-  for (size_t i = 2; i < rows[0].size(); ++i) outcome.figures.emplace_back(rows[0][i], rows[1][i]);
-  return outcome;
+  return outcome_of(rows[0], rows[1]);
+}
+
+void Store::move_into_place(const std::string& key, const std::string& extension) const {
+  const std::string from = scratch(key + extension);
+  const std::string to = point_file(key, extension);
+  std::error_code error;
+  if (fs::file_size(from, error) == 0 || error) {
+    fs::remove(from, error);
+    fs::remove(to, error);
+    return;
+  }
+  fs::rename(from, to, error);
+  if (error) throw InputError(fmt::format("cannot write '{}': {}", to, error.message()));
 }
 
 void Store::commit(const std::string& key, const Outcome& outcome) const {
-  for (const char* extension : {".json", ".log"}) {
-    const std::string from = scratch(key + extension);
-    const std::string to = point_file(key, extension);
-    std::error_code error;
-    if (fs::file_size(from, error) == 0 || error) {
-      fs::remove(from, error);
-      fs::remove(to, error);
-    } else if (fs::rename(from, to, error); error) {
-      throw InputError(fmt::format("cannot write '{}': {}", to, error.message()));
-    }
-  }
-  std::vector<std::string> names = {"status", "cause"};
-  std::vector<std::string> values = {outcome.status, outcome.cause};
+  std::set<std::string> extensions = {".json", ".log"};
+  for (const std::string& file : scratch_files(key))
+    extensions.insert(fs::path(file).filename().string().substr(key.size()));
+  // An earlier attempt may have had more processes.
+  for (int n = 2; file_exists(point_file(key, fmt::format(".{}.json", n))); ++n)
+    extensions.insert(fmt::format(".{}.json", n));
+  for (const std::string& extension : extensions) move_into_place(key, extension);
+
+  std::vector<std::string> names = {"status", "cause", "warnings", "inputs"};
+  std::vector<std::string> values = {outcome.status, outcome.cause, outcome.warnings,
+                                     outcome.inputs};
   for (const auto& [name, text] : outcome.figures) {
     names.push_back(name);
     values.push_back(text);
@@ -120,10 +152,47 @@ void Store::amend_cause(const std::string& key, const std::string& cause) const 
   write_file(path, csv_row(rows[0]) + csv_row(rows[1]));
 }
 
+void Store::discard(const std::string& key) const {
+  for (const std::string& file : scratch_files(key)) unlink(file.c_str());
+}
+
 void Store::forget(const std::string& key) const { unlink(point_file(key, ".csv").c_str()); }
 
 std::string Store::record_of(const std::string& key) const {
   return file_exists(point_file(key, ".json")) ? "points/" + key + ".json" : "";
+}
+
+std::string Store::save_inputs(const InputList& list) const {
+  const std::string text = to_text(list);
+  std::string name = hash_texts({text});
+  std::error_code missing;
+  if (fs::file_size(path_of_inputs(name), missing) != text.size())
+    write_file(path_of_inputs(name), text);
+  return name;
+}
+
+std::optional<InputList> Store::find_inputs(const std::string& name) const {
+  try {
+    return parse_input_list(read_file(path_of_inputs(name), kMaxInputListBytes));
+  } catch (const InputError&) {
+    return std::nullopt;
+  }
+}
+
+std::vector<std::string> Store::input_lists() const {
+  std::vector<std::string> names;
+  for (const auto& entry : fs::directory_iterator(directory_ + "/points")) {
+    if (entry.path().extension() == ".inputs") names.push_back(entry.path().stem());
+  }
+  return names;
+}
+
+void Store::mark_edited(const std::string& list) const {
+  write_file(point_file(list, ".edited"), "");
+}
+
+bool Store::is_edited(const std::string& list) const {
+  return file_exists(point_file(list, ".edited"));
 }
 
 Store::Lock::Lock(const Store& store)

@@ -52,15 +52,13 @@ Subject read_program_subject(const YamlNode& node) {
   subject.name = path_stem(program);
   const bool on_path = program.find('/') == std::string::npos && !is_regular_file(beside(program));
   program = on_path ? cli::find_program(program) : beside(program);
+  if (!program.empty()) program = absolute_path(program);
   if (!is_regular_file(program) || access(program.c_str(), X_OK) != 0) {
     words.fail(
         fmt::format("cannot run '{}': it is not an executable file", words.items()[0].text()));
   }
-  for (const std::string& word : subject.command) {
-    if (is_regular_file(beside(word))) subject.inputs.push_back(beside(word));
-  }
+  subject.inputs = {program};
   if (const YamlNode* inputs = node.find("inputs")) {
-    subject.inputs.resize(1);
     for (const YamlNode& input : inputs->items()) {
       subject.inputs.push_back(beside(input.text()));
       if (!is_regular_file(subject.inputs.back()))
@@ -108,7 +106,8 @@ Sweep read_sweep(const std::string& path) {
   root.allow_keys({"description", "config", "set", "workloads", "axes", "together", "variants",
                    "exclude", "sample", "baseline", "cost", "timeout", "max_cycles", "slurm"});
   Sweep sweep;
-  sweep.directory = absolute_path(path_beside(path, "."));
+  sweep.name = std::filesystem::path(path).filename();
+  sweep.directory = std::filesystem::canonical(absolute_path(path_beside(path, ".")));
   std::vector<std::string> names;
   for (const YamlNode& node : root.at("workloads").items()) {
     const Subject& subject = sweep.subjects.emplace_back(read_subject(node));

@@ -13,8 +13,6 @@ struct Workload;
 
 namespace heddle::sweep {
 
-inline constexpr double kDefaultTimeoutSeconds = 24 * 3600;
-
 /// Something to run at every point: a workload file or a CUDA program.
 struct Subject {
   std::string name;
@@ -22,7 +20,7 @@ struct Subject {
   std::string file;                          ///< Of the workload.
   std::vector<std::string> command;          ///< Of the program.
   std::string expected_output;               ///< Text that the program must print.
-  std::vector<std::string> inputs;           ///< The files that decide its result.
+  std::vector<std::string> inputs;           ///< The files that are known to decide its result.
 };
 
 struct SlurmSettings {
@@ -31,13 +29,14 @@ struct SlurmSettings {
 };
 
 struct Sweep {
+  std::string name;       ///< Of the file, without its folder.
   std::string directory;  ///< Of the file; programs run there.
   std::vector<Subject> subjects;
   Space space;
   std::optional<Selector> baseline;
   SourceLocation baseline_where;
-  std::string cost;  ///< For the Pareto front; empty to choose.
-  double timeout_seconds = kDefaultTimeoutSeconds;
+  std::string cost;            ///< For the Pareto front; empty to choose.
+  double timeout_seconds = 0;  ///< 0 for no limit.
   uint64_t max_cycles = 0;
   SlurmSettings slurm;
 };

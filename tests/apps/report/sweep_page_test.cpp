@@ -4,12 +4,25 @@
 namespace heddle::test {
 namespace {
 
+using testing::AllOf;
 using testing::HasSubstr;
+using testing::Not;
 
-class SweepPage : public InBrowser {};
+class SweepPage : public InBrowser {
+ protected:
+  SweepPage() {
+    write("chain.yaml", "ptx: chain.ptx\nlaunches: [{kernel: chain, grid: 1, block: 32}]\n");
+  }
+
+  /// Opens the page of a table that has nothing beside it.
+  void open_table(const std::string& csv) {
+    write("made/results.csv", csv);
+    heddle("report made -o made.html");
+    open("made.html");
+  }
+};
 
 TEST_F(SweepPage, ASweepShowsCurvesAHeatMapAFrontAndASortableTable) {
-  write("chain.yaml", "ptx: chain.ptx\nlaunches: [{kernel: chain, grid: 1, block: 32}]\n");
   write("sweep.yaml",
         "config: minimal\nworkloads: [chain.yaml]\naxes:\n"
         "  latency.int: [10, 4, 24]\n  gpu.launch_cycles: [0, 2]\n");
@@ -28,23 +41,78 @@ TEST_F(SweepPage, ASweepShowsCurvesAHeatMapAFrontAndASortableTable) {
     EXPECT_EQ(text("#rows td:nth-child(5)"), order);
   }
 
-  write("made/results.csv",
-        "workload,size,status,cause,cycles,cost.bits\n<b>,a,ok,,90,1\n<b>,b,ok,,95,2\n"
-        "<b>,c,ok,,50,3\n<b>,d,ok,,50,4\n<b>,e,timeout,<i>slow,,0\n<b>,f,ok,,40,5\n");
-  heddle("report made -o made.html");
-  open("made.html");
+  open_table(
+      "workload,size,status,cause,cycles,cost.bits\n<b>,a,ok,,90,1\n<b>,b,ok,,95,2\n"
+      "<b>,c,ok,,50,3\n<b>,d,ok,,50,4\n<b>,e,timeout,<i>slow,,0\n<b>,f,ok,,40,5\n");
   EXPECT_EQ(text("#pareto td"), "a|1|90|c|3|50|f|5|40");
   EXPECT_THAT(text(".alert"), HasSubstr("1 timeout"));
   EXPECT_THAT(text("#rows td"), HasSubstr("<b>|e|timeout||<i>slow"));
+}
+
+TEST_F(SweepPage, FailedRowsLeadToNoFalseConclusion) {
+  // The means are 200, 100 and 100 at y=p. At y=q the one result is the fastest row of all.
+  open_table(R"(workload,x,y,status,cause,cycles,cost.bits,warnings
+short,1,p,ok,,20,1,
+short,2,p,ok,,10,2,
+short,3,p,ok,,100,2,reads past <b>
+short,1,q,ok,,1,0,
+short,2,q,invalid,no launch,,0,
+short,3,q,ok,,0,0,
+long,1,p,ok,,2000,1,
+long,2,p,ok,,1000,2,
+long,3,p,ok,,100,2,
+long,1,q,fault,bad address,,0,
+long,2,q,fault,bad address,,0,
+long,3,q,ok,,5,0,
+)");
+  EXPECT_EQ(text("h1"), "Of the axes that could be compared, x matters most.");
+  EXPECT_THAT(text(".lead"),
+              AllOf(HasSubstr("fastest point is x=2, y=p, tied with 1 other."),
+                    HasSubstr("grow by 100.0% for x. Not compared"), Not(HasSubstr("% for y"))));
+  EXPECT_THAT(text(".alert"), AllOf(HasSubstr("1 invalid, 1 without cycles, 2 fault"),
+                                    HasSubstr("3 points"), HasSubstr("1 row: reads past <b>")));
+  EXPECT_EQ(text("#pareto td"), "1|p|1|200|2|p|2|100|3|p|2|100");
+  EXPECT_EQ(marks("cycles by x").count("(mean), x=1: 200"), 1);
+  js("choose('Cycles of', 'short')");
+  EXPECT_EQ(text("#pareto td"), "1|p|1|20|2|p|2|10");
+  js("choose('y', 'q')");
+  EXPECT_EQ(js("/NaN|undefined|Infinity/.test(texts('section'))"), false);
+
+  // Where y=q has failed at the slow x, it must not look faster for that.
+  open_table("workload,x,y,status,cycles\nw,1,p,ok,10\nw,2,p,ok,1000\nw,1,q,ok,20\nw,2,q,fault,\n");
+  EXPECT_THAT(text(".lead"), HasSubstr("9900.0% for x, 100.0% for y"));
+  EXPECT_EQ(marks("cycles by y").count("w, y=p: 10"), 1);
+
+  open_table("workload,x,status,cycles\nw,1,fault,\nw,2,pending,\n");
+  EXPECT_EQ(text("h1"), "This sweep has too few results to compare.");
+}
+
+TEST_F(SweepPage, ItFollowsTheSweepsCostBaselineAndJoinedAxesAsTheTerminalDoes) {
+  write("sweep.yaml", R"(config: minimal
+workloads: [chain.yaml]
+axes: {latency.int: [10, 4, 24], sm.registers: [2048, 4096, 8192], simt_stack.entries: [32, 16]}
+together: [[latency.int, sm.registers]]
+baseline: {latency.int: 24, simt_stack.entries: 16}
+cost: stack_bits)");
+  EXPECT_THAT(heddle("sweep sweep.yaml --out out"),
+              testing::ContainsRegex("geomean\n  4 +4096 +32 +4.000 "));
+  heddle("report out -o sweep.html");
+  open("sweep.html");
+  EXPECT_EQ(text("h1"), "latency.int, sm.registers matters most.");
+  EXPECT_THAT(
+      text(".lead"),
+      HasSubstr("latency.int=4, sm.registers=4096, simt_stack.entries=32, tied with 1 other, "
+                "at 4.000 times the speed of the baseline latency.int=24, "
+                "sm.registers=8192, simt_stack.entries=16."));
+  EXPECT_EQ(js("all('[name=Cost]')[0].value"), "cost.stack_bits");
+  EXPECT_THAT(text("#pareto td"), testing::MatchesRegex("4\\|4096\\|16\\|[0-9,]+\\|20"));
 }
 
 TEST_F(SweepPage, TenThousandRowsAreNotEachGivenATableRow) {
   std::string table = "workload,x,y,status,cycles\n";
   for (int i = 0; i < 10'000; ++i)
     table += fmt::format("w,{},{},ok,{}\n", i / 100, i % 100, 20'000 - i);
-  write("big/results.csv", table);
-  heddle("report big -o big.html");
-  open("big.html");
+  open_table(table);
   EXPECT_THAT(text(".lead"), HasSubstr("x=99, y=99"));
   EXPECT_LT(js("all('tr').length"), 200);
 }

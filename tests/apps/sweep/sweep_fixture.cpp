@@ -39,7 +39,11 @@ ShellResult SweepTest::sweep(const std::string& text, const std::string& options
 }
 
 std::vector<std::string> SweepTest::rows(const std::vector<std::string>& columns) const {
-  const auto table = parse_csv(read("out/results.csv"));
+  return rows_of(read("out/results.csv"), columns);
+}
+
+std::vector<std::string> rows_of(const std::string& csv, const std::vector<std::string>& columns) {
+  const auto table = parse_csv(csv);
   std::vector<std::string> result;
   for (size_t row = 1; row < table.size(); ++row) {
     EXPECT_EQ(table[row].size(), table[0].size());

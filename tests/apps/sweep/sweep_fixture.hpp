@@ -10,6 +10,9 @@
 
 namespace heddle::test {
 
+/// The cells of some columns of a table, joined by spaces, for each row.
+std::vector<std::string> rows_of(const std::string& csv, const std::vector<std::string>& columns);
+
 class SweepTest : public testing::Test, protected Workspace {
  protected:
   /// Writes lanes.yaml, whose kernel stores WARP_SZ and expects 32, and endless.yaml.
@@ -20,7 +23,7 @@ class SweepTest : public testing::Test, protected Workspace {
   /// Defines the sweep and runs it into the folder out.
   ShellResult sweep(const std::string& text, const std::string& options = "") const;
 
-  /// The cells of some columns of out/results.csv, joined by spaces, for each row.
+  /// Of out/results.csv.
   std::vector<std::string> rows(const std::vector<std::string>& columns) const;
 };
 

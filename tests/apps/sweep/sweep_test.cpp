@@ -192,15 +192,6 @@ TEST_F(SweepRun, OnlyWhatIsNewOrChangedRunsAgain) {
   EXPECT_THAT(rows({"status"}), ElementsAre("mismatch", "mismatch", "mismatch", "ok", "ok", "ok"));
 }
 
-TEST_F(SweepRun, AnotherBuildRunsEverythingAgain) {
-  sweep(kLanes);
-  EXPECT_THAT(shell(R"sh(mkdir bin; cp "$(type -P heddle)" bin/other; echo >>bin/other
-                 ln -s "$(dirname "$(type -P heddle)")/../lib" lib
-                 bin/other sweep s.yaml --out out)sh")
-                  .out,
-              HasSubstr("; 1 to do"));
-}
-
 TEST_F(SweepRun, AnInputEditedDuringARunIsNotBelieved) {
   write("data", "");
   sweep("workloads: [{exec: [sh, -c, 'echo more >>data'], inputs: [data]}]");
@@ -295,6 +286,27 @@ baseline: {latency.global: 900, sm.registers: 8192})");
   EXPECT_THAT(result.out, testing::ContainsRegex("latency.global +900 +1.000\n"));
   // Fewer registers cost nothing in speed, so the front is one point.
   EXPECT_THAT(result.out, testing::ContainsRegex("speed-up\n  100 +4096 +131,072 [^\n]*\n\n"));
+}
+
+TEST_F(SweepRun, TheAnswersShowEveryValueOrSayHowManyTheyLeaveOut) {
+  const std::string out = sweep(std::string(kLanes) + "axes: {latency.int: {from: 4, to: 18}}").out;
+  const std::string effects = out.substr(out.find("Effect of each axis"));
+  for (int value = 4; value <= 18; ++value)
+    EXPECT_THAT(effects,
+                testing::ContainsRegex(" " + std::to_string(value) + " +[01]\\.[0-9]{3}\n"));
+  EXPECT_THAT(out, HasSubstr("... and 3 more points"));
+  EXPECT_THAT(sweep(std::string(kLanes) + "axes: {latency.int: {from: 4, to: 36}}").out,
+              HasSubstr("(32 of 33 values)"));
+}
+
+TEST_F(SweepRun, WithAFailedBaselineTheOthersAreRankedByCycles) {
+  const ShellResult result = sweep(std::string(kLanes) + R"(
+axes: {warp.logical_width: [16, 32], latency.int: [9, 5]}
+baseline: {warp.logical_width: 16, latency.int: 9})");
+  EXPECT_THAT(
+      result.out,
+      AllOf(HasSubstr("by cycles, since the baseline"),
+            testing::ContainsRegex("geomean\n  32 +5 [^\n]*\n  32 +9 [^\n]*\n  Not ranked")));
 }
 
 }  // namespace

@@ -1,5 +1,6 @@
 // A sweep's table, the part of it that the reader has chosen, and the list of its views.
-// A row is an index into each column's cells.
+// A row is an index into each column's cells. The conclusions, in `analysis`, come ready-made from
+// apps/sweep/analysis.hpp, so that they are the terminal's.
 
 /** Geometric where it can be, since workloads differ by orders of magnitude. */
 function mean(numbers) {
@@ -17,16 +18,29 @@ function withValues(column) {
   return {...column, values, isNumeric, fixedAt: null};
 }
 
+/** Columns that move together act as one. */
+function joinedAxis({columns: parts, spread}) {
+  const name = parts.map(part => part.name).join(', ');
+  const cells = parts[0].cells.map((_, row) => parts.map(part => part.cells[row]).join(', '));
+  return withValues({name, cells, spread});
+}
+
 class Sweep {
   constructor(data) {
     this.data = data;
+    this.analysis = data.analysis;
     this.rows = range(data.status.length);
     this.workload = withValues({name: 'workload', cells: data.workload});
-    this.axes = data.axes.map(withValues).filter(axis => axis.values.length > 1);
-    this.good = this.rows.filter(
-      row => data.status[row] === 'ok' && this.figure('cycles')?.cells[row] != null,
+    this.axes = data.axes.map(joinedAxis);
+    this.pointColumns = data.axes.flatMap(axis => axis.columns).map(withValues);
+    const cycles = this.figure('cycles');
+    this.good = this.rows.filter(row => data.status[row] === 'ok' && cycles?.cells[row] > 0);
+    const ranked = new Set(this.analysis.ranked.map(point => this.keyOf(point.row, this.axes)));
+    const compared = new Set(this.analysis.workloads);
+    this.rankedRows = this.good.filter(
+      row => compared.has(data.workload[row]) && ranked.has(this.keyOf(row, this.axes)),
     );
-    this.metric = this.figure('speedup') ?? this.figure('cycles');
+    this.metric = (this.analysis.baseline !== null && this.figure('speedup')) || cycles;
     this.redraws = [];
   }
 
@@ -42,24 +56,29 @@ class Sweep {
     return rows.filter(row => fixed.every(column => column.cells[row] === column.fixedAt));
   }
 
-  /** The mean of the metric in each group of the chosen rows, as [{row, value}] with a row of the group. */
-  means(groupColumns, free) {
+  /** The rows for a chart that has no workload of its own. */
+  meanRows() {
+    return this.workload.fixedAt === null ? this.rankedRows : this.good;
+  }
+
+  /** The metric's mean at each value of the `free` axes, as [{row, value}] with a row that has it. */
+  means(someRows, free) {
     const {cells} = this.metric;
-    const rows = this.chosen(this.good, free).filter(row => cells[row] !== null);
-    return [...groupBy(rows, row => this.keyOf(row, groupColumns)).values()].map(group => ({
+    let rows = this.chosen(someRows, free).filter(row => cells[row] !== null);
+    if (!this.analysis.is_sample) rows = this.likeForLike(rows, free);
+    return [...groupBy(rows, row => this.keyOf(row, free)).values()].map(group => ({
       row: group[0],
       value: mean(group.map(row => cells[row])),
     }));
   }
 
-  /** The points at which all workloads of `rows` ran well, as [{row, cycles}]. */
-  points(rows) {
-    const workloadsIn = some => distinct(some.map(row => this.workload.cells[row])).length;
-    const workloads = workloadsIn(rows);
-    const cycles = this.figure('cycles')?.cells;
-    return [...groupBy(rows, row => this.keyOf(row, this.axes)).values()]
-      .filter(group => workloadsIn(group) === workloads)
-      .map(group => ({row: group[0], cycles: mean(group.map(row => cycles[row]))}));
+  /** Leaves out the rows that lack a counterpart at some value of the `free` axes. */
+  likeForLike(rows, free) {
+    const others = [this.workload, ...this.axes].filter(column => !free.includes(column));
+    const lines = [...groupBy(rows, row => this.keyOf(row, others)).values()];
+    const shapeOf = line => line.map(row => this.keyOf(row, free)).join();
+    const longest = shapeOf(largestFirst(lines, line => line.length)[0] ?? []);
+    return lines.filter(line => shapeOf(line) === longest).flat();
   }
 
   keyOf(row, columnList) {
@@ -67,7 +86,7 @@ class Sweep {
   }
 
   describe(row) {
-    return this.axes.map(axis => `${axis.name}=${axis.cells[row]}`).join(', ');
+    return this.pointColumns.map(column => `${column.name}=${column.cells[row]}`).join(', ');
   }
 
   /** An element that holds draw(), anew whenever the reader's choice changes. */
@@ -87,12 +106,14 @@ function sweepSections(data) {
   const sweep = new Sweep(data);
   const withAxes = (least, view) => () =>
     sweep.axes.length >= least && sweep.good.length > 0 ? view(sweep) : null;
+  const withRanks = view => () => (data.analysis.ranked.length > 1 ? view(sweep) : null);
   return [
     {id: 'summary', draw: () => sweepSummaryView(sweep)},
+    {id: 'ranking', title: 'Best points', draw: withRanks(rankingView)},
+    {id: 'pareto', title: 'Pareto front', draw: withRanks(paretoView)},
     {id: 'choice', draw: withAxes(0, choiceView)},
     {id: 'curves', title: 'Curves', draw: withAxes(1, curvesView)},
     {id: 'heat', title: 'Heat map', draw: withAxes(2, heatMapView)},
-    {id: 'pareto', title: 'Pareto front', draw: withAxes(1, paretoView)},
     {id: 'rows', title: 'All rows', draw: () => sweep.live(() => rowsView(sweep))},
   ];
 }

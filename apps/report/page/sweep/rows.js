@@ -1,7 +1,7 @@
 // The sweep's rows, as a table that sorts by any column.
 
 function rowsView(sweep) {
-  const {status, cause} = sweep.data;
+  const {status} = sweep.data;
   const label = ({name, cells, isNumeric}) => ({
     title: name,
     cell: row => cells[row],
@@ -13,10 +13,11 @@ function rowsView(sweep) {
     key: row => cells[row],
     cell: row => cells[row] !== null && real(cells[row]),
   });
+  const prose = name => ({title: name, kind: 'prose', cell: row => sweep.data[name][row]});
   const usual = ['cycles', 'speedup', 'ipc', 'simd_efficiency'].map(name => sweep.figure(name));
   return table(
     [
-      ...[sweep.workload, ...sweep.axes].map(label),
+      ...[sweep.workload, ...sweep.pointColumns].map(label),
       {
         title: 'status',
         key: row => status[row],
@@ -25,7 +26,7 @@ function rowsView(sweep) {
       ...distinct([...usual, sweep.metric])
         .filter(Boolean)
         .map(number),
-      ...(cause?.some(Boolean) ? [{title: 'cause', kind: 'prose', cell: row => cause[row]}] : []),
+      ...['cause', 'warnings'].filter(name => sweep.data[name].some(Boolean)).map(prose),
     ],
     sweep.chosen(sweep.rows),
     {kind: 'tall'},

@@ -1,71 +1,112 @@
 // The opening of a sweep's page, and the menus that choose what the rest shows.
 
-/** How far apart the mean cycles of the axis's best and worst values are. */
-function axisEffect(points, axis) {
-  const groups = groupBy(points, point => axis.cells[point.row]);
-  const means = [...groups.values()].map(group => mean(group.map(point => point.cycles)));
-  return {axis, factor: most(means) / -most(means.map(cycles => -cycles))};
+const commaList = items => items.map((item, i) => [i > 0 && ', ', item]);
+
+function sweepHeadline(sweep, compared) {
+  const {ranked} = sweep.analysis;
+  if (compared.length === 0) return 'No axis could be compared by itself.';
+  if (ranked[0].mean === ranked.at(-1).mean) return 'All ranked points take the same mean cycles.';
+  const leaders = compared.filter(axis => axis.spread === compared[0].spread);
+  if (leaders.length > 1 || leaders[0].spread === 1) return 'No one axis matters most.';
+  const {name} = leaders[0];
+  return compared.length < sweep.axes.length
+    ? `Of the axes that could be compared, ${name} matters most.`
+    : `${name} matters most.`;
+}
+
+function fastestPoint(sweep) {
+  const {ranked, baseline, baseline_row: baselineRow, workloads} = sweep.analysis;
+  const [best, worst] = [ranked[0], ranked.at(-1)];
+  const ties = ranked.filter(point => point.mean === best.mean).length - 1;
+  return [
+    'The fastest point is ',
+    code(sweep.describe(best.row)),
+    ties > 0 && `, tied with ${counted(ties, 'other')}`,
+    baseline !== null && [
+      `, at ${(ranked[baseline].mean / best.mean).toFixed(3)} times the speed of the baseline`,
+      baselineRow !== null && [' ', code(sweep.describe(baselineRow))],
+    ],
+    `. The slowest takes ${(worst.mean / best.mean).toFixed(2)} times its cycles`,
+    workloads.length > 1 && ', as a geometric mean over the workloads',
+    '.',
+  ];
+}
+
+function axisEffects(sweep, compared) {
+  const others = sweep.axes.filter(axis => !compared.includes(axis));
+  return [
+    compared.length > 0 && [
+      "From each axis's best value to its worst, the mean cycles grow by ",
+      commaList(compared.map(axis => [`${percent(axis.spread - 1)} for `, code(axis.name)])),
+      '. ',
+      sweep.analysis.is_sample &&
+        'The space is only sampled, so the points at each value differ in the other axes too. ',
+    ],
+    others.length > 0 && [
+      'Not compared, for want of ranked points that differ in nothing else: ',
+      commaList(others.map(axis => code(axis.name))),
+      '.',
+    ],
+  ];
 }
 
 function sweepVerdict(sweep) {
-  const points = largestFirst(sweep.points(sweep.good), point => -point.cycles);
-  if (points.length < 2) return el('h1', {}, 'This sweep has too few results to compare.');
-  const [best, worst] = [points[0], points.at(-1)];
-  if (best.cycles === worst.cycles) return el('h1', {}, 'No axis changes the cycles.');
-  const effects = largestFirst(
-    sweep.axes.map(axis => axisEffect(points, axis)),
-    effect => effect.factor,
+  if (sweep.analysis.ranked.length < 2)
+    return el('h1', {}, 'This sweep has too few results to compare.');
+  const compared = largestFirst(
+    sweep.axes.filter(axis => axis.spread !== null),
+    axis => axis.spread,
   );
   return [
-    el('h1', {}, `${effects[0].axis.name} matters most.`),
-    el(
-      'p',
-      {class: 'lead'},
-      'The fastest point is ',
-      code(sweep.describe(best.row)),
-      `. The slowest takes ${(worst.cycles / best.cycles).toFixed(2)} times its cycles`,
-      sweep.workload.values.length > 1 && ', as a geometric mean over the workloads',
-      '.',
-    ),
-    el(
-      'p',
-      {class: 'lead'},
-      "From each axis's best value to its worst, the mean cycles grow by ",
-      effects.map(({axis, factor}, i) => [
-        i > 0 && ', ',
-        `${percent(factor - 1)} for `,
-        code(axis.name),
-      ]),
-      '.',
-    ),
+    el('h1', {}, sweepHeadline(sweep, compared)),
+    el('p', {class: 'lead'}, fastestPoint(sweep)),
+    el('p', {class: 'lead'}, axisEffects(sweep, compared)),
   ];
 }
 
+/** What the reader must know before trusting the rest, a sentence each. */
+function sweepCaveats(sweep) {
+  const {status, warnings, builds} = sweep.data;
+  const {ranked, unranked, left_out: leftOut, baseline, baseline_row: baselineRow} = sweep.analysis;
+  const good = new Set(sweep.good);
+  const failures = groupBy(
+    sweep.rows.filter(row => !good.has(row)),
+    row => (status[row] === 'ok' ? 'without cycles' : status[row]),
+  );
+  const tally = [...failures].map(([name, rows]) => `${count(rows.length)} ${name}`);
+  const warned = [...groupBy(warnings.filter(Boolean), text => text)];
+  const isRanked = ranked.length > 0;
+  return [
+    tally.length > 0 && `The charts leave out the rows that are not ok: ${tally.join(', ')}.`,
+    isRanked &&
+      unranked > 0 &&
+      `Not ranked, for want of a result on some workload: ${counted(unranked, 'point')}.`,
+    isRanked &&
+      baseline === null &&
+      baselineRow !== null &&
+      `The baseline, ${sweep.describe(baselineRow)}, is not ranked.`,
+    isRanked &&
+      leftOut.length > 0 &&
+      `Left out of the means, for want of a result at the baseline: ${leftOut.join(', ')}.`,
+    builds.length > 1 && `The rows are of different builds of Heddle: ${builds.join(', ')}.`,
+    ...warned.slice(0, 5).map(([text, rows]) => `Warning in ${counted(rows.length, 'row')}: ${text}`),
+    warned.length > 5 && `The table of rows has ${counted(warned.length - 5, 'more warning')}.`,
+  ].filter(Boolean);
+}
+
 function sweepSummaryView(sweep) {
-  const others = [
-    ...groupBy(
-      sweep.data.status.filter(status => status !== 'ok'),
-      status => status,
-    ),
-  ];
+  const caveats = sweepCaveats(sweep).map(text => el('p', {}, text));
+  const {builds} = sweep.data;
   return [
     sweepVerdict(sweep),
-    others.length > 0 &&
-      el(
-        'div',
-        {class: 'alert'},
-        el(
-          'p',
-          {},
-          `The charts leave out the rows that are not ok: ${others.map(([status, rows]) => `${count(rows.length)} ${status}`).join(', ')}.`,
-        ),
-      ),
+    caveats.length > 0 && el('div', {class: 'alert'}, caveats),
     tiles([
       ['Rows', count(sweep.rows.length)],
       ['Finished well', count(sweep.good.length)],
       ['Workloads', count(sweep.workload.values.length)],
       ['Axes', count(sweep.axes.length)],
     ]),
+    builds.length === 1 && note(`Simulated by the build ${builds[0]} of Heddle.`),
   ];
 }
 
@@ -91,7 +132,8 @@ function choiceView(sweep) {
     ),
     note(
       'These choices hold for everything below. Where a menu says "all", charts show the mean over ' +
-        'its values: geometric, or arithmetic if a value is not above zero.',
+        'its values: geometric, or arithmetic if a value is not above zero. A mean leaves out ' +
+        'what would make it cover other points than its neighbours do.',
     ),
   ];
 }

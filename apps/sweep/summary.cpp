@@ -1,0 +1,209 @@
+#include "apps/sweep/summary.hpp"
+
+#include <fmt/format.h>
+
+#include <algorithm>
+#include <cmath>
+#include <utility>
+
+#include "apps/cli/command.hpp"
+#include "apps/sweep/analysis.hpp"
+#include "support/table.hpp"
+#include "support/terminal.hpp"
+#include "support/text.hpp"
+
+namespace heddle::sweep {
+namespace {
+
+constexpr size_t kMostMessages = 10;
+constexpr size_t kMostBestPoints = 12;
+constexpr size_t kMostRows = 32;
+constexpr size_t kMostWorkloadColumns = 8;
+
+std::string whole(double number) { return format_count(std::llround(number)); }
+
+std::string and_more(size_t total, size_t shown, const char* noun) {
+  if (total <= shown) return "";
+  return fmt::format("  ... and {}; 'heddle report' shows all\n",
+                     format_count(total - shown, fmt::format("more {}", noun)));
+}
+
+class Summary {
+ public:
+  explicit Summary(const ResultTable& table) : table_(table), analysis_(table) {
+    for (const Analysis::Axis& axis : analysis_.axes)
+      columns_.insert(columns_.end(), axis.columns.begin(), axis.columns.end());
+  }
+
+  void print_failures() const {
+    size_t failures = 0;
+    for (size_t row = 0; row < table_.size(); ++row) {
+      const std::string_view status = table_["status"][row];
+      const std::string_view cause = table_["cause"][row];
+      if (status == "ok" || (status == kPending && cause.empty())) continue;
+      if (++failures <= kMostMessages)
+        print_message(status, fmt::format("{}: {}", name_of(row), cause));
+    }
+    print_rest(failures, "failed", "cause");
+  }
+
+  void print_warnings() const {
+    std::map<std::string_view, size_t> counts;
+    const Column& warnings = table_["warnings"];
+    for (size_t row = 0; row < table_.size(); ++row) ++counts[warnings[row]];
+    counts.erase("");
+    size_t kinds = 0;
+    for (size_t row = 0; row < table_.size(); ++row) {
+      const auto count = counts.extract(warnings[row]);
+      if (count.empty() || ++kinds > kMostMessages) continue;
+      const size_t others = count.mapped() - 1;
+      print_message("warning",
+                    fmt::format("{}{}: {}", name_of(row),
+                                others == 0 ? "" : " and " + format_count(others, "more run"),
+                                warnings[row]));
+    }
+    print_rest(kinds, "warning", "warnings");
+    for (const Analysis::Axis& axis : analysis_.axes) {
+      if (!axis.is_idle) continue;
+      print_message("warning",
+                    fmt::format("the axis '{}' changed nothing: every value gave the same cycles",
+                                join(axis.columns, ", ")));
+    }
+  }
+
+  std::string answers() const {
+    if (analysis_.axes.empty() || analysis_.workloads.empty()) return "";
+    if (analysis_.ranked.size() < 2) return "\nToo few points have results to compare.\n" + gaps();
+    return ranking() + gaps() + effects() + pareto_front();
+  }
+
+ private:
+  static void print_rest(size_t total, const char* label, const char* column) {
+    if (total <= kMostMessages) return;
+    print_message(label, fmt::format("{} more are in the table's column '{}'",
+                                     format_count(total - kMostMessages), column));
+  }
+
+  std::string name_of(size_t row) const {
+    return fmt::format("{} at {}", table_["workload"][row], analysis_.describe(table_, row));
+  }
+
+  const Analysis::Point* baseline() const {
+    return analysis_.baseline ? &analysis_.ranked[*analysis_.baseline] : nullptr;
+  }
+
+  /// A speed-up, or the cycles if there is no baseline. The default is the mean over workloads.
+  std::string figure(double cycles, std::optional<size_t> workload = std::nullopt) const {
+    if (baseline() == nullptr) return whole(cycles);
+    return fmt::format("{:.3f}",
+                       (workload ? baseline()->cycles[*workload] : baseline()->mean) / cycles);
+  }
+
+  Table table_of_points(const Cells& more_columns) const {
+    Cells header = columns_;
+    header.insert(header.end(), more_columns.begin(), more_columns.end());
+    Table table(std::string(columns_.size(), 'l'));
+    table.add(header);
+    return table;
+  }
+
+  std::string ranking_title() const {
+    const std::optional<size_t> row = analysis_.baseline_row;
+    const std::string name = row ? " " + printable(analysis_.describe(table_, *row)) : "";
+    return baseline() != nullptr ? "speed-up over the baseline" + name
+                                 : fmt::format("cycles, since the baseline{} is not ranked", name);
+  }
+
+  std::string ranking() const {
+    const size_t itemised =
+        analysis_.workloads.size() <= kMostWorkloadColumns ? analysis_.workloads.size() : 0;
+    Cells columns;
+    for (size_t w = 0; w < itemised; ++w) columns.push_back(shorten(analysis_.workloads[w], 16));
+    columns.emplace_back("geomean");
+    Table table = table_of_points(columns);
+    for (size_t i = 0; i < std::min(analysis_.ranked.size(), kMostBestPoints); ++i) {
+      const Analysis::Point& point = analysis_.ranked[i];
+      Cells row = table_.cells(point.row, columns_);
+      for (size_t w = 0; w < itemised; ++w) row.push_back(figure(point.cycles[w], w));
+      row.push_back(figure(point.mean));
+      table.add(row);
+    }
+    return fmt::format("\nBest points, by {}\n{}{}", ranking_title(), table.text(),
+                       and_more(analysis_.ranked.size(), kMostBestPoints, "point"));
+  }
+
+  std::string gaps() const {
+    std::string text;
+    if (analysis_.unranked != 0) {
+      text += fmt::format("  Not ranked, for want of a result on some workload: {}\n",
+                          format_count(analysis_.unranked, "point"));
+    }
+    if (!analysis_.left_out.empty()) {
+      text += fmt::format("  Left out, for want of a result at the baseline: {}\n",
+                          printable(join(analysis_.left_out, ", ")));
+    }
+    return text;
+  }
+
+  std::string effects() const {
+    Table table("llr");
+    for (const Analysis::Axis& axis : analysis_.axes) {
+      std::string name = join(axis.columns, ", ");
+      // A long axis is shown at evenly spaced levels, its ends among them.
+      const size_t levels = axis.levels.size();
+      const size_t shown = std::min(levels, kMostRows);
+      for (size_t i = 0; i < shown; ++i) {
+        const size_t level = i * (levels - 1) / (shown - 1);
+        table.add({std::exchange(name, ""), join(axis.levels[level], ", "),
+                   axis.cycles[level] ? figure(*axis.cycles[level]) : "not compared"});
+      }
+      if (shown < levels) table.add({"", fmt::format("({} of {} values)", shown, whole(levels))});
+    }
+    return fmt::format("\nEffect of each axis: geomean {} of the points with each value{}\n{}",
+                       baseline() != nullptr ? "speed-up" : "cycles",
+                       analysis_.is_sample ? ", which differ in the other axes too" : "",
+                       table.text());
+  }
+
+  std::string pareto_front() const {
+    if (!analysis_.chosen_cost) return "";
+    const Analysis::Cost& cost = analysis_.costs[*analysis_.chosen_cost];
+    Cells columns = {cost.column.substr(cost.column.find('.') + 1), "cycles"};
+    if (baseline() != nullptr) columns.emplace_back("speed-up");
+    Table table = table_of_points(columns);
+    for (size_t i = 0; i < std::min(cost.front.size(), kMostRows); ++i) {
+      const Analysis::Point& point = analysis_.ranked[cost.front[i]];
+      Cells row = table_.cells(point.row, columns_);
+      row.insert(row.end(), {whole(cost.amounts[cost.front[i]]), whole(point.mean)});
+      if (baseline() != nullptr) row.push_back(figure(point.mean));
+      table.add(row);
+    }
+    return "\nPareto front: no other point is cheaper and as fast, or faster and as cheap\n" +
+           table.text() + and_more(cost.front.size(), kMostRows, "point");
+  }
+
+  const ResultTable& table_;
+  Analysis analysis_;
+  Cells columns_;  ///< Of all axes.
+};
+
+std::string tally(const Column& status, size_t rows) {
+  std::map<std::string_view, size_t> counts;
+  for (size_t row = 0; row < rows; ++row) ++counts[status[row]];
+  Cells parts;
+  for (const auto& [name, count] : counts)
+    parts.push_back(fmt::format("{} {}", format_count(count), name));
+  return join(parts, ", ");
+}
+
+}  // namespace
+
+void print_summary(const ResultTable& table, const std::string& path) {
+  const Summary summary(table);
+  summary.print_failures();
+  summary.print_warnings();
+  cli::print(fmt::format("{}\n{}; the table is {}\n", summary.answers(),
+                         printable(tally(table["status"], table.size())), printable(path)));
+}
+
+}  // namespace heddle::sweep

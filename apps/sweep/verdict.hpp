@@ -1,0 +1,20 @@
+// How a run ended, and whether another try could end otherwise.
+#pragma once
+
+#include <string>
+
+#include "apps/sweep/job.hpp"
+#include "apps/sweep/process.hpp"
+#include "apps/sweep/store.hpp"
+
+namespace heddle::sweep {
+
+/// From the exit status, and from the files FILES.totals and FILES.log that the run left.
+Outcome judge(const Job& job, ExitStatus status, const std::string& files);
+Outcome timed_out(double seconds);
+
+/// A wrong answer or a fault would only repeat, but a crash or an error may have been the host's
+/// doing, and a timeout is worth another limit. With unknown inputs anything may have changed.
+bool deserves_retry(const Outcome& outcome, double timeout_seconds);
+
+}  // namespace heddle::sweep

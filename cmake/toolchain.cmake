@@ -30,6 +30,10 @@ add_compile_options(-Wall -Wextra -Wshadow -Wnon-virtual-dtor -fno-semantic-inte
                     $<$<BOOL:${HEDDLE_WARNINGS_AS_ERRORS}>:-Werror>)
 # GCC 12 reports overlapping copies inside std::string that do not exist (GCC bug 105329).
 add_compile_options($<$<CXX_COMPILER_ID:GNU>:-Wno-restrict>)
+# clang 19 warns inside libstdc++ 12, whose own stable_sort calls a function that it deprecates.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-U__DEPRECATED>)
+# Hot paths join conditions with | on purpose, to spare a branch.
+add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
 
 add_library(heddle_options INTERFACE)
 target_include_directories(heddle_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)

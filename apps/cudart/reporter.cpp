@@ -48,8 +48,8 @@ void Reporter::reject(const InputError& error) {
   if (!session_.record().refusal) session_.record().refusal = error;
 }
 
-void Reporter::expect_to_be_asked(Error error, const LocatedFinding& complaint) {
-  unheard_.try_emplace(error, complaint);
+void Reporter::expect_to_be_asked(Error error, const LocatedFinding& cause) {
+  unheard_.try_emplace(error, cause);
 }
 
 void Reporter::note_ending(Ending ending) {
@@ -66,10 +66,15 @@ void Reporter::note_ending(Ending ending) {
     note({{Severity::warning, "unfinished_launch", 0,
            "the program ended while another of its threads was in a launch", true}});
   }
-  for (const auto& [error, complaint] : unheard_) {
-    note(complaint);
-    if (error == Error::not_supported && !record.refusal)
-      record.refusal = InputError(complaint.finding.message);
+  for (const auto& [error, cause] : unheard_) {
+    const bool is_unsupported = error == Error::not_supported;
+    note({{Severity::error, "ignored_error", cause.finding.line,
+           fmt::format("the program never took the error of {} from cudaGetLastError",
+                       is_unsupported ? "an unsupported call" : "a failed launch"),
+           true},
+          cause.file,
+          cause.kernel});
+    if (is_unsupported && !record.refusal) record.refusal = InputError(cause.finding.message);
   }
 }
 

@@ -28,9 +28,9 @@ class Reporter {
   /// Part of the program cannot be simulated, so the run ends as one with bad input.
   void reject(const InputError& error);
 
-  /// The run fails with `complaint` unless the program shows that it knows of `error`: one that
-  /// provokes an error on purpose passes, and one that goes on blindly does not.
-  void expect_to_be_asked(Error error, const LocatedFinding& complaint);
+  /// The run fails unless the program shows that it knows of the `error` that `cause` gave it: one
+  /// that provokes an error on purpose passes, and one that goes on blindly does not.
+  void expect_to_be_asked(Error error, const LocatedFinding& cause);
   void was_asked(Error error) { unheard_.erase(error); }
 
   /// Writes the summary and the record, once.

@@ -135,16 +135,13 @@ Error call(Reach reach, const std::function<void(Runtime&)>& body) {
   }
 }
 
-void refuse(Runtime& runtime, const std::string& what) {
-  const auto finding = [&](Finding::Severity severity, const char* kind, const char* rest) {
-    return LocatedFinding{{severity, kind, 0, what + rest, true}};
-  };
-  runtime.reporter().note(finding(Finding::Severity::warning, "unsupported_call",
-                                  " is not supported; it returns cudaErrorNotSupported"));
-  runtime.reporter().expect_to_be_asked(
-      Error::not_supported,
-      finding(Finding::Severity::error, "ignored_error",
-              " is not supported, and the program never took its error from cudaGetLastError"));
+void refuse(Runtime& runtime, const std::string& what, Importance importance) {
+  const std::string message = what + " is not supported; it returns cudaErrorNotSupported";
+  const bool matters = importance == Importance::work;
+  const LocatedFinding located{
+      {Finding::Severity::warning, "unsupported_call", 0, message, matters}};
+  runtime.reporter().note(located);
+  if (matters) runtime.reporter().expect_to_be_asked(Error::not_supported, located);
   throw Failure{Error::not_supported};
 }
 

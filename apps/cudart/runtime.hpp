@@ -107,7 +107,13 @@ inline Error call(const std::function<void(Runtime&)>& body) { return call(Reach
 /// The calling thread's last error.
 Error& last_error();
 
-/// Fails a call that would have worked on a GPU, and with it the run.
-[[noreturn]] void refuse(Runtime& runtime, const std::string& what);
+enum class Importance : uint8_t {
+  work,  ///< Without the call the program does other work, so the run is spoilt.
+  hint,  ///< It only asks or advises.
+};
+
+/// Fails a call that would have worked on a GPU.
+[[noreturn]] void refuse(Runtime& runtime, const std::string& what,
+                         Importance importance = Importance::work);
 
 }  // namespace heddle::cudart

@@ -174,7 +174,8 @@ class Table {
 }  // namespace
 
 const SpecialRegister* SpecialRegister::find(std::string_view register_name) {
-  static const Table kTable;
+  // Never destroyed: a CUDA program can still launch while its process is exiting.
+  static const Table& kTable = *new Table;
   return kTable.find(register_name);
 }
 

@@ -107,6 +107,15 @@ std::vector<Slot> bind_slots(Binder& binder, const ptx::Operand* list,
   return slots;
 }
 
+std::string describe_missing(std::string_view function) {
+  for (const char* start :
+       {"__cudaCDP", "__cuda_syscall_cnp", "cudaLaunchDevice", "cudaGetParameterBuffer"}) {
+    if (function.starts_with(start))
+      return "launches from a kernel (dynamic parallelism), and the rest of CUDA's device runtime";
+  }
+  return fmt::format("a call of '{}', which no file of the module defines", function);
+}
+
 const ptx::Prototype& bind_direct(Binder& binder, const Symbol& callee, Call& call) {
   const ptx::Function& function = *callee.function;
   if (function.is_kernel) binder.fail(fmt::format("'{}' is a kernel", function.name));
@@ -115,10 +124,7 @@ const ptx::Prototype& bind_direct(Binder& binder, const Symbol& callee, Call& ca
     return function.prototype;
   }
   call.site.builtin = isa::Builtin::find(function.name);
-  if (call.site.builtin == nullptr) {
-    binder.unsupported(
-        fmt::format("a call of '{}', which no file of the module defines", function.name));
-  }
+  if (call.site.builtin == nullptr) binder.unsupported(describe_missing(function.name));
   if (call.site.builtin->argument_count != function.prototype.parameters.size()) {
     binder.fail(fmt::format("'{}' must be declared with {} parameters", function.name,
                             call.site.builtin->argument_count));

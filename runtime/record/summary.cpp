@@ -7,6 +7,7 @@
 #include "runtime/kernel_name.hpp"
 #include "runtime/record/line_profile.hpp"
 #include "runtime/record/record.hpp"
+#include "runtime/record/source_text.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -45,12 +46,26 @@ std::string outcome(const Record& record, Status status) {
   return findings == 0 ? text : text + ", " + format_count(findings, "finding");
 }
 
+/// The first findings that invalidate the run, in short: their messages came as they happened.
+std::string spoilers(const Record& record) {
+  constexpr size_t kMost = 3;
+  std::vector<std::string> parts;
+  for (const auto& [finding, file, kernel] : all_findings(record)) {
+    const std::string part =
+        file.empty() ? finding.kind
+                     : fmt::format("{} at {}:{}", finding.kind, base_name(file), finding.line);
+    if (finding.invalidates && parts.size() < kMost && std::ranges::count(parts, part) == 0)
+      parts.push_back(part);
+  }
+  return parts.empty() ? "." : ": " + join(parts, ", ");
+}
+
 std::string opening(const Record& record, const Statistics& total) {
   const Verdict verdict = judge(record);
   std::string text = fmt::format("{} on {}: {}\n", record.target, record.config_name,
                                  outcome(record, verdict.status));
   if (verdict.status != Status::ok)
-    text += fmt::format("  Do not use these figures: {}\n", verdict.cause);
+    text += fmt::format("  Do not use these figures{}\n", spoilers(record));
   const uint64_t untimed = total["untimed.launches"];
   if (untimed != 0 && untimed != record.launches.size()) {
     text += fmt::format("  {} of {} not timed: cycles, IPC and stalls are those of the rest.\n",

@@ -10,6 +10,7 @@
 #include <vector>
 
 __global__ void nothing() {}
+__global__ void increment(int* data) { ++data[threadIdx.x]; }
 
 void launch(long times) {
   for (long i = 0; i < times; ++i) nothing<<<1, 32>>>();
@@ -18,7 +19,9 @@ void launch(long times) {
 void say_ready() { std::fclose(std::fopen("ready", "w")); }
 
 [[noreturn]] void launch_for_ever() {
-  for (;;) launch(1);
+  int* data = nullptr;
+  cudaMalloc(&data, 32 * sizeof *data);
+  for (;;) increment<<<1, 32>>>(data);
 }
 
 [[noreturn]] void allocate_for_ever() {
@@ -35,14 +38,30 @@ void fork_workers() {
   }
 }
 
+/// Lets a thread that outlives main meet whatever the exit handlers have destroyed.
+[[gnu::destructor]] void linger() { usleep(5000); }
+
+/// It is destroyed after all that the simulator has made on first use.
+struct LastLaunch {
+  int* data = nullptr;
+
+  ~LastLaunch() {
+    if (data != nullptr) increment<<<1, 32>>>(data);
+  }
+} last;
+
 int main(int count, char** arguments) {
   const std::string how = count > 2 ? arguments[2] : "";
   launch(std::atol(arguments[1]));
   if (how == "fork") fork_workers();
+  if (how == "late") {
+    cudaMalloc(&last.data, 32 * sizeof *last.data);
+    increment<<<1, 32>>>(last.data);
+  }
   if (how == "killed") std::raise(SIGKILL);
   if (how == "detach") {
     std::thread(launch_for_ever).detach();
-    usleep(2000);
+    usleep(50000);
   }
   if (how == "launching" || how == "allocating") say_ready();
   if (how == "launching") launch_for_ever();

@@ -108,9 +108,11 @@ TEST_F(Outputs, NoOutputReplacesAConfigOrAnArgumentsFile) {
   folder_.write("mine.yaml", "extends: base.yaml");
   folder_.write("in.bin", "\x01");
   for (const char* command :
-       {"heddle run $run '{type: u8, count: 1}' --arg 1 --config mine.yaml --json base.yaml",
-        "heddle run $run '{type: u8, count: 1, save: mine.yaml}' --arg 1 --config mine.yaml",
-        "heddle run $run '{type: u8, count: 1, save: base.yaml}' --arg 1 --config mine.yaml",
+       {"heddle run count.ptx --config mine.yaml --arg 'u8[1]' --arg 1 --json base.yaml",
+        "heddle run count.ptx --config mine.yaml --arg '{type: u8, count: 1, save: mine.yaml}' "
+        "--arg 1",
+        "heddle run count.ptx --config mine.yaml --arg '{type: u8, count: 1, save: base.yaml}' "
+        "--arg 1",
         "heddle run $run '{type: u8, init: {file: in.bin}}' --arg 1 --csv in.bin",
         "heddle exec --config mine.yaml --totals base.yaml -- true"}) {
     const ShellResult result = shell(command);

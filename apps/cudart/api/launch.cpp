@@ -71,19 +71,12 @@ std::optional<Refusal> check(Runtime& runtime, const Function& function, const L
   const auto is_empty = [](Dim3 size) { return size.x == 0 || size.y == 0 || size.z == 0; };
   const bool loses_work = !is_empty(launch.grid) && !is_empty(launch.block);
   const Program& program = *function.program;
-  LocatedFinding located{{Finding::Severity::warning, "failed_launch", program.signature.line,
-                          refusal.message, loses_work},
-                         program.file,
-                         program.signature.name};
+  const LocatedFinding located{{Finding::Severity::warning, "failed_launch", program.signature.line,
+                                refusal.message, loses_work},
+                               program.file,
+                               program.signature.name};
   runtime.reporter().note(located);
-  if (loses_work && silently) {
-    located.finding = {
-        Finding::Severity::error, "ignored_error", program.signature.line,
-        fmt::format("{} did not run, and the program never took its error from cudaGetLastError",
-                    short_name(function.kernel.name)),
-        true};
-    runtime.reporter().expect_to_be_asked(refusal.error, located);
-  }
+  if (loses_work && silently) runtime.reporter().expect_to_be_asked(refusal.error, located);
   throw Failure{refusal.error};
 }
 

@@ -43,13 +43,10 @@ constexpr auto kHarmless = std::to_array<std::string_view>({"cudaArrayGet",
                                                             "cudaGraphExecDestroy"});
 
 Error unsupported(std::string_view name) {
+  const bool is_harmless =
+      std::ranges::any_of(kHarmless, [&](auto start) { return name.starts_with(start); });
   return call(Reach::host, [&](Runtime& runtime) {
-    if (std::ranges::none_of(kHarmless, [&](auto start) { return name.starts_with(start); }))
-      refuse(runtime, std::string(name));
-    runtime.reporter().warn(
-        "unsupported_call",
-        std::string(name) + " is not supported; it returns cudaErrorNotSupported");
-    throw Failure{Error::not_supported};
+    refuse(runtime, std::string(name), is_harmless ? Importance::hint : Importance::work);
   });
 }
 

@@ -33,11 +33,13 @@ class Processes : public CudaTest {
   /// Runs the commands again and again, and gives the different things that they printed. Set
   /// HEDDLE_RACE_RUNS for more than the few runs that suit a quick test.
   std::string outcomes(const std::string& commands) {
-    return shell(fmt::format(R"(set -m
+    return shell(fmt::format(R"sh(set -m
         status() {{ sed -n 's/^  "status": "\(.*\)",/\1/p' out.json; }}
-        run='heddle exec -q --config minimal --json out.json --'
+        run='heddle exec -q --json out.json --'
         for i in $(seq ${{HEDDLE_RACE_RUNS:-8}}); do rm -f out.json ready; {} ; done >said
-        sort -u said)", commands)).out;
+        sort -u said)sh",
+                             commands))
+        .out;
   }
 };
 
@@ -109,6 +111,11 @@ TEST_F(Processes, ASignalToHeddleAloneReachesAProgramBehindAScript) {
   EXPECT_EQ(outcomes("$run sh -c './app 1 launching; true' & await 'test -e ready'; kill -HUP $!; "
                      "wait $!; echo $? $(status)"),
             "129 interrupted\n");
+}
+
+TEST_F(Processes, ALaunchFromAStaticDestructorCounts) {
+  EXPECT_EQ(script("./app 0 late").status, 0);
+  EXPECT_EQ(record()["kernels"].size(), 2);
 }
 
 TEST_F(Processes, AProgramMayReturnWhileAnotherThreadLaunches) {

@@ -74,8 +74,10 @@ TEST_F(Surroundings, TheSimulatorTakesTheCppLibraryThatTheProgramWouldHave) {
         dladdr(dlsym(dlopen("libstdc++.so.6", RTLD_NOW), "__cxa_throw"), &own);
         printf("%d %s\n", count, own.dli_fname);
       })");
-  ASSERT_EQ(shell(R"(mkdir own && cp "$(g++ -print-file-name=libstdc++.so.6)" own &&
-      gcc -D_GNU_SOURCE host.c -o host -Wl,--disable-new-dtags,-rpath,own)").status, 0);
+  ASSERT_EQ(shell(R"sh(mkdir own && cp "$(g++ -print-file-name=libstdc++.so.6)" own &&
+      gcc -D_GNU_SOURCE host.c -o host -Wl,--disable-new-dtags,-rpath,own)sh")
+                .status,
+            0);
   EXPECT_EQ(exec("", "./host").out, "1 own/libstdc++.so.6\n");
 }
 
@@ -101,6 +103,14 @@ TEST_F(Surroundings, WhoeverCallsTheDriverIsNamedAndTheKernelsStillRun) {
   EXPECT_EQ(direct.out, "801\n");
   EXPECT_THAT(direct.err,
               AllOf(HasSubstr("app calls the driver API"), Not(HasSubstr("statically"))));
+}
+
+TEST_F(Surroundings, ALaunchFromAKernelIsRefusedByThatName) {
+  folder.write("nested.cu", R"(__global__ void child() {}
+      __global__ void parent() { child<<<1, 1>>>(); }
+      int main() { parent<<<1, 1>>>(); })");
+  EXPECT_EQ(exec("--nvcc-flag=-rdc=true", "nested.cu").status, 2);
+  EXPECT_THAT(record()["cause"], HasSubstr("launches from a kernel (dynamic parallelism)"));
 }
 
 TEST_F(Surroundings, NoOutputReplacesWhatTheProgramIsGiven) {

@@ -127,7 +127,8 @@ TEST_F(Page, AFigureHasOneValueUnderOneName) {
   const std::string summary =
       heddle("run scan --set gpu.sm_count=8 --json run.json --html scan.html");
   open("scan.html");
-  // The kernels of scan share its slots, and the page first shows the one with the hottest line.
+  // Two kernels share the slots, and this one has the hottest line.
+  js("choose('Kernel', 'add_offsets')");
   const std::string hottest = summary.substr(summary.find("belong to a line\n") + 17, 10);
   EXPECT_THAT(js("texts('#source td')"),
               Contains(std::string(trim(hottest.substr(0, hottest.find('%') + 1)))));

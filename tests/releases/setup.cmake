@@ -1,0 +1,7 @@
+block()
+  set(Heddle_DIR ${HEDDLE_BUILD_PACKAGE})
+  set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${CMAKE_RUNTIME_OUTPUT_DIRECTORY})
+  add_subdirectory(${folder}/1/extension)
+endblock()
+target_link_libraries(${target} PRIVATE nlohmann_json::nlohmann_json)
+add_dependencies(${target} heddle_cli heddle_schemas mine driver)

@@ -17,36 +17,49 @@ std::string list_some(std::vector<std::string> names) {
   return list_alternatives(names);
 }
 
-bool answers_to(const Signature& kernel, const std::string& name) {
-  const std::string brief = short_name(kernel.name);
-  return name.empty() || name == brief || name == brief.substr(0, brief.find('<')) ||
-         name == demangle(kernel.name);
-}
-
 }  // namespace
 
-const Signature& find_kernel(const std::vector<Signature>& kernels, const std::string& name) {
-  if (kernels.empty()) throw InputError("the PTX has no kernel (.entry)");
-  const Signature* match = nullptr;
-  std::vector<std::string> matches;
+KernelIndex::KernelIndex(const std::vector<Signature>& kernels) : kernels_(kernels) {
+  for (const Signature& kernel : kernels) {
+    by_name_[""].kernels.push_back(&kernel);
+    const std::vector<std::string> names = names_of(kernel.name);
+    for (size_t rank = 0; rank < names.size(); ++rank) {
+      Matches& matches = by_name_[names[rank]];
+      if (matches.kernels.empty() || rank < matches.rank) matches = {rank, {}};
+      if (rank == matches.rank) matches.kernels.push_back(&kernel);
+    }
+  }
+}
+
+const Signature& KernelIndex::find(const std::string& name) const {
+  if (kernels_.empty()) throw InputError("the PTX has no kernel (.entry)");
+  const auto found = by_name_.find(name);
+  if (found == by_name_.end()) refuse_unknown(name);
+  const std::vector<const Signature*>& matches = found->second.kernels;
+  if (matches.size() == 1) return *matches.front();
+  std::vector<std::string> symbols;
+  symbols.reserve(matches.size());
+  for (const Signature* kernel : matches) symbols.push_back(kernel->name);
+  if (name.empty()) throw InputError("there are several kernels; name " + list_some(symbols));
+  throw InputError(fmt::format("'{}' is ambiguous; name {}", name, list_some(symbols)));
+}
+
+void KernelIndex::refuse_unknown(const std::string& name) const {
   std::vector<std::string> all;
-  for (const Signature& kernel : kernels) {
-    if (kernel.name == name) return kernel;
-  }
-  for (const Signature& kernel : kernels) {
+  all.reserve(kernels_.size());
+  for (const Signature& kernel : kernels_) {
     all.push_back(name.starts_with("_Z") ? kernel.name : short_name(kernel.name));
-    if (!answers_to(kernel, name)) continue;
-    match = &kernel;
-    matches.push_back(kernel.name);
-  }
-  if (matches.size() == 1) return *match;
-  if (name.empty()) throw InputError("there are several kernels; name " + list_some(matches));
-  if (!matches.empty()) {
-    throw InputError(fmt::format("'{}' is ambiguous; name {}", name, list_some(matches)));
   }
   const std::string hint = did_you_mean(name, all);
   throw InputError(fmt::format("there is no kernel '{}'{}", name,
                                hint.empty() ? "; name " + list_some(all) : hint));
+}
+
+const Signature& find_kernel(const std::vector<Signature>& kernels, const std::string& name) {
+  for (const Signature& kernel : kernels) {
+    if (kernel.name == name) return kernel;
+  }
+  return KernelIndex(kernels).find(name);
 }
 
 }  // namespace heddle

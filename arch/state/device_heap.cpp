@@ -19,36 +19,57 @@ Address DeviceHeap::allocate(uint64_t bytes, uint64_t alignment) {
   if (bytes > capacity_ || alignment > capacity_) return 0;
   if (base_ == 0) {
     base_ = memory_.allocate(capacity_, "device heap");
-    holes_[base_] = capacity_;
+    add_hole(base_, base_ + capacity_);
   }
   bytes = round_up(std::max<uint64_t>(bytes, 1), kGranule);
-  for (const auto& hole : holes_) {
-    const auto [start, length] = hole;
-    const Address block = round_up(start, std::max(alignment, kGranule));
-    const Address end = start + length;
-    if (block + bytes > end) continue;
-    holes_.erase(start);
-    if (block > start) holes_[start] = block - start;
-    if (block + bytes < end) holes_[block + bytes] = end - block - bytes;
-    used_[block] = bytes;
-    return block;
-  }
-  return 0;
+  alignment = std::max(alignment, kGranule);
+  const Address start = first_fit(bytes, alignment);
+  if (start == 0) return 0;
+  const Address block = round_up(start, alignment);
+  const Address end = take_hole(start);
+  add_hole(start, block);
+  add_hole(block + bytes, end);
+  used_[block] = bytes;
+  return block;
 }
 
 bool DeviceHeap::free(Address block) {
-  auto freed = used_.extract(block);
+  const auto freed = used_.extract(block);
   if (!freed) return false;
-  const auto hole = holes_.insert(std::move(freed)).position;
-  const auto merge_with_next = [&](auto first) {
-    const auto next = std::next(first);
-    if (next == holes_.end() || first->first + first->second != next->first) return;
-    first->second += next->second;
-    holes_.erase(next);
-  };
-  merge_with_next(hole);
-  if (hole != holes_.begin()) merge_with_next(std::prev(hole));
+  Address start = block;
+  Address end = block + freed.mapped();
+  if (holes_.contains(end)) end = take_hole(end);
+  if (auto before = holes_.lower_bound(block); before != holes_.begin()) {
+    --before;
+    if (before->first + before->second == block) take_hole(start = before->first);
+  }
+  add_hole(start, end);
   return true;
+}
+
+Address DeviceHeap::first_fit(uint64_t bytes, uint64_t alignment) const {
+  Address lowest = 0;
+  for (auto size = holes_by_size_.lower_bound(bytes); size != holes_by_size_.end(); ++size) {
+    for (const Address start : size->second) {
+      if (lowest != 0 && start > lowest) break;
+      if (round_up(start, alignment) + bytes <= start + size->first) lowest = start;
+    }
+  }
+  return lowest;
+}
+
+void DeviceHeap::add_hole(Address start, Address end) {
+  if (start == end) return;
+  holes_[start] = end - start;
+  holes_by_size_[end - start].insert(start);
+}
+
+Address DeviceHeap::take_hole(Address start) {
+  const uint64_t bytes = holes_.extract(start).mapped();
+  const auto size = holes_by_size_.find(bytes);
+  size->second.erase(start);
+  if (size->second.empty()) holes_by_size_.erase(size);
+  return start + bytes;
 }
 
 void DeviceHeap::reset() {
@@ -56,6 +77,7 @@ void DeviceHeap::reset() {
   base_ = 0;
   used_.clear();
   holes_.clear();
+  holes_by_size_.clear();
 }
 
 }  // namespace heddle

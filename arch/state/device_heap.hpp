@@ -3,6 +3,7 @@
 #pragma once
 
 #include <map>
+#include <set>
 
 #include "arch/state/types.hpp"
 
@@ -27,11 +28,19 @@ class DeviceHeap {
   void reset();
 
  private:
+  /// The start of the lowest hole that has room, or 0.
+  Address first_fit(uint64_t bytes, uint64_t alignment) const;
+  void add_hole(Address start, Address end);
+  /// Returns the hole's end.
+  Address take_hole(Address start);
+
   GlobalMemory& memory_;
   uint64_t capacity_ = 8 << 20;  // CUDA's default.
   Address base_ = 0;
   std::map<Address, uint64_t> used_;  ///< Bytes by start.
   std::map<Address, uint64_t> holes_;
+  /// The same holes by their bytes, so that a search passes over all small ones at once.
+  std::map<uint64_t, std::set<Address>> holes_by_size_;
 };
 
 }  // namespace heddle

@@ -56,11 +56,16 @@ GlobalMemory::~GlobalMemory() {
   for (const Allocation& allocation : allocations_) release(allocation);
 }
 
+const Allocation* GlobalMemory::above(Address address) const {
+  const auto found = allocations_.lower_bound(address);
+  return found == allocations_.begin() ? nullptr : &*std::prev(found);
+}
+
 Address GlobalMemory::find_room(Address from, uint64_t bytes, uint64_t alignment) const {
   Address base = round_up(from, alignment);
-  auto other = first_after(base);
-  if (other != allocations_.begin()) --other;
-  for (; other != allocations_.end() && other->base < base + bytes + gap_; ++other) {
+  auto other = std::make_reverse_iterator(allocations_.lower_bound(base));
+  if (other != allocations_.rbegin()) --other;
+  for (; other != allocations_.rend() && other->base < base + bytes + gap_; ++other) {
     base = std::max(base, round_up(other->base + other->bytes + gap_, alignment));
   }
   return base + bytes <= map_.global_end ? base : 0;
@@ -76,13 +81,13 @@ Address GlobalMemory::allocate(uint64_t bytes, std::string name, Kind kind) {
   std::byte* pages = base != 0 ? map_pages(host_sees_it ? base : 0, bytes) : nullptr;
   if (pages == nullptr) run_out(bytes, name);
   next_ = base + bytes + gap_;
-  allocations_.insert(first_after(base), {base, bytes, pages, std::move(name), kind});
+  allocations_.insert({base, bytes, pages, std::move(name), kind});
   return base;
 }
 
 bool GlobalMemory::overlaps(Address base, uint64_t bytes) const {
-  const auto after = first_after(base);
-  return find(base) != nullptr || (after != allocations_.end() && after->base - base < bytes);
+  const Allocation* after = above(base);
+  return find(base) != nullptr || (after != nullptr && after->base - base < bytes);
 }
 
 Address GlobalMemory::allocate_at(Address base, uint64_t bytes, std::string name) {
@@ -95,54 +100,53 @@ Address GlobalMemory::allocate_at(Address base, uint64_t bytes, std::string name
   }
   std::byte* pages = map_pages(0, bytes);
   if (pages == nullptr) run_out(bytes, name);
-  allocations_.insert(first_after(base), {base, bytes, pages, std::move(name)});
+  free(base);  // An empty allocation may start here.
+  allocations_.insert({base, bytes, pages, std::move(name)});
   return base;
 }
 
 bool GlobalMemory::borrow(std::span<std::byte> host, std::string name) {
   const auto base = std::bit_cast<Address>(host.data());
   if (overlaps(base, host.size())) return false;
-  allocations_.insert(first_after(base),
-                      {base, host.size(), host.data(), std::move(name), Kind::borrowed});
-  return true;
+  return allocations_.insert({base, host.size(), host.data(), std::move(name), Kind::borrowed})
+      .second;
 }
 
 void GlobalMemory::share_with_host(Address address) {
   const Allocation* found = find(address);
   if (found == nullptr || found->kind != Kind::device) return;
-  Allocation& allocation = allocations_[found - allocations_.data()];
+  Allocation allocation = *found;
   const uint64_t lead = allocation.base % page_bytes();
   std::byte* pages = map_pages(allocation.base - lead, lead + allocation.bytes);
   if (pages == nullptr) run_out(allocation.bytes, allocation.name);
   std::memcpy(pages + lead, allocation.data, allocation.bytes);
-  release(allocation);
+  free(allocation.base);
   allocation.data = pages + lead;
   allocation.kind = Kind::managed;
+  allocations_.insert(std::move(allocation));
 }
 
 bool GlobalMemory::free(Address base) {
-  const auto after = first_after(base);
-  if (after == allocations_.begin() || after[-1].base != base) return false;
-  release(after[-1]);
-  allocations_.erase(after - 1);
+  const auto found = allocations_.find(base);
+  if (found == allocations_.end()) return false;
+  release(*found);
+  allocations_.erase(found);
   return true;
 }
 
 const Allocation* GlobalMemory::nearest(Address address) const {
-  if (allocations_.empty()) return nullptr;
-  const auto after = first_after(address);
-  if (after == allocations_.begin()) return &*after;
-  if (after == allocations_.end()) return &after[-1];
-  return after[-1].distance(address) <= after->distance(address) ? &after[-1] : &*after;
+  const Allocation* before = at_or_below(address);
+  const Allocation* after = above(address);
+  if (before == nullptr || after == nullptr) return before != nullptr ? before : after;
+  return before->distance(address) <= after->distance(address) ? before : after;
 }
 
 std::byte* GlobalMemory::data(Address address, uint64_t bytes) const {
-  const auto after = first_after(address);
-  if (after == allocations_.begin()) return nullptr;
-  const Allocation& allocation = after[-1];
-  const uint64_t offset = address - allocation.base;
-  const bool inside = offset <= allocation.bytes && bytes <= allocation.bytes - offset;
-  return inside ? allocation.data + offset : nullptr;
+  const Allocation* allocation = at_or_below(address);
+  if (allocation == nullptr) return nullptr;
+  const uint64_t offset = address - allocation->base;
+  const bool inside = offset <= allocation->bytes && bytes <= allocation->bytes - offset;
+  return inside ? allocation->data + offset : nullptr;
 }
 
 std::string GlobalMemory::describe(Address address) const {

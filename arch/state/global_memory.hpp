@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <cstddef>
 #include <cstdint>
+#include <ranges>
+#include <set>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "arch/state/address_map.hpp"
 #include "arch/state/device_heap.hpp"
@@ -69,14 +70,15 @@ class GlobalMemory {
   /// False if no allocation starts at `base`.
   bool free(Address base);
 
-  /// In order of address. This view and those below last until an allocation is made or freed.
-  std::span<const Allocation> allocations() const { return allocations_; }
+  /// In order of address.
+  auto allocations() const {
+    return std::ranges::subrange(allocations_.rbegin(), allocations_.rend());
+  }
   /// The allocation that holds `address`, or null.
   const Allocation* find(Address address) const {
-    const auto after = first_after(address);
-    if (after == allocations_.begin()) return nullptr;
-    const Allocation& candidate = after[-1];
-    return address - candidate.base < candidate.bytes ? &candidate : nullptr;
+    const Allocation* candidate = at_or_below(address);
+    return candidate != nullptr && address - candidate->base < candidate->bytes ? candidate
+                                                                                : nullptr;
   }
   /// Null only if there is no allocation at all.
   const Allocation* nearest(Address address) const;
@@ -91,17 +93,27 @@ class GlobalMemory {
   void set_near_miss(NearMiss treatment) { near_miss_ = treatment; }
 
  private:
-  std::vector<Allocation>::const_iterator first_after(Address address) const {
-    return std::upper_bound(allocations_.begin(), allocations_.end(), address,
-                            [](Address a, const Allocation& other) { return a < other.base; });
+  /// In this order one descent of the tree finds the allocation that could hold an address.
+  struct HighestFirst {
+    using is_transparent = void;
+    bool operator()(const Allocation& a, const Allocation& b) const { return a.base > b.base; }
+    bool operator()(const Allocation& a, Address b) const { return a.base > b; }
+    bool operator()(Address a, const Allocation& b) const { return a > b.base; }
+  };
+
+  // The nearest allocations by their base, or null.
+  const Allocation* at_or_below(Address address) const {
+    const auto found = allocations_.lower_bound(address);
+    return found == allocations_.end() ? nullptr : &*found;
   }
+  const Allocation* above(Address address) const;
   bool overlaps(Address base, uint64_t bytes) const;
   /// The first place at or after `from` with a gap on both sides, or 0.
   Address find_room(Address from, uint64_t bytes, uint64_t alignment) const;
 
   const AddressMap map_;
   const uint64_t gap_;
-  std::vector<Allocation> allocations_;
+  std::set<Allocation, HighestFirst> allocations_;
   Address next_;
   DeviceHeap heap_{*this};
   NearMiss near_miss_ = NearMiss::fault;

@@ -12,6 +12,7 @@
 #include "runtime/workload/element.hpp"
 #include "runtime/workload/generator.hpp"
 #include "runtime/workload/npy.hpp"
+#include "runtime/workload/number_text.hpp"
 #include "support/file.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
@@ -193,6 +194,14 @@ class BufferReader {
       }
       buffer_.shape = std::move(array.shape);
       return std::move(array.data);
+    }
+    // A buffer of bytes may be meant to hold text, and so may a captured one, which has an address.
+    const bool holds_numbers = element_bytes(buffer_.type) > 1 && node_.find("address") == nullptr;
+    if (holds_numbers && is_number_text(bytes)) {
+      file.fail(
+          fmt::format("'{}' is a text of numbers, not raw bytes; save them as .npy, or list "
+                      "them under 'values'",
+                      path));
     }
     if (bytes.size() % element_bytes(buffer_.type) != 0) {
       file.fail(fmt::format("'{}' has {} bytes, which is not a whole number of {} values", path,

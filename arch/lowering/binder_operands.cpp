@@ -1,6 +1,7 @@
 // A statement's operands: registers, literals and special registers.
 #include <fmt/format.h>
 
+#include "arch/isa/memory/load_store.hpp"
 #include "arch/isa/special_register.hpp"
 #include "arch/lowering/binder.hpp"
 #include "arch/lowering/primitives.hpp"
@@ -98,7 +99,9 @@ bool Binder::paired_predicate(unsigned operand) {
 /// The `count` scalars of a vector, a vector register or a vector special register.
 std::vector<ptx::Operand> Binder::spread(const ptx::Operand& operand, unsigned count) {
   std::vector<ptx::Operand> scalars = operand.elements;
-  if (operand.kind != Kind::vector) {
+  if (operand.kind == Kind::sink) {
+    scalars.assign(count, operand);
+  } else if (operand.kind != Kind::vector) {
     const std::optional<Entity> entity = find(operand);
     const bool special = !entity && find_special(operand.name, "x") != nullptr;
     if (!entity && !special && operand.kind == Kind::name) fail_undeclared(operand);
@@ -163,8 +166,10 @@ void Binder::read_scalar(const ptx::Operand& operand, Type type, Fit fit) {
     if (!value) fail_at(operand, fmt::format("a .{} operand cannot be a real number", name(type)));
     return read_literal(*value, type);
   }
-  // A store may leave elements of a vector out.
-  if (operand.kind == Kind::sink && statement_.opcode == "st") unsupported("a store of '_'");
+  if (operand.kind == Kind::sink && statement_.opcode == "st") {
+    isa::omit_from_store(*this, static_cast<unsigned>(node_.sources.size()), type);
+    return read_literal(0, type);
+  }
   if (operand.kind != Kind::name) fail_at(operand, "expected a register or a number");
   const std::optional<Entity> entity = find(operand);
   if (entity && entity->kind != Entity::Kind::reg) return read_address(operand, *entity, type);

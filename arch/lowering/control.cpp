@@ -62,6 +62,22 @@ void decode_ret(isa::Decoder& decoder) {
   make_return(binder.node(), binder.routine(), binder.scope());
 }
 
+/// How an argument or a result lies in the caller's registers. A vector and a scalar of one size
+/// may stand for each other, and a result that is dropped is just so many words.
+ptx::Variable shape_of(const ptx::Operand& actual, const std::optional<Entity>& entity,
+                       const ptx::Variable& formal) {
+  if (formal.is_array) {
+    ptx::Variable words;
+    words.type = formal.bytes() % sizeof(Word) == 0 ? Type::b32 : Type::b8;
+    words.vector = static_cast<unsigned>(formal.bytes() / words.scalar_bytes());
+    return words;
+  }
+  const bool is_whole = entity && entity->kind == Entity::Kind::reg && actual.selector.empty();
+  const bool is_recut = is_whole && entity->variable->vector != formal.vector &&
+                        entity->variable->bytes() == formal.bytes();
+  return is_recut ? *entity->variable : formal;
+}
+
 /// One argument or result of a call, checked against the callee's declaration of it.
 Slot bind_slot(Binder& binder, const ptx::Operand& actual, const ptx::Variable& formal,
                bool is_result) {
@@ -78,16 +94,17 @@ Slot bind_slot(Binder& binder, const ptx::Operand& actual, const ptx::Variable& 
     slot.offset = static_cast<unsigned>(entity->address);
     return slot;
   }
-  if (formal.is_array) binder.fail_at(actual, "an array must be passed in a .param variable");
-  if (formal.vector > 1 && bits(formal.type) < 32) binder.unsupported("a narrow vector argument");
-  if (actual.negated) binder.fail_at(actual, "this operand cannot be negated");
-  if (is_result) {
-    binder.write(actual, formal.type, formal.vector, isa::Fit::exact);
-  } else {
-    binder.read(actual, formal.type, formal.vector, isa::Fit::exact);
+  if (formal.is_array && (actual.kind != Kind::sink || formal.bytes() > kMaxParameterBytes)) {
+    binder.fail_at(actual, "an array must be passed in a .param variable");
   }
-  slot.rows.resize(register_words(formal));
-  return slot;
+  if (actual.negated) binder.fail_at(actual, "this operand cannot be negated");
+  const ptx::Variable shape = shape_of(actual, entity, formal);
+  if (is_result) {
+    binder.write(actual, shape.type, shape.vector, isa::Fit::exact);
+  } else {
+    binder.read(actual, shape.type, shape.vector, isa::Fit::exact);
+  }
+  return register_slot(shape);
 }
 
 std::vector<Slot> bind_slots(Binder& binder, const ptx::Operand* list,
@@ -224,7 +241,7 @@ void make_return(Node& node, Routine& routine, Scope& scope) {
       slot.offset = static_cast<unsigned>(entity.address);
       continue;
     }
-    slot.rows.resize(register_words(result));
+    slot = register_slot(result);
     for (size_t word = 0; word < slot.rows.size(); ++word) {
       node.sources.push_back(Value::reg(static_cast<Register>(entity.address + word)));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "arch/isa/special_register.hpp"
 #include "arch/lowering/counting.hpp"
 #include "arch/lowering/flow_graph.hpp"
 #include "arch/lowering/row_map.hpp"
@@ -207,6 +208,14 @@ class Linker {
   std::vector<Row> part_rows_;
 };
 
+/// For a kernel that asks for clusters of one block, in which the count of ranks is a constant 1.
+void make_cluster_explicit(Program& program) {
+  for (SpecialRow& row : program.specials) {
+    if (row.source->name == "%is_explicit_cluster")
+      row.source = isa::SpecialRegister::find("%cluster_nctarank");
+  }
+}
+
 }  // namespace
 
 std::shared_ptr<const Program> link(const std::vector<const Compiled*>& functions,
@@ -226,6 +235,7 @@ std::shared_ptr<const Program> link(const std::vector<const Compiled*>& function
   const auto outline = std::make_shared<Outline>();
   calls->recursion_bytes = config[kStackSize];
   Linker(functions, *program, *calls, *outline).link();
+  if (kernel.function().required_cluster) make_cluster_explicit(*program);
   program->calls = calls;
   program->outline = outline;
   return program;

@@ -82,7 +82,7 @@ struct Module::State {
     for (const Symbol& symbol : symbols.all()) {
       if (symbol.function == nullptr || !symbol.function->is_kernel || !symbol.is_defined())
         continue;
-      kernels.push_back(&symbol);
+      kernels.emplace(symbol.name(), &symbol);
       signatures.push_back(lowering::signature_of(symbol));
     }
   }
@@ -153,7 +153,7 @@ struct Module::State {
   const std::vector<PtxSource> sources;
   const std::vector<ptx::File> files;
   const lowering::Symbols symbols;
-  std::vector<const Symbol*> kernels;
+  std::unordered_map<std::string_view, const Symbol*> kernels;
   std::vector<Signature> signatures;
   std::unordered_map<const ptx::Function*, Compiled> callees;
   std::map<std::string, std::shared_ptr<const Program>, std::less<>> programs;
@@ -182,11 +182,9 @@ std::optional<Module::Variable> Module::find_variable(std::string_view variable_
 std::shared_ptr<const Program> Module::kernel(std::string_view kernel_name) {
   const auto known = state_->programs.find(kernel_name);
   if (known != state_->programs.end()) return known->second;
-  for (const Symbol* symbol : state_->kernels) {
-    if (symbol->name() != kernel_name) continue;
-    return state_->programs.emplace(kernel_name, state_->lower(*symbol)).first->second;
-  }
-  state_->refuse_kernel(kernel_name);
+  const auto symbol = state_->kernels.find(kernel_name);
+  if (symbol == state_->kernels.end()) state_->refuse_kernel(kernel_name);
+  return state_->programs.emplace(kernel_name, state_->lower(*symbol->second)).first->second;
 }
 
 std::vector<Diagnostic> Module::check() {

@@ -128,7 +128,7 @@ void Scope::describe_parameters() {
       slot.offset = static_cast<unsigned>(entity.address);
       continue;
     }
-    slot.rows.resize(register_words(variable));
+    slot = register_slot(variable);
     for (size_t word = 0; word < slot.rows.size(); ++word) {
       routine_.parameter_registers.push_back(static_cast<Register>(entity.address + word));
     }

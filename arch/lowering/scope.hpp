@@ -83,4 +83,11 @@ inline unsigned register_words(const ptx::Variable& variable) {
   return words(variable.type) * variable.vector;
 }
 
+/// The slot of a value that travels in a register, with its rows still to be filled in.
+inline Slot register_slot(const ptx::Variable& variable) {
+  return {.bytes = static_cast<unsigned>(variable.bytes()),
+          .rows = std::vector<Row>(register_words(variable)),
+          .bytes_per_row = std::min<unsigned>(variable.scalar_bytes(), sizeof(Word))};
+}
+
 }  // namespace heddle::lowering

@@ -37,7 +37,10 @@ void merge(Symbol& known, const Symbol& other) {
   if ((known.function == nullptr) != (other.function == nullptr)) clash("means something else");
   if (!other.is_defined()) return;
   if (known.is_defined()) {
-    if (other.linkage() == Linkage::weak) return;
+    // Of several .common variables, the largest stands.
+    const bool is_larger = known.linkage() == Linkage::weak && known.variable != nullptr &&
+                           other.variable->bytes() > known.variable->bytes();
+    if (other.linkage() == Linkage::weak && !is_larger) return;
     if (known.linkage() != Linkage::weak) clash("is already defined");
   }
   known = other;

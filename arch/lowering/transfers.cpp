@@ -34,18 +34,20 @@ class Thread {
   void load(const Slot& slot, void* to, size_t bytes) const {
     if (bytes == 0) return;
     if (slot.rows.empty()) std::memcpy(to, in_frame(slot, bytes), bytes);
-    for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
-      std::memcpy(static_cast<std::byte*>(to) + 4 * i, &word(slot.rows[i]),
-                  std::min<size_t>(4, bytes - 4 * i));
+    const size_t step = slot.bytes_per_row;
+    for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
+      std::memcpy(static_cast<std::byte*>(to) + step * i, &word(slot.rows[i]),
+                  std::min(step, bytes - step * i));
     }
   }
 
   void store(const Slot& slot, const void* from, size_t bytes) const {
     if (bytes == 0) return;
     if (slot.rows.empty()) std::memcpy(in_frame(slot, bytes), from, bytes);
-    for (size_t i = 0; i < slot.rows.size() && 4 * i < bytes; ++i) {
-      std::memcpy(&word(slot.rows[i]), static_cast<const std::byte*>(from) + 4 * i,
-                  std::min<size_t>(4, bytes - 4 * i));
+    const size_t step = slot.bytes_per_row;
+    for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
+      std::memcpy(&word(slot.rows[i]), static_cast<const std::byte*>(from) + step * i,
+                  std::min(step, bytes - step * i));
     }
   }
 

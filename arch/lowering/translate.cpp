@@ -8,6 +8,7 @@
 #include "arch/lowering/binder.hpp"
 #include "arch/lowering/control.hpp"
 #include "arch/lowering/flow_graph.hpp"
+#include "support/demangle.hpp"
 
 namespace heddle::lowering {
 namespace {
@@ -20,6 +21,19 @@ Diagnostic describe(const isa::DecodeError& error, const Routine& routine, ptx::
             fmt::format("'{}' is not supported: {}", text, error.what())};
   }
   return {Diagnostic::Kind::error, where, fmt::format("in '{}': {}", text, error.what())};
+}
+
+/// Each block runs as a cluster of its own, which would give any other kernel wrong ranks.
+void refuse_clusters(Routine& routine) {
+  const ptx::Function& function = routine.function();
+  const std::optional<Dim3>& size = function.required_cluster;
+  if (size ? size->volume() == 1 : !function.is_explicit_cluster) return;
+  routine.diagnostics.push_back(
+      {Diagnostic::Kind::unsupported,
+       {routine.symbol->file->name, function.place.line, function.place.column},
+       fmt::format("'{}' is not supported: kernel {} needs clusters of several blocks",
+                   size ? ".reqnctapercluster" : ".explicitcluster",
+                   short_name(std::string(function.name)))});
 }
 
 /// The nodes of all statements in order, and one more for a path that reaches the closing brace.
@@ -112,6 +126,7 @@ Routine translate(const Symbol& function, const Symbols& symbols, const Config& 
   Routine routine;
   routine.symbol = &function;
   routine.constant_bytes = symbols.constant_bytes();
+  refuse_clusters(routine);
   std::vector<Node> nodes = lower_statements(routine, symbols, config);
   if (!routine.diagnostics.empty()) return routine;
   form_blocks(routine, nodes);

@@ -18,6 +18,7 @@ struct Slot {
   unsigned bytes = 0;
   unsigned offset = 0;
   std::vector<Row> rows;
+  unsigned bytes_per_row = sizeof(Word);  ///< Fewer for a vector of narrow elements.
 };
 
 struct LinkedFunction {

@@ -210,13 +210,16 @@ class Parser {
         function.max_registers = parse_plain_number(lexer_);
       } else if (lexer_.accept(".minnctapersm") || lexer_.accept(".maxnctapersm")) {
         function.min_blocks = parse_plain_number(lexer_);
-      } else if (lexer_.accept(".reqnctapercluster") || lexer_.accept(".maxclusterrank") ||
-                 lexer_.accept(".abi_preserve") || lexer_.accept(".abi_preserve_control")) {
+      } else if (lexer_.accept(".reqnctapercluster")) {
+        function.required_cluster = parse_extent();
+      } else if (lexer_.accept(".explicitcluster")) {
+        function.is_explicit_cluster = true;
+      } else if (lexer_.accept(".maxclusterrank") || lexer_.accept(".abi_preserve") ||
+                 lexer_.accept(".abi_preserve_control")) {
         parse_extent();
       } else if (lexer_.at(".pragma")) {
         parse_annotation();
-      } else if (!lexer_.accept(".noreturn") && !lexer_.accept(".explicitcluster") &&
-                 !lexer_.accept(".blocksareclusters")) {
+      } else if (!lexer_.accept(".noreturn") && !lexer_.accept(".blocksareclusters")) {
         return;
       }
     }

@@ -140,6 +140,8 @@ struct Function {
   std::optional<Dim3> max_block;
   std::optional<unsigned> max_registers;
   std::optional<unsigned> min_blocks;
+  std::optional<Dim3> required_cluster;
+  bool is_explicit_cluster = false;
 
   /// The parent of each `{}` scope, which comes before it. Scope 0 is the body.
   std::vector<unsigned> scopes;

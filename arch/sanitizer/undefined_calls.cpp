@@ -66,8 +66,8 @@ std::vector<Shadow> UndefinedValues::gather(const Context& context, unsigned lan
       Shadow byte;
       if (slot.rows.empty()) {
         byte = local_[thread].read(in_frame(context, lane, slot) + i, 1);
-      } else if (i / 4 < slot.rows.size()) {
-        byte = registers_.read(thread, slot.rows[i / 4]).bytes(i % 4, 1);
+      } else if (const unsigned row = i / slot.bytes_per_row; row < slot.rows.size()) {
+        byte = registers_.read(thread, slot.rows[row]).bytes(i % slot.bytes_per_row, 1);
       }
       if (byte.origin.pc == kNoPc) byte.origin.pc = program_.pc_of(*context.operation);
       bytes.push_back(byte);
@@ -88,10 +88,10 @@ void UndefinedValues::scatter(const Context& context, unsigned lane,
       const Shadow byte = next < bytes.size() ? bytes[next] : Shadow{};
       if (slot.rows.empty()) {
         local_[thread].write(in_frame(context, lane, slot) + i, 1, byte, stack_bytes);
-      } else if (i / 4 < slot.rows.size()) {
-        if (i % 4 == 0) word = {};
-        word.set_bytes(i % 4, 1, byte);
-        registers_.write(thread, slot.rows[i / 4], word);
+      } else if (const unsigned row = i / slot.bytes_per_row; row < slot.rows.size()) {
+        if (i % slot.bytes_per_row == 0) word = {};
+        word.set_bytes(i % slot.bytes_per_row, 1, byte);
+        registers_.write(thread, slot.rows[row], word);
       }
     }
   }

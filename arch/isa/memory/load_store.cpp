@@ -1,4 +1,6 @@
 // ld, ldu and st.
+#include "arch/isa/memory/load_store.hpp"
+
 #include <cstring>
 
 #include "arch/isa/lane_group.hpp"
@@ -108,7 +110,8 @@ void load(Context& context) {
   kByCount[std::countr_zero(AccessMode::of(context).bytes / sizeof(Piece))](context);
 }
 
-/// Where lanes store to one address, the highest lane's value stays.
+/// Where lanes store to one address, the highest lane's value stays. AccessMode::variant has a bit
+/// for each piece that is left out.
 template <class Piece>
 void store(Context& context) {
   const WarpAccess memory(context, Direction::write);
@@ -120,6 +123,7 @@ void store(Context& context) {
     return;
   }
   for (unsigned i = 0; i < pieces; ++i) {
+    if ((AccessMode::of(context).variant >> i & 1) != 0) continue;
     const Word* row = context.source(kFirstValueRow + i);
     for (const unsigned lane : context.lanes) {
       const auto value = static_cast<Piece>(row[lane]);
@@ -202,4 +206,12 @@ const Opcode kSt{"st", decode_st, "Memory",
                  "Every space, type, ordering, scope and cache hint; .v2 .v4 .v8"};
 
 }  // namespace
+
+void omit_from_store(Decoder& d, unsigned first_row, Type type) {
+  auto mode = std::bit_cast<AccessMode>(d.operation().mode);
+  if (mode.bytes != kMaxAccessBytes) d.fail("only a store of 256 bits can leave an element out");
+  mode.variant |= low_bits(words(type)) << (first_row - kFirstValueRow);
+  d.operation().mode = std::bit_cast<uint32_t>(mode);
+}
+
 }  // namespace heddle::isa

@@ -33,6 +33,7 @@ void Scheduler::start(const WarpStart& message, Cycle now) {
   warp.state = message.state;
   warp.block = message.block;
   warp.running_path = 0;
+  progress_[message.warp] = {};
   if (active_.is_capped()) active_.add(message.warp);
   for (unsigned path = 0; path <= path_bits_; ++path) {
     streams_[stream_of(message.warp, path)] = {.warp = warp.state, .lanes = {}};

@@ -31,6 +31,11 @@ constexpr auto kBusyCauses = [] {
 
 constexpr unsigned bit_of(Pipe pipe) { return 1U << static_cast<unsigned>(pipe); }
 
+bool is_poll(const Operation& operation) {
+  return operation.access == AccessKind::atomic ||
+         (operation.access == AccessKind::load && operation.cache != CacheOperator::normal);
+}
+
 }  // namespace
 
 Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
@@ -43,7 +48,10 @@ Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& sit
       timers_(streams_.size()),
       policy_(Registry<WarpScheduler>::create(config()[kSchedulerPolicy], config())),
       arrival_order_(streams_.size()),
-      active_(config()[kMaxActiveWarps], warps_.size(), 1U << path_bits_) {}
+      active_(config()[kMaxActiveWarps], warps_.size(), 1U << path_bits_),
+      progress_(warps_.size()) {
+  is_restricted_ = active_.is_capped();
+}
 
 void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
   executor_ = kernel.executor;
@@ -82,8 +90,8 @@ const StallAccount& Scheduler::account(Cycle now) {
           blame_dependency(first + std::countr_zero(freed));
         }
       });
-  if (active_.is_capped()) [[unlikely]] {
-    candidates = &uncapped(*candidates);
+  if (is_restricted_) [[unlikely]] {
+    candidates = &without_spinners(uncapped(*candidates));
   }
   if (!candidates->empty()) issue(policy_->pick({*candidates, arrival_order_}), now);
 }
@@ -108,6 +116,7 @@ const StallAccount& Scheduler::account(Cycle now) {
 
 /// The candidates that the cap on active warps leaves.
 [[gnu::noinline]] const SlotSet& Scheduler::uncapped(const SlotSet& candidates) {
+  if (!active_.is_capped()) return candidates;
   const SlotSet& left = active_.among(
       candidates, [&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
   is_throttled_ = left.empty() && !candidates.empty();
@@ -142,6 +151,7 @@ inline void Scheduler::issue_arithmetic(unsigned stream, const Operation& operat
   Footprint* footprint = next_footprint(pipe);
   const Step step = executor_->step(*streams_[stream].warp, operation, now, footprint);
   take_slot(stream, kBusyCauses[static_cast<size_t>(pipe)], pc, now);
+  if (is_poll(operation)) note_poll(warp_of(stream), operation, *footprint, now);
   // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
   const bool is_deferred =
       pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();

@@ -24,6 +24,7 @@
 #include "modules/scheduler/policy.hpp"
 #include "modules/scheduler/ready_streams.hpp"
 #include "modules/scheduler/scoreboard.hpp"
+#include "modules/scheduler/spin_detector.hpp"
 #include "modules/scheduler/stall_account.hpp"
 #include "modules/scheduler/stream_timers.hpp"
 #include "support/prefetch.hpp"
@@ -89,6 +90,14 @@ class Scheduler final : public Unit {
     Residence block;
   };
 
+  /// What tells whether a warp spins or starves.
+  struct Progress {
+    SpinDetector spin;
+    Cycle polling_since = 0;       ///< When its present round of polls began.
+    Cycle seen_ready_at = kNever;  ///< When it was first seen ready after so many `operations`.
+    uint64_t operations = 0;
+  };
+
   unsigned warp_of(unsigned stream) const { return stream >> path_bits_; }
   unsigned stream_of(unsigned warp, unsigned path) const { return warp << path_bits_ | path; }
 
@@ -131,6 +140,13 @@ class Scheduler final : public Unit {
   void go_on(unsigned stream, const Operation& operation, Cycle now);
   void prefetch_operands(const Warp& warp, const Operation& operation) const;
 
+  // Warps that spin: spins.cpp.
+  void note_poll(unsigned warp, const Operation& operation, const Footprint& footprint, Cycle now);
+  /// Whether another warp has been ready, and issued nothing, throughout the spinner's round.
+  bool finds_starved_warp(unsigned spinner, Cycle now);
+  /// Those that give way count only if no other is ready, and then in turn.
+  const SlotSet& without_spinners(const SlotSet& candidates);
+
   // Branches and changes of path: paths.cpp.
   void follow_control(unsigned stream, const Operation& operation, Step step, Cycle now);
   void follow_paths(unsigned warp, const ControlEvent* branch, Cycle now);
@@ -140,9 +156,10 @@ class Scheduler final : public Unit {
   const uint8_t number_;
   const uint8_t path_bits_;  ///< 1 if a warp has two streams.
   bool is_throttled_ = false;
-  uint16_t own_pipes_ = 0;  ///< A bit for each pipe whose unit is its own.
-  uint16_t row_bytes_ = 0;  ///< Of a warp's registers, on the host.
-  Cycle next_slot_ = 0;     ///< The first cycle that is neither issued nor lost.
+  bool is_restricted_ = false;  ///< By the cap, or by warps that give way.
+  uint16_t own_pipes_ = 0;      ///< A bit for each pipe whose unit is its own.
+  uint16_t row_bytes_ = 0;      ///< Of a warp's registers, on the host.
+  Cycle next_slot_ = 0;         ///< The first cycle that is neither issued nor lost.
   Executor* executor_ = nullptr;
   const Operation* operations_ = nullptr;
   std::vector<Stream> streams_;
@@ -166,6 +183,10 @@ class Scheduler final : public Unit {
     void advance() { next = next == &footprints.back() ? footprints.data() : next + 1; }
   };
   std::array<FootprintRing, 2> footprints_;
+
+  std::vector<Progress> progress_;    ///< By warp.
+  std::vector<unsigned> giving_way_;  ///< Spinning warps that starved another, the latest last.
+  SlotSet preferred_;
 };
 
 /// The stream can issue from `usable_at` on, which is within the horizon of the ReadyStreams.

@@ -115,6 +115,7 @@ void bind_barrier(Decoder& d, unsigned operand, AccessKind kind, unsigned varian
   const Space space = take_space(d, {Space::shared});
   d.take_type({Type::b64});
   bind_access(d, operand, kind, {space, sizeof(Barrier), static_cast<uint8_t>(variant)});
+  if (kind == AccessKind::load) d.operation().cache = CacheOperator::cg;  // A wait is a poll.
   d.operation().handler = operate;
 }
 

@@ -13,6 +13,7 @@
 #include "arch/execution/observer.hpp"
 #include "arch/execution/watchdog.hpp"
 #include "arch/isa/float/rounding.hpp"
+#include "arch/lockstep/lockstep.hpp"
 #include "modules/gpu/gpu.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/instruction_counts.hpp"
@@ -174,6 +175,7 @@ LaunchResult Device::launch(Launch launch, Timing timing) {
 
   ++state_->environment.launches;
   Grid grid(std::move(launch), state_->environment);
+  const std::unique_ptr<Observer> lockstep = watch_lockstep(grid);
   for (Observer* observer : grid.observers) observer->begin_launch(grid);
   if (result.timed) {
     state_->run_timed(grid, result);

@@ -148,10 +148,12 @@ Step Executor::run_control(Context& context) {
     case Control::exit:
       return exit(warp, context.lanes);
     case Control::barrier:
+      stragglers_.note(context);
       return wait(warp, context.lanes);
     case Control::sleep:
       return sleep(context);
     case Control::collective:
+      stragglers_.note(context);
       if (const LaneMask lanes = run_collective(context); lanes.any()) return wait(warp, lanes);
       break;
     case Control::lockstep:

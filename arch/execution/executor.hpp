@@ -6,6 +6,7 @@
 
 #include "arch/execution/arrival.hpp"
 #include "arch/execution/observer.hpp"
+#include "arch/execution/stragglers.hpp"
 #include "arch/isa/context.hpp"
 #include "arch/state/grid.hpp"
 #include "arch/state/warp.hpp"
@@ -104,6 +105,7 @@ class Executor {
   std::vector<uint32_t> spin_weights_;
   Context context_;  ///< Of the operation in hand. Half of it is the same for all.
   Footprint observed_footprint_;
+  Stragglers stragglers_;
 };
 
 }  // namespace heddle

@@ -119,13 +119,6 @@ class AlignedBarriers final : public Observer {
                                     cite(program_, program_.operations[visit.place.pc])));
     } else if (!visit.is_over) {
       visit.lanes |= arriving;
-    } else if (is_new(block_.grid, "split_barrier", op)) {
-      report(block_, "split_barrier", op,
-             fmt::format("a barrier opened before {} of warp {} reached it", name_lanes(arriving),
-                         warp),
-             "a stack lets the lanes that come first stand for their warp; "
-             "reconvergence.policy=its waits for all",
-             Finding::Severity::warning);
     }
   }
 

@@ -7,6 +7,7 @@
 #include "arch/isa/memory/warp_access.hpp"
 #include "arch/program/call_table.hpp"
 #include "arch/program/mnemonic.hpp"
+#include "arch/program/successors.hpp"
 
 namespace heddle::sanitizer {
 namespace {
@@ -105,18 +106,6 @@ OperationFacts examine(const Program& program, Pc pc) {
                    (signals || facts.overwrites || mnemonic.has("cas") || mnemonic.has("release") ||
                     mnemonic.has("acq_rel"));
   return facts;
-}
-
-template <class Visit>
-void for_each_successor(const Program& program, Pc pc, const Visit& visit) {
-  const Operation& op = program.operations[pc];
-  if (op.control == Control::branch) visit(op.target);
-  if (op.control == Control::jump) {
-    for (uint32_t i = 0; i < op.mode; ++i) visit(program.jump_targets[op.offset + i]);
-  }
-  const bool leaves = op.control == Control::branch || op.control == Control::jump ||
-                      op.control == Control::ret || op.control == Control::exit;
-  if (op.guarded || !leaves) visit(pc + 1);
 }
 
 }  // namespace

@@ -13,9 +13,9 @@ namespace {
 
 const ChoiceParameter kDeadSource{
     "shuffle.dead_source",
-    "own",
-    {{"own", "The reading lane keeps its own value"},
-     {"zero", "It gets zero, which some CUDA programs count on"}},
+    "zero",
+    {{"zero", "The reading lane gets zero, which some CUDA programs count on"},
+     {"own", "It keeps its own value"}},
     "What a shuffle reads from a lane that takes no part. PTX leaves it undefined"};
 
 /// Operation::mode holds the ShuffleMode in its low byte, and these bits.

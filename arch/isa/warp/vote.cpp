@@ -1,5 +1,7 @@
 // The collectives whose result is a set of lanes or a verdict on one: vote, match, activemask and
 // elect.
+#include "arch/isa/warp/vote.hpp"
+
 #include <array>
 
 #include "arch/isa/decoder.hpp"
@@ -10,8 +12,7 @@
 namespace heddle::isa {
 namespace {
 
-constexpr uint32_t kNegated = 1;     ///< In Operation::mode: the predicate is written !p.
-constexpr uint32_t kWideResult = 2;  ///< The lane mask goes to a 64-bit register.
+constexpr uint32_t kWideResult = 2;  ///< In Operation::mode: the mask goes to a 64-bit register.
 
 /// Binds operand 0 as a lane mask. At 64 logical lanes it may be a .b64 register.
 void bind_mask_result(Decoder& d) {
@@ -37,11 +38,8 @@ void write_mask(const Context& context, unsigned lane, LaneMask mask) {
 }
 
 LaneMask ayes(const Context& context) {
-  const Word* predicate = context.source(0);
-  const Word flip = context.operation->mode & kNegated;
   uint64_t bits = 0;
-  for (const unsigned lane : context.members)
-    bits |= uint64_t{(predicate[lane] ^ flip) & 1} << lane;
+  for (const unsigned lane : context.members) bits |= uint64_t{vote_of(context, lane)} << lane;
   return LaneMask(bits);
 }
 
@@ -71,7 +69,7 @@ void decode_vote(Decoder& d) {
   } else {
     d.destination(0, d.take_type({Type::pred}));
   }
-  if (d.take_negation(1)) op.mode |= kNegated;
+  if (d.take_negation(1)) op.mode |= kNegatedVote;
   d.source(1, Type::pred);
   op.control = Control::lockstep;
   if (waits) d.member_mask(2);

@@ -43,9 +43,24 @@ TEST(Shuffle, ADeadSourceGivesWhatTheConfigSaysAndOneOutOfRangeNeverZero) {
   const std::string body =
       "shfl.sync.down.b32 %r1, %r1, 1, 31, -1; shfl.sync.up.b32 %r2, %r2, 1, 0, -1;";
   const Words input = {1, 2, 0, 0, 3, 4, 0, 0};
-  EXPECT_EQ(transform(body, input, {}, {2}), Words({3, 2, 0, 0, 3, 2, 0, 0}));
-  EXPECT_EQ(transform(body, input, {"shuffle.dead_source=zero"}, {2}),
-            Words({3, 2, 0, 0, 0, 2, 0, 0}));
+  EXPECT_EQ(transform(body, input, {}, {2}), Words({3, 2, 0, 0, 0, 2, 0, 0}));
+  EXPECT_EQ(transform(body, input, {"shuffle.dead_source=own"}, {2}),
+            Words({3, 2, 0, 0, 3, 2, 0, 0}));
+}
+
+TEST(Shuffle, ASumOverEightLanesMayShuffleFromAllThirtyTwo) {
+  std::string body = "setp.ge.u32 %p0, %r0, 8; @%p0 bra DONE;";
+  for (unsigned distance = 16; distance != 0; distance /= 2) {
+    body +=
+        fmt::format("shfl.sync.down.b32 %r2, %r1, {}, 31, 0xff; add.u32 %r1, %r1, %r2;", distance);
+  }
+  for (const unsigned width : {1, 4, 8, 16, 32, 64}) {
+    for (const std::string policy : {"ipdom", "dual_path", "its", "thread_frontier", "none"}) {
+      const Settings machine = widths(width, 32) + Settings{"reconvergence.policy=" + policy};
+      EXPECT_EQ(transform(body + "DONE:", Words(128, 32), machine, {32})[0], 256)
+          << width << policy;
+    }
+  }
 }
 
 /// How a type travels, as a compiler would have it. `@` stands for the shuffle's last three
@@ -87,12 +102,12 @@ TEST_P(ShuffleUp, MatchesTheModelForEveryOffsetTypeAndMask) {
       for (unsigned thread = 0; thread < kOffsets * width; ++thread) {
         const unsigned lane = thread % width;
         const unsigned offset = thread / width % std::max(width, 32U);
-        if (lane < offset || (mask >> lane & 1) == 0 || (mask >> (lane - offset) & 1) == 0)
-          continue;
+        if (lane < offset || offset == 0) continue;
+        const bool is_live = (mask >> lane & mask >> (lane - offset) & 1) != 0;
         for (unsigned k = 0; k < 4; ++k) {
           const uint32_t moved = carrier.moved_bits[k];
-          expected[4 * thread + k] =
-              (input[4 * (thread - offset) + k] & moved) | (input[4 * thread + k] & ~moved);
+          const uint32_t read = is_live ? input[4 * (thread - offset) + k] : 0;
+          expected[4 * thread + k] = (read & moved) | (input[4 * thread + k] & ~moved);
         }
       }
       ASSERT_EQ(transform(code, input, widths(width, width), {width}), expected) << code;
@@ -239,7 +254,7 @@ TEST_P(AnyMachine, ExitedLanesAreNotWaitedForAndGiveNoValue) {
   for (size_t thread = 0; thread < kThreads; ++thread) {
     const size_t lane = thread % 32;
     if (lane >= 20) continue;
-    expected[4 * thread + 0] = input[4 * (lane + 7 < 20 ? thread + 7 : thread)];
+    expected[4 * thread + 0] = lane + 7 < 20 ? input[4 * (thread + 7)] : 0;
     expected[4 * thread + 1] = 1;  // The predicate tells only of range.
     expected[4 * thread + 2] = 0xfffff;
   }
@@ -285,14 +300,36 @@ TEST(Collectives, UnderItsLanesAtTwoDifferentShufflesExchange) {
   }
 }
 
-TEST(Collectives, UnderAStackTheyGoAheadAndWarnOnceForEachLine) {
-  TestGpu gpu;
-  const LaunchResult result =
-      gpu.run(kernel_with(std::string(kTwoShuffles) + " ret;"), {.grid = {3}});
-  ASSERT_EQ(result.findings.size(), 2);
-  EXPECT_EQ(result.findings[0].kind, "absent_members");
-  EXPECT_EQ(result.findings[0].severity, Finding::Severity::warning);
-  EXPECT_THAT(result.findings[0].message, testing::HasSubstr("lanes 0, 2, 4"));
+std::vector<std::string> kinds_under_a_stack(const std::string& body) {
+  std::vector<std::string> kinds;
+  for (const Finding& finding :
+       TestGpu().run(kernel_with(body + " ret;"), {.grid = {3}}).findings) {
+    EXPECT_EQ(finding.invalidates, finding.kind != "absent_members");
+    EXPECT_EQ(finding.invalidates, finding.severity == Finding::Severity::error);
+    kinds.push_back(finding.kind);
+  }
+  return kinds;
+}
+
+TEST(Collectives, AStackThatMakesTwoMeetingsOfOneInvalidatesTheRun) {
+  using testing::UnorderedElementsAre;
+  EXPECT_THAT(kinds_under_a_stack(kTwoShuffles),
+              UnorderedElementsAre("absent_members", "absent_members", "split_collective"));
+  // The early way out puts the post-dominator behind the barrier.
+  EXPECT_THAT(kinds_under_a_stack(R"(
+      setp.lt.u32 %p0, %laneid, 16; setp.eq.u32 %p1, %laneid, 99;
+      @%p0 bra MEET; @%p1 bra DONE;
+    MEET: bar.sync 0;
+    DONE:)"),
+              UnorderedElementsAre("split_barrier"));
+}
+
+TEST(Collectives, LanesThatAStackHoldsOnTheirWayOutInvalidateNothing) {
+  EXPECT_THAT(kinds_under_a_stack(R"(
+      setp.lt.u32 %p0, %laneid, 16; @%p0 bra DONE;
+      bar.sync 0; vote.sync.any.pred %p1, %p0, -1; bar.sync 0;
+    DONE:)"),
+              testing::ElementsAre("absent_members"));
 }
 
 TEST(Collectives, TheOldFormsAndActivemaskSeeOnlyTheLanesPresent) {
@@ -300,7 +337,7 @@ TEST(Collectives, TheOldFormsAndActivemaskSeeOnlyTheLanesPresent) {
   Words expected = input;
   for (size_t lane = 8; lane < 32; ++lane) {
     const size_t first = lane / 16 * 16;
-    expected[4 * lane + 0] = input[4 * (lane == 8 || lane == 16 ? lane : lane - 1)];
+    expected[4 * lane + 0] = lane == 8 || lane == 16 ? 0 : input[4 * (lane - 1)];
     expected[4 * lane + 1] = expected[4 * lane + 2] = 0xffffU << first & 0xffffff00;
   }
   EXPECT_EQ(transform(R"(

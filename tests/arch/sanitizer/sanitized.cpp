@@ -13,7 +13,10 @@ std::vector<Finding> sanitize_module(const std::string& ptx, const Trial& trial)
   // The second block must not inherit anything from the first.
   const Shape shape{.grid = {2}, .block = {trial.threads}};
   std::vector<Finding> findings = gpu.run(ptx, shape, arguments, trial.timing).findings;
-  std::erase_if(findings, [](const Finding& f) { return f.severity != Finding::Severity::error; });
+  // Those that invalidate the run are the machine's, and come without the sanitizer too.
+  std::erase_if(findings, [](const Finding& f) {
+    return f.severity != Finding::Severity::error || f.invalidates;
+  });
   return findings;
 }
 

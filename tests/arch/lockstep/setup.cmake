@@ -1,0 +1,1 @@
+add_dependencies(${target} heddle_cli)

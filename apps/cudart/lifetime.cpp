@@ -26,6 +26,7 @@ std::atomic<bool> closed = false;
 std::atomic<bool> stop_launch = false;
 std::atomic<pid_t> last_caller = 0;
 std::atomic<pid_t> watched_process = 0;
+std::atomic<int> exit_status = 0;
 std::atomic<int> interrupting_signal = 0;
 std::atomic<double> interrupted_at = 0;
 const Stopwatch kClock;
@@ -62,7 +63,7 @@ void end_if_interrupted() {
 
 void at_exit() {
   end_if_interrupted();
-  finish({});
+  finish({Ending::Kind::exit, exit_status});
 }
 
 /// It may have stopped the program inside malloc, so it leaves the record to a thread.
@@ -116,6 +117,8 @@ void start_watcher() {
 void watch_for_exit() {
   std::atexit(at_exit);
   std::at_quick_exit(at_exit);
+  // This kind of handler learns the status, but may run after the simulator has been unloaded.
+  on_exit([](int status, void* /*unused*/) { exit_status = status; }, nullptr);
 }
 
 void watch_for_signals() {
@@ -157,6 +160,10 @@ CallGuard::~CallGuard() {
 }
 
 /// For _exit, which skips the exit handlers; see link/loader.cpp.
-CUDA_API void heddleBeforeExit() { at_exit(); }
+CUDA_API void heddleBeforeExit(int status) {
+  if (last_caller != getpid()) return;  // A child of vfork shares these variables.
+  exit_status = status;
+  at_exit();
+}
 
 }  // namespace heddle::cudart

@@ -11,7 +11,7 @@ struct Ending {
   enum class Kind : uint8_t { exit, interrupt, crash };
 
   Kind kind = Kind::exit;
-  int signal = 0;
+  int code = 0;  ///< The exit status or the signal.
 };
 
 /// Call it once the Runtime exists.

@@ -59,13 +59,15 @@ void Reporter::note_ending(Ending ending) {
   if (record.interrupted) return;
   if (ending.kind == Ending::Kind::crash) {
     note({{Severity::error, "crash", 0,
-           fmt::format("the program was ended by signal {} ({})", ending.signal,
-                       strsignal(ending.signal)),
+           fmt::format("the program was ended by signal {} ({})", ending.code,
+                       strsignal(ending.code)),
            true}});
   } else if (was_cut_short) {
     note({{Severity::warning, "unfinished_launch", 0,
            "the program ended while another of its threads was in a launch", true}});
   }
+  if (ending.kind == Ending::Kind::exit && ending.code != kExitOk)
+    warn("program_failed", fmt::format("the program exited with status {}", ending.code));
   for (const auto& [error, cause] : unheard_) {
     const bool is_unsupported = error == Error::not_supported;
     note({{Severity::error, "ignored_error", cause.finding.line,

@@ -13,7 +13,7 @@
 
 /// Set once the runtime is loaded. It is exported so that all fronts of a process share it.
 extern "C" {
-void (*heddle_before_exit)() = nullptr;
+void (*heddle_before_exit)(int) = nullptr;
 }
 
 namespace heddle::cudart {
@@ -44,7 +44,7 @@ void* find_in_runtime(const char* name) {
   void* runtime = dlopen(runtime_path, RTLD_LAZY);
   void* function = runtime != nullptr ? dlsym(runtime, name) : nullptr;
   if (function == nullptr) fail();
-  heddle_before_exit = reinterpret_cast<void (*)()>(dlsym(runtime, "heddleBeforeExit"));
+  heddle_before_exit = reinterpret_cast<void (*)(int)>(dlsym(runtime, "heddleBeforeExit"));
   return function;
 }
 
@@ -53,7 +53,7 @@ void* find_in_runtime(const char* name) {
 // These two skip the exit handlers, so they are taken over from the C library.
 
 extern "C" void _exit(int status) {
-  if (heddle_before_exit != nullptr) heddle_before_exit();
+  if (heddle_before_exit != nullptr) heddle_before_exit(status);
   for (;;) syscall(SYS_exit_group, status);
 }
 

@@ -58,6 +58,9 @@ TEST_F(Exec, TheRecordIsWrittenHoweverTheProgramEnds) {
     EXPECT_EQ(play(scenario).status, exit_status) << scenario;
     EXPECT_EQ(record()["kernels"].size(), exit_status == 0 ? 0 : 1) << scenario;
     EXPECT_EQ(record()["status"], status) << scenario;
+    if (record()["status"] != "ok") continue;
+    EXPECT_EQ(record()["findings"][0]["message"],
+              "the program exited with status " + std::to_string(exit_status));
   }
 }
 

@@ -102,8 +102,9 @@ std::string InputChecker::change_in_file(const Input& input, const Past& past) {
   for (const std::string& path : {present(input.name, past), old_place}) {
     if (path.empty()) continue;
     const std::string now = hash_file(path);
-    if (now != input.state && !is_other_hosts_own(path, past))
-      return fmt::format("{} {}", quoted(path), fate(input.state, now));
+    if (now == input.state || is_other_hosts_own(path, past)) continue;
+    if (now == kAbsent && outputs().contains(path)) continue;  // A cache that another run had made.
+    return fmt::format("{} {}", quoted(path), fate(input.state, now));
   }
   return "";
 }

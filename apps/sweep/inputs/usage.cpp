@@ -73,7 +73,7 @@ void Usage::add(const std::string& path, const Access& access) {
   file.uses.insert(access.use);
 }
 
-/// Drops what is gone again, other names for outputs, and all else in folders that the run made.
+/// Drops links that are gone again or lead to outputs, and all but outputs in folders that it made.
 void Usage::drop_temporaries() {
   std::set<fs::path> outputs;
   std::set<fs::path> made;
@@ -134,7 +134,10 @@ std::optional<Input> Usage::state_of(const std::string& path, const File& file,
                                      const Job& job) const {
   if (file.is_output) {
     const std::string now = file_stamp(path);
-    if (now == kAbsent) return std::nullopt;
+    // A temporary file matters only where a listing may have caught it.
+    const std::string folder = fs::path(path).parent_path();
+    const bool is_listed = std::ranges::count(listings_, folder, &Access::target) != 0;
+    if (now == kAbsent && !is_listed && folder != job.directory) return std::nullopt;
     if (file.was_read() && file.first != Use::replace && is_stamp_of_file(now))
       return Input{Kind::updated, path, hash_file(path)};
     return Input{Kind::output, path};

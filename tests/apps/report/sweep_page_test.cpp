@@ -108,6 +108,13 @@ cost: stack_bits)");
   EXPECT_THAT(text("#pareto td"), testing::MatchesRegex("4\\|4096\\|16\\|[0-9,]+\\|20"));
 }
 
+TEST_F(SweepPage, AfterBackTheMenusAgreeWithTheData) {
+  open_table("workload,x,status,cycles\nw,1,ok,10\nw,2,ok,20\n");
+  js("choose('x', '2')");
+  leave_and_come_back();
+  EXPECT_EQ(text("#rows td:nth-child(4)"), js("all('[name=x]')[0].value") == "2" ? "20" : "10|20");
+}
+
 TEST_F(SweepPage, TenThousandRowsAreNotEachGivenATableRow) {
   std::string table = "workload,x,y,status,cycles\n";
   for (int i = 0; i < 10'000; ++i)

@@ -182,6 +182,45 @@ TEST_F(SweepInputs, ACacheCountsOnlyWhenSomeoneElseEditsIt) {
   expect_no_rerun("");
 }
 
+TEST_F(SweepInputs, ACacheThatOnlyTheFirstRunFillsMayBeCleared) {
+  define_script("[ -f cache ] || echo 2 >cache; ./program --input=cache", kTwoPoints);
+  EXPECT_EQ(sweep("", "--jobs 1").status, 0);
+  expect_no_rerun("rm cache;");
+}
+
+TEST_F(SweepInputs, ATemporaryFileInAListedFolderIsNone) {
+  define_script(": >tmp.$$; ls; rm tmp.$$; ./program times 2", kTwoPoints);
+  expect_first("2 2");
+  expect_no_rerun("");
+}
+
+TEST_F(SweepInputs, AnOutputThatAFailedRunDidNotReachIsNone) {
+  folder.write("s.yaml", R"(config: minimal
+workloads:
+- {name: early, exec: [./program, store, out.txt]}
+- {name: late, exec: [sh, -c, './program times 1; date +%N >out.txt']})");
+  sweep("", "--jobs 1");
+  EXPECT_THAT(rows({"status"}), ElementsAre("invalid", "ok"));
+}
+
+TEST_F(SweepInputs, AClustersOwnVariablesAndSystemFilesAreNone) {
+  folder.write("fake/scontrol", "#!/bin/sh\n");
+  folder.write("fake/squeue", "#!/bin/sh\n");
+  folder.write("fake/sbatch", R"(#!/bin/bash
+    while [[ $1 == --* ]]; do [[ $1 == --chdir=* ]] && cd "${1#*=}"; shift; done
+    OMP_NUM_THREADS=1 SLURM_ARRAY_TASK_ID=0 sh "$@" &>0.log; echo 1)");
+  define_script(": $OMP_NUM_THREADS; ./program --input=in.txt");
+  const ShellResult result =
+      sweep("chmod +x fake/*; echo 2 >in.txt; PATH=$PWD/fake:$PATH", "--backend slurm --detach");
+  EXPECT_EQ(sweep("", "--collect").status, 0) << result;
+  expect_no_rerun("");
+
+  shell(R"(sed -i 's|^\(file\t/[^\t]*/libc.so.6\t\)[0-9a-f]\{32\}|\1other|' out/points/*.inputs)");
+  EXPECT_THAT(sweep("", "--collect").err, HasSubstr("libc.so.6' has changed"));
+  expect_no_rerun(R"(sed -i 's|^run\t|&another-|' out/points/*.inputs;)");
+  expect_rerun("echo 3 >in.txt;", "'in.txt' has changed", "3");
+}
+
 TEST_F(SweepInputs, AFolderThatIsCopiedKeepsItsResultsAndWatchesItsOwnFiles) {
   define("./program, --input=in.txt");
   expect_first("2", "echo 2 >in.txt;");

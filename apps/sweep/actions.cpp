@@ -43,9 +43,9 @@ std::map<size_t, std::string> forget_failures(const ResultTable& table, const St
   for (size_t row = 0; row < table.size(); ++row) {
     const std::string key(table["key"][row]);
     const std::optional<Outcome> outcome = request.shard.has(row) ? store.find(key) : std::nullopt;
-    if (!outcome ||
-        !(deserves_retry(*outcome, timeout_seconds) || (request.retry && !outcome->ok())))
-      continue;
+    if (!outcome) continue;
+    const bool is_asked_for = request.retry && !outcome->ok();
+    if (!is_asked_for && !deserves_retry(*outcome, timeout_seconds)) continue;
     store.forget(key);
     reasons[row] = outcome->ok() ? "the inputs are unknown" : "the status was " + outcome->status;
   }

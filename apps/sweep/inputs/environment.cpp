@@ -1,5 +1,6 @@
 #include "apps/sweep/inputs/environment.hpp"
 
+#include <fmt/format.h>
 #include <fnmatch.h>
 #include <unistd.h>
 
@@ -21,10 +22,9 @@ using Kind = Input::Kind;
 
 constexpr std::array kUncounted = {
     "PATH", "LD_LIBRARY_PATH",
-    // Of a shell, a terminal or a login.
-    "_", "PWD", "OLDPWD", "SHLVL", "TERM", "TERM_*", "COLORTERM", "COLUMNS", "LINES", "DISPLAY",
-    "WINDOWID", "TMUX", "TMUX_*", "STY", "GPG_TTY", "SSH_*", "XDG_SESSION_*", "XDG_RUNTIME_DIR",
-    "DBUS_*", "VSCODE_*",
+    // Of a shell, a terminal or a login. COLUMNS and LINES may as well size a matrix.
+    "_", "PWD", "OLDPWD", "SHLVL", "TERM", "TERM_*", "COLORTERM", "DISPLAY", "WINDOWID", "TMUX",
+    "TMUX_*", "STY", "GPG_TTY", "SSH_*", "XDG_SESSION_*", "XDG_RUNTIME_DIR", "DBUS_*", "VSCODE_*",
     // Of a cluster's job.
     "HOSTNAME", "TMPDIR", "ENVIRONMENT", "SLURM*", "SBATCH_*", "PBS_*", "LSB_*", "SGE_*", "JOB_ID"};
 
@@ -150,7 +150,7 @@ std::string Environment::named_in(std::string_view text, Kind kind) const {
   for (const auto& [name, value] : digests_) {
     // The second is for ${!NAME}, where one variable's value is the name of another.
     if (names.contains(name) || (values.contains(digest_of(name)) && counts(name)))
-      state += name + '=' + value + ' ';
+      state += fmt::format("{}={} ", name, value);
   }
   return state;
 }

@@ -90,6 +90,31 @@ TEST_F(Api, EachMistakeThrowsAnErrorThatNamesIt) {
   for (const auto& [action, cause] : mistakes) EXPECT_THAT(message_of(action), HasSubstr(cause));
 }
 
+TEST(ApiVerdict, EachLaunchThatCountsOnLockstepThrowsAndTheRecordIsInvalid) {
+  // Each lane stores a word, and loads that of the lane 16 away with no barrier between.
+  constexpr const char* kPtx = R"(.version 7.0
+.target sm_70
+.address_size 64
+.entry swap(.param .u64 out) {
+  .shared .align 4 .u32 words[32];
+  .reg .b32 %t, %u, %base, %at; .reg .b64 %a;
+  mov.u32 %t, %tid.x; mov.u32 %base, words; xor.b32 %u, %t, 16;
+  mad.lo.u32 %at, %t, 4, %base; st.volatile.shared.u32 [%at], %t;
+  mad.lo.u32 %at, %u, 4, %base; ld.volatile.shared.u32 %u, [%at];
+  ld.param.u64 %a, [out]; mad.wide.u32 %a, %t, 4, %a; st.global.u32 [%a], %u;
+  ret;
+})";
+  for (const unsigned width : {32, 8}) {
+    Gpu gpu(Config("minimal").set("warp.width", width));
+    const Module module = gpu.load_text(kPtx);
+    const auto launch = [&] { gpu.launch(module, "swap", kOneWarp, {gpu.allocate(128)}); };
+    const char* message = width == 32 ? "no error" : "[lockstep]";
+    EXPECT_THAT(message_of<InvalidResult>(launch), HasSubstr(message));
+    EXPECT_THAT(message_of<InvalidResult>(launch), HasSubstr(message));
+    EXPECT_EQ(nlohmann::json::parse(gpu.record())["status"], width == 32 ? "ok" : "invalid");
+  }
+}
+
 TEST(ApiConfig, ACopyChangesAlone) {
   const Config first = Config("minimal").set("l1.size", "64KiB").set("simulator.sleep", false);
   const Config second = Config(first).set("l1.size", 32768).set("scheduler.policy", "LRR");

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <climits>
+#include <cmath>
 #include <cstring>
 #include <vector>
 
@@ -53,8 +54,6 @@ std::vector<Field> fields(const Config& config) {
   };
   const double block = of(kMaxThreadsPerBlock);
   const auto shared_per_block = static_cast<double>(max_shared_bytes_per_block(config));
-  const uint64_t capability = config[kComputeCapability];
-  const uint64_t major = capability / 10;
   return {
       {0, of(kDeviceMemoryBytes), size},  // totalGlobalMem
       {8, std::min(of(kSharedBytesPerBlock), shared_per_block), size},
@@ -70,8 +69,8 @@ std::vector<Field> fields(const Config& config) {
       {7, kMaxGrid.z},
       {13, core_hertz(config) / 1000, integer, only_12},
       {9, 65536, size},  // totalConstMem
-      {75, static_cast<double>(major)},
-      {76, static_cast<double>(capability % 10)},
+      {75, std::floor(of(kComputeCapability) / 10)},
+      {76, std::fmod(of(kComputeCapability), 10)},
       {14, 512, size},            // textureAlignment
       {51, 32, size},             // texturePitchAlignment
       {15, 1, integer, only_12},  // deviceOverlap

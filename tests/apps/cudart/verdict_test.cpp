@@ -62,7 +62,7 @@ TEST_P(EachVerdict, ReachesTheRecordTheSummaryAndTheTotals) {
   const auto totals = parse_csv(folder.read("totals.csv"));
   ASSERT_EQ(totals.size(), 2);
   EXPECT_EQ(totals[1][0] == "ok", is_ok);
-  EXPECT_EQ(totals[1][1], record["cause"]);
+  EXPECT_EQ(totals[1][1], record["cause"].get<std::string>());
   EXPECT_THAT(totals[1][is_ok ? 2 : 1], HasSubstr(expected.words));
   EXPECT_EQ(ran.err.find("Do not use these figures") == std::string::npos, is_ok) << ran;
 }

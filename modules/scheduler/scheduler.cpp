@@ -91,7 +91,8 @@ const StallAccount& Scheduler::account(Cycle now) {
         }
       });
   if (is_restricted_) [[unlikely]] {
-    candidates = &without_spinners(uncapped(*candidates));
+    if (active_.is_capped()) candidates = &uncapped(*candidates);
+    candidates = &without_spinners(*candidates);
   }
   if (!candidates->empty()) issue(policy_->pick({*candidates, arrival_order_}), now);
 }
@@ -116,7 +117,6 @@ const StallAccount& Scheduler::account(Cycle now) {
 
 /// The candidates that the cap on active warps leaves.
 [[gnu::noinline]] const SlotSet& Scheduler::uncapped(const SlotSet& candidates) {
-  if (!active_.is_capped()) return candidates;
   const SlotSet& left = active_.among(
       candidates, [&](unsigned warp) { return warps_[warp].state->path.lanes.any(); });
   is_throttled_ = left.empty() && !candidates.empty();

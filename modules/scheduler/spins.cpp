@@ -65,7 +65,6 @@ const SlotSet& Scheduler::without_spinners(const SlotSet& candidates) {
     return state == nullptr || !progress_[warp].spin.is_spinning(state->operations);
   });
   is_restricted_ = active_.is_capped() || !giving_way_.empty();
-  if (giving_way_.empty()) return candidates;
 
   preferred_ = candidates;
   for (const unsigned warp : giving_way_) {

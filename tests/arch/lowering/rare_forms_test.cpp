@@ -1,4 +1,6 @@
 // Directives and operand forms that compilers seldom write. ptxas 13 accepts all that run here.
+#include <fmt/format.h>
+
 #include "tests/arch/lowering/fixture.hpp"
 
 namespace heddle::test {
@@ -14,8 +16,9 @@ TEST(Clusters, AKernelThatNeedsThemIsRefusedByNameAndItsNeighbourRuns) {
        {".explicitcluster .reqnctapercluster 2, 1, 1", ".reqnctapercluster 1, 1, 2",
         ".explicitcluster", ".reqntid 32 .reqnctapercluster 4 .blocksareclusters"}) {
     TestGpu gpu;
-    Module& module = gpu.device.load({{"c.ptx", kHead + ".entry _Z5ranksv() " + directives +
-                                                    " { ret; }\n.entry plain() { ret; }"}});
+    Module& module = gpu.device.load(
+        {{"c.ptx", fmt::format("{}.entry _Z5ranksv() {} {{ ret; }}\n.entry plain() {{ ret; }}",
+                               kHead, directives)}});
     EXPECT_THROW(module.kernel("_Z5ranksv"), InputError);
     EXPECT_NE(module.kernel("plain"), nullptr);
     const std::vector<Diagnostic> problems = module.check();

@@ -22,6 +22,7 @@ struct Module::State {
 
   const Device& owner;
   heddle::Module& module;
+  KernelIndex kernels{module.kernels()};
 };
 
 namespace {
@@ -146,14 +147,14 @@ void Gpu::read(Address from, void* to, size_t bytes) {
 
 Counters Gpu::launch(const Module& module, const std::string& kernel, const Launch& launch,
                      const std::vector<Argument>& arguments) {
-  const auto& [owner, code] = Module::State::of(module);
-  if (&owner != state_->device.get()) throw Error("another GPU has loaded this module");
+  const Module::State& loaded = Module::State::of(module);
+  if (&loaded.owner != state_->device.get()) throw Error("another GPU has loaded this module");
   const Stopwatch clock;
   Record& record = state_->record;
-  const LaunchResult result = with_api_errors([&, &loaded = code] {
-    const Signature& signature = find_kernel(loaded.kernels(), kernel);
+  const LaunchResult result = with_api_errors([&] {
+    const Signature& signature = loaded.kernels.find(kernel);
     heddle::Launch request;
-    request.program = loaded.kernel(signature.name);
+    request.program = loaded.module.kernel(signature.name);
     request.grid = {launch.grid.x, launch.grid.y, launch.grid.z};
     request.block = {launch.block.x, launch.block.y, launch.block.z};
     request.dynamic_shared_bytes = launch.shared_bytes;

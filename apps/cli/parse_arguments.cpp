@@ -21,9 +21,13 @@ std::string long_name(const Option& option) { return split(option.name, ',')[0];
 std::vector<po::option> take_special(const Command& command, std::vector<std::string>& words) {
   std::vector<po::option> taken;
   for (const Option& option : command.options) {
-    if (option.implicit == nullptr || words[0] != "--" + long_name(option)) continue;
-    taken.emplace_back(long_name(option), std::vector<std::string>{option.implicit});
-    words.erase(words.begin());
+    if (option.value == nullptr || words[0] != "--" + long_name(option)) continue;
+    // Boost would refuse the value in --capture capture, as it looks like an option's name.
+    const bool takes_next = option.implicit == nullptr;
+    if (takes_next && (words.size() == 1 || words[1].starts_with('-'))) break;
+    taken.emplace_back(long_name(option),
+                       std::vector<std::string>{takes_next ? words[1] : option.implicit});
+    words.erase(words.begin(), words.begin() + (takes_next ? 2 : 1));
     return taken;
   }
   if (command.parsing == Command::Parsing::options_first && !words[0].starts_with('-')) {

@@ -69,8 +69,10 @@ LoadedWorkload::LoadedWorkload(const Workload& workload, Device& device)
   for (const Buffer& buffer : workload.buffers) located(buffer.where, [&] { allocate(buffer); });
   for (const Placed& placed : placed_)
     packer().write_pointers(placed.buffer->pointers, placed.bytes);
+  const KernelIndex kernels(module.kernels());
   for (const LaunchRequest& request : workload.launches) {
-    launches_.push_back(located(request.where, [&] { return prepare(request, module); }));
+    launches_.push_back(located(
+        request.where, [&] { return prepare(request, kernels.find(request.kernel), module); }));
   }
   check_fit(device);
 }
@@ -109,8 +111,8 @@ void LoadedWorkload::find_variable(const Buffer& variable, const Module& module)
   place(variable, found->address, bytes);
 }
 
-Launch LoadedWorkload::prepare(const LaunchRequest& request, Module& module) const {
-  const Signature& kernel = find_kernel(module.kernels(), request.kernel);
+Launch LoadedWorkload::prepare(const LaunchRequest& request, const Signature& kernel,
+                               Module& module) const {
   const Dim3 one_warp{static_cast<uint32_t>(device_.config()[kLogicalWidth])};
   Launch launch;
   launch.program = module.kernel(kernel.name);

@@ -35,9 +35,7 @@ LaunchFilter::LaunchFilter(std::vector<std::string> patterns, std::string ranges
 bool LaunchFilter::matches_a_pattern(const std::string& ptx_name) {
   const auto [kernel, is_new] = kernels_.try_emplace(ptx_name, false);
   if (!is_new) return kernel->second;
-  const std::string plain = short_name(ptx_name);
-  for (const std::string& name :
-       {ptx_name, demangle(ptx_name), plain, plain.substr(0, plain.find('<'))}) {
+  for (const std::string& name : names_of(ptx_name)) {
     for (const std::string& pattern : patterns_) {
       if (pattern != name && fnmatch(pattern.c_str(), name.c_str(), 0) != 0) continue;
       matched_patterns_.insert(pattern);

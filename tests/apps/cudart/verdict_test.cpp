@@ -81,16 +81,17 @@ TEST_F(Verdicts, ACleanRunHasNoFindingAndOneWithoutAKernelIsInvalid) {
 }
 
 TEST_F(Verdicts, ACapturedNearMissReplaysAsItRan) {
-  ASSERT_EQ(play("near_load", "--capture saved").status, 0);
-  const ShellResult replay = shell("heddle run saved/1-peek.yaml");
+  ASSERT_EQ(play("near_load", "--capture capture").status, 0);
+  const ShellResult replay = shell("heddle run capture/1-peek.yaml");
   EXPECT_EQ(replay.status, 0) << replay;
   EXPECT_THAT(replay.out, HasSubstr("ok, 1 buffer as expected, 1 finding"));
   // Release one's captures lack the key.
-  EXPECT_EQ(shell("sed -i /forgive/d saved/1-peek.yaml && heddle run saved/1-peek.yaml").status, 0);
-  EXPECT_EQ(
-      shell("echo 'forgive_near_misses: false' >>saved/1-peek.yaml && heddle run saved/1-peek.yaml")
-          .status,
-      3);
+  EXPECT_EQ(shell("sed -i /forgive/d capture/1-peek.yaml && heddle run capture/1-peek.yaml").status,
+            0);
+  EXPECT_EQ(shell("echo 'forgive_near_misses: false' >>capture/1-peek.yaml && heddle run "
+                  "capture/1-peek.yaml")
+                .status,
+            3);
 }
 
 }  // namespace

@@ -30,14 +30,17 @@ struct Attempt {
   }
 };
 
-std::byte* scratch() {
+/// Where a forgiven access goes. It starts with `inside`, the part that does lie in its memory.
+std::byte* scratch(std::span<const std::byte> inside) {
   alignas(kMaxAccessBytes) static thread_local std::array<std::byte, kMaxAccessBytes> bytes;
   bytes = {};
+  std::ranges::copy(inside.first(std::min(inside.size(), bytes.size())), bytes.begin());
   return bytes.data();
 }
 
 /// Faults, unless the access is near enough to its memory and near misses are forgiven.
-std::byte* miss(const Attempt& attempt, bool is_near, const auto& describe) {
+std::byte* miss(const Attempt& attempt, bool is_near, std::span<const std::byte> inside,
+                const auto& describe) {
   const Context& context = attempt.context;
   Grid& grid = *context.warp->grid;
   const NearMiss treatment = grid.memory.near_miss();
@@ -61,7 +64,7 @@ std::byte* miss(const Attempt& attempt, bool is_near, const auto& describe) {
                      is_store ? "is dropped" : "gives zero", describe()),
          is_store});
   }
-  return scratch();
+  return scratch(inside);
 }
 
 std::byte* in_global(const Attempt& attempt) {
@@ -70,7 +73,10 @@ std::byte* in_global(const Attempt& attempt) {
   if (std::byte* data = memory.data(address, attempt.bytes)) return data;
   const GlobalMemory::Allocation* nearest = memory.nearest(address);
   const bool is_near = nearest != nullptr && nearest->distance(address) <= GlobalMemory::kNearBytes;
-  return miss(attempt, is_near, [&] { return memory.describe(address); });
+  std::span<const std::byte> inside;
+  if (is_near && nearest->distance(address) == 0)
+    inside = std::span(nearest->data, nearest->bytes).subspan(address - nearest->base);
+  return miss(attempt, is_near, inside, [&] { return memory.describe(address); });
 }
 
 /// Hardware hands out the small spaces in rounded sizes, so it forgives a little there too.
@@ -80,7 +86,8 @@ std::byte* in_span(const Attempt& attempt, std::span<std::byte> memory, std::str
   if (address + attempt.bytes <= memory.size()) return memory.data() + address;
   const int64_t offset = static_cast<int32_t>(address);
   const int64_t past = offset - static_cast<int64_t>(memory.size());
-  return miss(attempt, offset >= -kNearBytes && past < kNearBytes, [&] {
+  const auto inside = memory.subspan(std::min<size_t>(address, memory.size()));
+  return miss(attempt, offset >= -kNearBytes && past < kNearBytes, inside, [&] {
     const std::string place = offset < 0 ? fmt::format("{} bytes before the start", -offset)
                               : past < 0 ? "across the end"
                                          : fmt::format("{} bytes past the end", past);

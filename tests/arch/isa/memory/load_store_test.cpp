@@ -213,6 +213,16 @@ TEST_P(LoadStore, AForgivenNearMissWarnsOncePerLineAndTouchesNothing) {
   EXPECT_THAT(fault_of("st.u32 [%rd0+1000000], 1;"), HasSubstr("bad_address"));
 }
 
+TEST_P(LoadStore, AForgivenLoadAcrossTheEndKeepsWhatLiesInside) {
+  gpu.device.memory().set_near_miss(NearMiss::warning);
+  const Address data = gpu.upload(std::vector<uint32_t>{1, 2, 3, 4, 5, 6, 7});
+  const Address out = gpu.zeros(16);
+  gpu.run(
+      kernel("ld.v4.u32 {%r1, %r2, %r3, %r4}, [%rd0+16]; st.v4.u32 [%rd1], {%r1, %r2, %r3, %r4};"),
+      {}, {data, out});
+  EXPECT_EQ(gpu.download<uint32_t>(out, 4), (std::vector<uint32_t>{5, 6, 7, 0}));
+}
+
 TEST_P(LoadStore, TheFootprintHasEachEnabledLanesAddress) {
   struct : Observer {
     void executed(const Context& context) override {

@@ -30,7 +30,8 @@ heddle_fuzzer(npy SOURCES arch/program/type.cpp runtime/workload/element.cpp
 heddle_fuzzer(slurm SOURCES apps/sweep/slurm_log.cpp apps/sweep/slurm_reply.cpp)
 heddle_fuzzer(sweep_folder SOURCES apps/sweep/analysis.cpp apps/sweep/inputs/input_list.cpp
                                    apps/sweep/result_table.cpp)
-heddle_fuzzer(text SOURCES runtime/workload/number_text.cpp)
+heddle_fuzzer(text SOURCES arch/program/type.cpp runtime/workload/element.cpp
+                           runtime/workload/number_text.cpp)
 # Parameters are declared all over the library, so this one needs the whole of it.
 heddle_fuzzer(yaml OBJECTS fuzz_text_mutator heddle_arch heddle_modules heddle_runtime
                            PkgConfig::Compression PkgConfig::xxHash

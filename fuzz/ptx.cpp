@@ -3,8 +3,8 @@
 #include <cstring>
 
 #include "arch/execution/functional_run.hpp"
+#include "arch/lowering/listing.hpp"
 #include "arch/lowering/module.hpp"
-#include "arch/program/listing.hpp"
 #include "arch/state/global_memory.hpp"
 #include "arch/state/grid.hpp"
 #include "fuzz/target.hpp"

@@ -13,7 +13,7 @@
 #include "arch/execution/observer.hpp"
 #include "arch/execution/watchdog.hpp"
 #include "arch/isa/float/rounding.hpp"
-#include "arch/lockstep/lockstep.hpp"
+#include "arch/sanitizer/lockstep/lockstep.hpp"
 #include "modules/gpu/gpu.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/instruction_counts.hpp"

@@ -2,7 +2,7 @@
 
 #include <array>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/gpu/occupancy.hpp"
 #include "modules/messages/machine.hpp"
 #include "modules/shuffle/topology.hpp"

@@ -8,7 +8,7 @@
 #include "arch/isa/context.hpp"
 #include "arch/isa/warp/barrier.hpp"
 #include "arch/program/call_table.hpp"
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 #include "support/bits.hpp"
 #include "support/demangle.hpp"

@@ -1,7 +1,7 @@
 // Each parameter has its range, but the host's memory goes with their products.
 #include <fmt/format.h>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 #include "support/text.hpp"
 

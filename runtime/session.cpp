@@ -8,12 +8,12 @@
 
 #include "arch/execution/observer.hpp"
 #include "arch/sanitizer/sanitizer.hpp"
-#include "arch/trace/ocelot_trace.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/kernel_name.hpp"
 #include "runtime/plugin.hpp"
 #include "runtime/record/totals.hpp"
 #include "runtime/report/page.hpp"
+#include "runtime/trace/ocelot_trace.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 

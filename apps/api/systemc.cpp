@@ -5,7 +5,7 @@
 
 #include "apps/api/states.hpp"
 #include "modules/memory/dram/dram_model.hpp"
-#include "modules/memory/outside_memory.hpp"
+#include "modules/memory/dram/outside_memory.hpp"
 
 namespace heddle::v1 {
 namespace {

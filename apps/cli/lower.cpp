@@ -1,5 +1,5 @@
 #include "apps/cli/common_options.hpp"
-#include "arch/program/listing.hpp"
+#include "arch/lowering/listing.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/kernel_name.hpp"
 #include "runtime/workload/loaded_workload.hpp"

@@ -6,7 +6,7 @@
 #include <cstddef>
 #include <cstdint>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 #define CUDA_API extern "C" [[gnu::visibility("default")]]
 

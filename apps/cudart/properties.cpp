@@ -6,7 +6,7 @@
 #include <cstring>
 #include <vector>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/host_view.hpp"
 #include "runtime/launch_check.hpp"

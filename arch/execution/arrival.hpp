@@ -3,8 +3,8 @@
 
 #include <cstdint>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle {
 

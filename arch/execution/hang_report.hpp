@@ -5,9 +5,9 @@
 #include <span>
 #include <string>
 
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 #include "arch/state/fault.hpp"
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
 
 namespace heddle {
 

@@ -4,7 +4,7 @@
 
 #include <string>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle::isa {
 

@@ -4,10 +4,10 @@
 #include <array>
 #include <string>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
 #include "arch/state/fault.hpp"
 #include "arch/state/footprint.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle {
 

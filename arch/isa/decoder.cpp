@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "support/config.hpp"
 #include "support/suggest.hpp"
 

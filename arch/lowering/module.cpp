@@ -12,8 +12,8 @@
 #include "arch/lowering/passes/pipeline.hpp"
 #include "arch/lowering/scope.hpp"
 #include "arch/lowering/translate.hpp"
+#include "arch/program/widths.hpp"
 #include "arch/ptx/parser.hpp"
-#include "arch/state/widths.hpp"
 #include "support/config.hpp"
 #include "support/suggest.hpp"
 

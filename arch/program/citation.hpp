@@ -3,8 +3,8 @@
 
 #include <string>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle {
 

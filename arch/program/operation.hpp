@@ -6,7 +6,7 @@
 #include <string_view>
 
 #include "arch/program/row_summary.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -12,7 +12,7 @@
 #include <vector>
 
 #include "arch/program/type.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle::ptx {
 

@@ -2,7 +2,7 @@
 // count on one of them running while another waits or spins, whatever the policy.
 #pragma once
 
-#include "arch/state/lane_mask.hpp"
+#include "arch/program/lane_mask.hpp"
 
 namespace heddle {
 

@@ -1,7 +1,7 @@
 #include "arch/reconvergence/path_stack.hpp"
 
+#include "arch/program/widths.hpp"
 #include "arch/reconvergence/logical_warps.hpp"
-#include "arch/state/widths.hpp"
 #include "support/config.hpp"
 
 namespace heddle {

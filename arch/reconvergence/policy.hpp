@@ -8,8 +8,8 @@
 #include <span>
 #include <vector>
 
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 #include "support/parameter.hpp"
 #include "support/working_set.hpp"
 

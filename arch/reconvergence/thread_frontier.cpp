@@ -1,10 +1,10 @@
 // Thread frontiers (Diamos et al., MICRO 2011), with the program's order as the priority: the path
 // that is furthest behind runs, so it catches up with the others and merges with them. That meets
 // earlier than the post-dominator in unstructured code.
+#include "arch/program/widths.hpp"
 #include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/logical_warps.hpp"
 #include "arch/reconvergence/path_table.hpp"
-#include "arch/state/widths.hpp"
 #include "support/config.hpp"
 
 namespace heddle {

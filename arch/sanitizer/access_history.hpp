@@ -4,9 +4,9 @@
 #include <optional>
 #include <vector>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/sanitizer/happens_before.hpp"
 #include "arch/sanitizer/program_facts.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle::sanitizer {
 

@@ -2,7 +2,7 @@
 // need no window, since they lie in global memory.
 #pragma once
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

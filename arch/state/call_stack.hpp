@@ -4,7 +4,7 @@
 #include <cstddef>
 #include <vector>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -5,7 +5,7 @@
 #include <map>
 #include <set>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -4,8 +4,8 @@
 #include <array>
 #include <cstdint>
 
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

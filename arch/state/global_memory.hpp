@@ -10,9 +10,9 @@
 #include <span>
 #include <string>
 
+#include "arch/program/types.hpp"
 #include "arch/state/address_map.hpp"
 #include "arch/state/device_heap.hpp"
-#include "arch/state/types.hpp"
 
 namespace heddle {
 

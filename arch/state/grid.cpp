@@ -4,8 +4,8 @@
 #include <cstring>
 
 #include "arch/isa/context.hpp"
+#include "arch/program/widths.hpp"
 #include "arch/state/global_memory.hpp"
-#include "arch/state/widths.hpp"
 
 namespace heddle {
 namespace {

@@ -4,8 +4,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 #include "support/working_set.hpp"
 
 namespace heddle {

@@ -5,8 +5,8 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

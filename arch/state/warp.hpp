@@ -4,11 +4,11 @@
 #include <array>
 #include <memory>
 
+#include "arch/program/lane_mask.hpp"
+#include "arch/program/types.hpp"
 #include "arch/reconvergence/policy.hpp"
 #include "arch/state/call_stack.hpp"
 #include "arch/state/idle_lanes.hpp"
-#include "arch/state/lane_mask.hpp"
-#include "arch/state/types.hpp"
 
 namespace heddle {
 

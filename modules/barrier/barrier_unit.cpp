@@ -3,7 +3,7 @@
 #include <algorithm>
 
 #include "arch/execution/rendezvous.hpp"
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 
 namespace heddle {
 namespace {

@@ -7,7 +7,7 @@
 #include <queue>
 #include <vector>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "modules/base/prefetcher.hpp"
 
 namespace heddle {

@@ -3,8 +3,8 @@
 #include <algorithm>
 
 #include "arch/execution/rendezvous.hpp"
+#include "arch/program/widths.hpp"
 #include "arch/state/grid.hpp"
-#include "arch/state/widths.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/execute/shared_unit.hpp"
 
 namespace heddle {

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "support/working_set.hpp"
 
 namespace heddle {

@@ -13,7 +13,7 @@
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
 #include "modules/gpu/sm.hpp"
-#include "modules/memory/outside_memory.hpp"
+#include "modules/memory/dram/outside_memory.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {

@@ -4,7 +4,7 @@
 #include <array>
 #include <bit>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 #include "support/bits.hpp"
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "modules/scheduler/stall.hpp"
 
 namespace heddle {

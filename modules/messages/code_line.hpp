@@ -1,7 +1,7 @@
 // A line of instructions: a fetch unit's miss, and the same message coming back as its fill.
 #pragma once
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -1,6 +1,6 @@
 #include "modules/messages/machine.hpp"
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "support/bits.hpp"
 
 namespace heddle {

@@ -6,8 +6,8 @@
 #include <utility>
 #include <vector>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
-#include "arch/state/lane_mask.hpp"
 #include "support/bits.hpp"
 #include "support/working_set.hpp"
 

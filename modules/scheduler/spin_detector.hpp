@@ -5,7 +5,7 @@
 
 #include <cstdint>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -4,7 +4,7 @@
 #include <cstdint>
 #include <span>
 
-#include "arch/state/lane_mask.hpp"
+#include "arch/program/lane_mask.hpp"
 #include "support/config.hpp"
 
 namespace heddle {

@@ -8,7 +8,7 @@
 #include <memory>
 #include <string>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 
 namespace heddle {
 

@@ -5,8 +5,8 @@
 #include <memory>
 #include <string>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle {
 

@@ -4,8 +4,8 @@
 
 #include <iostream>
 
-#include "arch/trace/mask_trace.hpp"
 #include "modules/messages/machine.hpp"
+#include "runtime/trace/mask_trace.hpp"
 #include "runtime/trace/pipeline_observer.hpp"
 #include "runtime/trace/warp_recorder.hpp"
 #include "support/terminal.hpp"

@@ -9,7 +9,7 @@
 #include <vector>
 
 #include "arch/program/type.hpp"
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "support/yaml.hpp"
 
 namespace heddle {

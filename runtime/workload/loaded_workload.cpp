@@ -5,7 +5,7 @@
 #include <cmath>
 #include <cstring>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "runtime/kernel_name.hpp"
 #include "runtime/session.hpp"
 #include "runtime/workload/arguments.hpp"

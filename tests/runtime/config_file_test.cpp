@@ -2,7 +2,7 @@
 
 #include <gmock/gmock.h>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/hardware_cost.hpp"

@@ -6,8 +6,8 @@
 #include <unordered_set>
 #include <vector>
 
+#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
-#include "arch/state/lane_mask.hpp"
 
 namespace heddle::watchdog {
 

@@ -5,7 +5,7 @@
 #include <cstdint>
 #include <type_traits>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "support/bits.hpp"
 
 namespace heddle::isa {

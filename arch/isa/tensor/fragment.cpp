@@ -2,7 +2,7 @@
 
 #include <string>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "support/config.hpp"
 
 namespace heddle::isa {

@@ -6,7 +6,7 @@
 
 #include "arch/isa/decoder.hpp"
 #include "arch/isa/lanewise.hpp"
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "support/config.hpp"
 
 namespace heddle::isa {

@@ -2,7 +2,7 @@
 // sleep through them.
 #pragma once
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {

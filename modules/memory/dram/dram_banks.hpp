@@ -11,7 +11,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/state/types.hpp"
+#include "arch/program/types.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "support/config.hpp"
 

@@ -8,9 +8,9 @@
 
 #include "arch/state/fault.hpp"
 #include "modules/memory/common/interleaving.hpp"
-#include "modules/memory/common/pool.hpp"
 #include "modules/memory/dram/dram_model.hpp"
-#include "modules/memory/outside_memory.hpp"
+#include "modules/memory/dram/outside_memory.hpp"
+#include "modules/memory/messages/pool.hpp"
 
 namespace heddle {
 namespace {

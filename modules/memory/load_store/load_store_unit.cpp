@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {

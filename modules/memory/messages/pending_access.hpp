@@ -4,8 +4,8 @@
 
 #include <cstdint>
 
-#include "arch/state/types.hpp"
-#include "modules/memory/common/pool.hpp"
+#include "arch/program/types.hpp"
+#include "modules/memory/messages/pool.hpp"
 #include "modules/messages/in_flight.hpp"
 
 namespace heddle {

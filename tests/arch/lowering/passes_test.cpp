@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "arch/program/listing.hpp"
+#include "arch/lowering/listing.hpp"
 #include "tests/arch/lowering/fixture.hpp"
 
 namespace heddle::test {

@@ -1,4 +1,4 @@
-#include "arch/trace/mask_trace.hpp"
+#include "runtime/trace/mask_trace.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "arch/lockstep/teams.hpp"
+#include "arch/sanitizer/lockstep/teams.hpp"
 
 #include <fmt/format.h>
 

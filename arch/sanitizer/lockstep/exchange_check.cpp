@@ -1,11 +1,11 @@
-#include "arch/lockstep/exchange_check.hpp"
+#include "arch/sanitizer/lockstep/exchange_check.hpp"
 
 #include <algorithm>
 
 #include "arch/isa/warp/shuffle.hpp"
 #include "arch/isa/warp/vote.hpp"
-#include "arch/lockstep/values.hpp"
 #include "arch/program/mnemonic.hpp"
+#include "arch/sanitizer/lockstep/values.hpp"
 
 namespace heddle::lockstep {
 namespace {

@@ -1,6 +1,6 @@
-#include "arch/state/widths.hpp"
+#include "arch/program/widths.hpp"
 
-#include "arch/state/lane_mask.hpp"
+#include "arch/program/lane_mask.hpp"
 
 namespace heddle {
 

@@ -1,4 +1,4 @@
-#include "arch/lockstep/values.hpp"
+#include "arch/sanitizer/lockstep/values.hpp"
 
 #include <algorithm>
 #include <unordered_set>

@@ -6,7 +6,7 @@
 #include <tuple>
 #include <vector>
 
-#include "arch/lockstep/values.hpp"
+#include "arch/sanitizer/lockstep/values.hpp"
 
 namespace heddle::lockstep {
 

@@ -1,9 +1,9 @@
-#include "arch/lockstep/lockstep.hpp"
+#include "arch/sanitizer/lockstep/lockstep.hpp"
 
 #include <algorithm>
 
-#include "arch/lockstep/exchange_check.hpp"
-#include "arch/lockstep/memory_check.hpp"
+#include "arch/sanitizer/lockstep/exchange_check.hpp"
+#include "arch/sanitizer/lockstep/memory_check.hpp"
 #include "arch/sanitizer/member_masks.hpp"
 
 namespace heddle {

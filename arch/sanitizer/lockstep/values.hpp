@@ -1,7 +1,7 @@
 // Follows a value through a program's registers, forwards to its uses or back to its origins.
 #pragma once
 
-#include "arch/lockstep/graph.hpp"
+#include "arch/sanitizer/lockstep/graph.hpp"
 
 namespace heddle::lockstep {
 

@@ -1,4 +1,4 @@
-#include "arch/lockstep/access_rules.hpp"
+#include "arch/sanitizer/lockstep/access_rules.hpp"
 
 #include <algorithm>
 

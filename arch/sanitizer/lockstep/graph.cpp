@@ -1,4 +1,4 @@
-#include "arch/lockstep/graph.hpp"
+#include "arch/sanitizer/lockstep/graph.hpp"
 
 #include "arch/program/call_table.hpp"
 #include "arch/program/successors.hpp"

@@ -9,8 +9,8 @@
 #include <vector>
 
 #include "arch/isa/memory/access.hpp"
-#include "arch/lockstep/access_rules.hpp"
-#include "arch/lockstep/team_clocks.hpp"
+#include "arch/sanitizer/lockstep/access_rules.hpp"
+#include "arch/sanitizer/lockstep/team_clocks.hpp"
 
 namespace heddle::lockstep {
 

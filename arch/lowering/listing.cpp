@@ -1,4 +1,4 @@
-#include "arch/program/listing.hpp"
+#include "arch/lowering/listing.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "arch/lockstep/memory_check.hpp"
+#include "arch/sanitizer/lockstep/memory_check.hpp"
 
 #include <fmt/format.h>
 

@@ -1,4 +1,4 @@
-#include "arch/lockstep/team_clocks.hpp"
+#include "arch/sanitizer/lockstep/team_clocks.hpp"
 
 #include <algorithm>
 #include <array>

@@ -7,7 +7,7 @@
 #include <cstdint>
 #include <vector>
 
-#include "arch/lockstep/teams.hpp"
+#include "arch/sanitizer/lockstep/teams.hpp"
 
 namespace heddle::lockstep {
 

@@ -1,4 +1,4 @@
-#include "arch/trace/ocelot_trace.hpp"
+#include "runtime/trace/ocelot_trace.hpp"
 
 #include <fmt/format.h>
 

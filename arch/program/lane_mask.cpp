@@ -1,4 +1,4 @@
-#include "arch/state/lane_mask.hpp"
+#include "arch/program/lane_mask.hpp"
 
 namespace heddle {
 

@@ -8,8 +8,8 @@
 #include <unordered_map>
 #include <vector>
 
-#include "arch/lockstep/graph.hpp"
-#include "arch/lockstep/teams.hpp"
+#include "arch/sanitizer/lockstep/graph.hpp"
+#include "arch/sanitizer/lockstep/teams.hpp"
 
 namespace heddle::lockstep {
 

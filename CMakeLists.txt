@@ -44,7 +44,7 @@ set_source_files_properties(runtime/bundled.cpp PROPERTIES
 # `product` is everything but the tests and benchmarks.
 add_custom_target(product)
 file(GLOB parts CONFIGURE_DEPENDS apps/*/CMakeLists.txt configs/CMakeLists.txt
-     microbenchmarks/CMakeLists.txt workloads/CMakeLists.txt)
+     runtime/results/report/CMakeLists.txt workloads/CMakeLists.txt)
 foreach(file IN LISTS parts)
   cmake_path(GET file PARENT_PATH folder)
   add_subdirectory(${folder})
@@ -69,7 +69,7 @@ if(HEDDLE_BUILD_TESTS)
     set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/examples)
     add_subdirectory(examples)
   endblock()
-  add_subdirectory(benchmarks)
-  add_subdirectory(fuzz)
+  add_subdirectory(tests/benchmarks benchmarks)
+  add_subdirectory(tests/fuzz fuzz)
   add_subdirectory(tests)
 endif()

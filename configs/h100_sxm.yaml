@@ -1,5 +1,6 @@
 # NVIDIA H100 SXM5 80GB: the chip of h100.yaml with more SMs, faster clocks and HBM3. Everything
-# here is assumed, measured on one card, or fitted to microbenchmarks/references/h100_sxm.yaml.
+# here is assumed, measured on one card, or fitted to
+# apps/validate/microbenchmarks/references/h100_sxm.yaml.
 extends: h100
 gpu:
   sm_count: 132               # measured

@@ -1,6 +1,6 @@
 #include "runtime/instruction_counts.hpp"
 
-#include "runtime/record/branches.hpp"
+#include "runtime/branches.hpp"
 
 namespace heddle {
 namespace {

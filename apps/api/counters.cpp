@@ -1,7 +1,7 @@
 #include <fmt/format.h>
 
 #include "apps/api/states.hpp"
-#include "runtime/record/figures.hpp"
+#include "runtime/results/record/figures.hpp"
 #include "support/suggest.hpp"
 
 namespace heddle::v1 {

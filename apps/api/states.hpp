@@ -6,7 +6,7 @@
 
 #include "apps/api/errors.hpp"
 #include "runtime/device.hpp"
-#include "runtime/record/record.hpp"
+#include "runtime/results/record/record.hpp"
 
 namespace heddle::v1 {
 

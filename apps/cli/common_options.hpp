@@ -4,7 +4,7 @@
 #include <vector>
 
 #include "apps/cli/command.hpp"
-#include "runtime/session_options.hpp"
+#include "runtime/session/session_options.hpp"
 
 namespace heddle::cli {
 

@@ -1,4 +1,4 @@
-#include "apps/report/diff.hpp"
+#include "runtime/results/report/diff.hpp"
 
 #include "apps/cli/command.hpp"
 #include "runtime/exit_status.hpp"

@@ -8,9 +8,9 @@
 
 #include "apps/cli/child_process.hpp"
 #include "apps/cli/common_options.hpp"
-#include "apps/cli/cuda_program.hpp"
 #include "apps/cli/nvcc.hpp"
 #include "apps/cli/program_results.hpp"
+#include "apps/cudart/shared/cuda_program.hpp"
 #include "apps/cudart/shared/exec_options.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/file.hpp"

@@ -12,7 +12,7 @@
 
 #include "apps/cli/child_process.hpp"
 #include "apps/cli/command.hpp"
-#include "apps/cli/cuda_program.hpp"
+#include "apps/cudart/shared/cuda_program.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/config_file.hpp"
 #include "runtime/host_view.hpp"

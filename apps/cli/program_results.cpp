@@ -10,7 +10,7 @@
 
 #include "apps/cli/child_process.hpp"
 #include "apps/cudart/shared/report_channel.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 

@@ -1,7 +1,7 @@
 #include "apps/cli/command.hpp"
-#include "apps/report/sweep_page.hpp"
+#include "apps/sweep/sweep_page.hpp"
 #include "runtime/exit_status.hpp"
-#include "runtime/report/page.hpp"
+#include "runtime/results/report/page.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
 

@@ -2,7 +2,7 @@
 
 #include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"

@@ -9,7 +9,7 @@
 
 #include "apps/cudart/abi.hpp"
 #include "apps/cudart/lifetime.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 
 namespace heddle::cudart {
 

@@ -12,7 +12,7 @@
 #include "apps/cudart/device_code.hpp"
 #include "apps/cudart/reporter.hpp"
 #include "apps/cudart/shared/exec_options.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 
 namespace heddle::cudart {
 

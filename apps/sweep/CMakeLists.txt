@@ -2,9 +2,10 @@
 
 pkg_check_modules(xxHash REQUIRED IMPORTED_TARGET GLOBAL libxxhash)
 
-file(GLOB sources CONFIGURE_DEPENDS *.cpp inputs/*.cpp)
+file(GLOB sources CONFIGURE_DEPENDS *.cpp inputs/*.cpp store/*.cpp)
 add_library(heddle_sweep OBJECT ${sources})
-target_link_libraries(heddle_sweep PRIVATE heddle_options PkgConfig::xxHash)
+target_link_libraries(heddle_sweep PRIVATE heddle_options nlohmann_json::nlohmann_json
+                      PkgConfig::xxHash)
 target_link_libraries(heddle_cli PRIVATE heddle_sweep)
 
 # It goes into users' programs, so it may need no library but C's.

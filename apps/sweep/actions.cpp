@@ -7,10 +7,10 @@
 
 #include "apps/cli/command.hpp"
 #include "apps/sweep/backend.hpp"
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/inputs/environment.hpp"
 #include "apps/sweep/inputs/input_checker.hpp"
 #include "apps/sweep/results.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/summary.hpp"
 #include "apps/sweep/table_file.hpp"
 #include "apps/sweep/verdict.hpp"

@@ -7,9 +7,9 @@
 #include <cerrno>
 #include <cstring>
 
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/inputs/tracer.hpp"
 #include "apps/sweep/inputs/usage.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/verdict.hpp"
 #include "support/error.hpp"
 

@@ -4,9 +4,9 @@
 #include <optional>
 #include <string>
 
-#include "apps/sweep/job.hpp"
 #include "apps/sweep/process.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/job.hpp"
+#include "apps/sweep/store/store.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle::sweep {

@@ -4,8 +4,8 @@
 #include <cstddef>
 #include <functional>
 
-#include "apps/sweep/job.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/job.hpp"
+#include "apps/sweep/store/store.hpp"
 #include "apps/sweep/sweep.hpp"
 
 namespace heddle::sweep {

@@ -7,9 +7,9 @@
 
 #include "apps/sweep/attempt.hpp"
 #include "apps/sweep/backend.hpp"
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/progress.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "support/error.hpp"
 
 namespace heddle::sweep {

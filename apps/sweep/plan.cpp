@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <map>
 
-#include "apps/sweep/fingerprint.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "runtime/plugin.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/file.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/sweep/job.hpp"
+#include "apps/sweep/store/job.hpp"
 #include "apps/sweep/sweep.hpp"
 
 namespace heddle::sweep {

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <map>
 
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/inputs/input_checker.hpp"
-#include "apps/sweep/inputs/places.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
+#include "apps/sweep/store/places.hpp"
 #include "runtime/hardware_cost.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"

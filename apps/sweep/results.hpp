@@ -6,7 +6,7 @@
 
 #include "apps/sweep/plan.hpp"
 #include "apps/sweep/result_table.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

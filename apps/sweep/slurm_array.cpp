@@ -7,8 +7,8 @@
 #include <set>
 #include <sstream>
 
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/process.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 

@@ -11,9 +11,9 @@
 #include <string>
 #include <vector>
 
-#include "apps/sweep/job.hpp"
 #include "apps/sweep/slurm_reply.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/job.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

@@ -6,11 +6,11 @@
 #include <set>
 
 #include "apps/sweep/backend.hpp"
-#include "apps/sweep/fingerprint.hpp"
 #include "apps/sweep/progress.hpp"
 #include "apps/sweep/slurm_log.hpp"
 #include "apps/sweep/slurm_loss.hpp"
 #include "apps/sweep/slurm_submitter.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "support/error.hpp"
 #include "support/text.hpp"
 

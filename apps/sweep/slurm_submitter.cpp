@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "apps/sweep/fingerprint.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "support/bits.hpp"
 #include "support/text.hpp"
 

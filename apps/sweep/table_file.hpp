@@ -6,7 +6,7 @@
 #include <string>
 
 #include "apps/sweep/result_table.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

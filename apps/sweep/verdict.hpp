@@ -3,9 +3,9 @@
 
 #include <string>
 
-#include "apps/sweep/job.hpp"
 #include "apps/sweep/process.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/job.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

@@ -1,4 +1,5 @@
 # `heddle validate`: the microbenchmarks on a simulated GPU, against figures from real ones.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
-target_sources(heddle_cli PRIVATE ${sources} ${PROJECT_SOURCE_DIR}/microbenchmarks/suite.cpp)
+target_sources(heddle_cli PRIVATE ${sources} microbenchmarks/suite.cpp)
+add_subdirectory(microbenchmarks)

@@ -1,7 +1,7 @@
 // A simulated GPU with the microbenchmarks' committed PTX, so that they run without nvcc.
 #pragma once
 
-#include "microbenchmarks/target.hpp"
+#include "apps/validate/microbenchmarks/target.hpp"
 #include "runtime/device.hpp"
 
 namespace heddle::validate {

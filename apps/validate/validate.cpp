@@ -2,9 +2,9 @@
 
 #include "apps/cli/common_options.hpp"
 #include "apps/validate/comparison.hpp"
+#include "apps/validate/microbenchmarks/suite.hpp"
 #include "apps/validate/references.hpp"
 #include "apps/validate/simulated_target.hpp"
-#include "microbenchmarks/suite.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/config_file.hpp"
 #include "runtime/exit_status.hpp"

@@ -7,7 +7,7 @@
 
 #include "arch/program/widths.hpp"
 #include "runtime/kernel_name.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 #include "runtime/workload/arguments.hpp"
 #include "runtime/workload/element.hpp"
 #include "runtime/workload/npy.hpp"

@@ -6,7 +6,7 @@
 #include "modules/messages/machine.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/hardware_cost.hpp"
-#include "runtime/session_options.hpp"
+#include "runtime/session/session_options.hpp"
 #include "support/file.hpp"
 #include "tests/harness/workspace.hpp"
 

@@ -1,4 +1,4 @@
-#include "runtime/record/record.hpp"
+#include "runtime/results/record/record.hpp"
 
 #include <gmock/gmock.h>
 #include <malloc.h>

@@ -6,7 +6,7 @@
 #include <cstring>
 
 #include "runtime/kernel_name.hpp"
-#include "runtime/session.hpp"
+#include "runtime/session/session.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "runtime/workload/npy.hpp"
 #include "tests/harness/workspace.hpp"

@@ -4,7 +4,7 @@
 #include <string>
 
 #include "apps/cudart/shared/launch_filter.hpp"
-#include "runtime/session_options.hpp"
+#include "runtime/session/session_options.hpp"
 
 namespace heddle::cudart {
 

@@ -10,7 +10,7 @@
 #include <string>
 #include <vector>
 
-#include "runtime/record/totals.hpp"
+#include "runtime/results/record/totals.hpp"
 
 namespace heddle::cudart {
 

@@ -10,7 +10,7 @@
 #include <set>
 
 #include "apps/cudart/shared/elf_file.hpp"
-#include "apps/sweep/fingerprint.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
 #include "support/file.hpp"
 #include "support/mapped_file.hpp"
 #include "support/text.hpp"

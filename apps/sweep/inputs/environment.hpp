@@ -6,7 +6,7 @@
 #include <string>
 #include <string_view>
 
-#include "apps/sweep/inputs/input_list.hpp"
+#include "apps/sweep/store/input_list.hpp"
 
 namespace heddle::sweep {
 

@@ -6,8 +6,8 @@
 #include <set>
 #include <string>
 
-#include "apps/sweep/inputs/input_list.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/input_list.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

@@ -15,11 +15,11 @@
 #include <set>
 #include <tuple>
 
-#include "apps/cli/cuda_program.hpp"
-#include "apps/sweep/fingerprint.hpp"
-#include "apps/sweep/inputs/places.hpp"
+#include "apps/cudart/shared/cuda_program.hpp"
 #include "apps/sweep/inputs/system_calls.hpp"
 #include "apps/sweep/process.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
+#include "apps/sweep/store/places.hpp"
 
 namespace heddle::sweep {
 namespace {

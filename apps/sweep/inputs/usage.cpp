@@ -3,9 +3,9 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "apps/sweep/fingerprint.hpp"
-#include "apps/sweep/inputs/places.hpp"
 #include "apps/sweep/process.hpp"
+#include "apps/sweep/store/fingerprint.hpp"
+#include "apps/sweep/store/places.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 

@@ -9,8 +9,8 @@
 
 #include "apps/sweep/inputs/access_log.hpp"
 #include "apps/sweep/inputs/environment.hpp"
-#include "apps/sweep/job.hpp"
-#include "apps/sweep/store.hpp"
+#include "apps/sweep/store/job.hpp"
+#include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 

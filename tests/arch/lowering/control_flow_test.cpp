@@ -4,7 +4,7 @@
 #include <sstream>
 
 #include "arch/program/call_table.hpp"
-#include "runtime/trace/ocelot_trace.hpp"
+#include "runtime/results/trace/ocelot_trace.hpp"
 #include "tests/arch/lowering/fixture.hpp"
 
 namespace heddle::test {

@@ -5,7 +5,7 @@
 
 #include <sstream>
 
-#include "runtime/trace/mask_trace.hpp"
+#include "runtime/results/trace/mask_trace.hpp"
 #include "tests/harness/issue_log.hpp"
 #include "tests/harness/random_kernel.hpp"
 

@@ -1,0 +1,100 @@
+#include "apps/sweep/sweep_page.hpp"
+
+#include <algorithm>
+#include <filesystem>
+#include <set>
+
+#include "apps/sweep/analysis.hpp"
+#include "runtime/results/report/page.hpp"
+#include "runtime/results/report/stored_record.hpp"
+
+namespace heddle::report {
+namespace {
+
+using sweep::Analysis;
+using sweep::Column;
+using sweep::ResultTable;
+
+Json text_column(const ResultTable& table, const std::string& name) {
+  Json cells = Json::array();
+  for (size_t row = 0; row < table.size(); ++row) cells.push_back(table[name][row]);
+  return cells;
+}
+
+template <class T>
+Json or_null(const std::optional<T>& value) {
+  return value ? Json(*value) : Json();
+}
+
+/// The columns of numbers after the status. A cell without one is null.
+Json figures_of(const ResultTable& table) {
+  const sweep::Cells points = table.point_columns();
+  Json figures = Json::array();
+  for (const std::string& name : table.header()) {
+    const bool is_text = name == "workload" || name == "cause" || name == "key" || name == "build";
+    if (is_text || name.empty() || std::ranges::count(points, name) != 0) continue;
+    const Column& column = table[name];
+    Json cells = Json::array();
+    bool has_number = false;
+    for (size_t row = 0; row < table.size(); ++row) {
+      cells.push_back(or_null(column.number(row)));
+      has_number |= !cells.back().is_null();
+    }
+    if (has_number) figures.push_back({{"name", name}, {"cells", std::move(cells)}});
+  }
+  return figures;
+}
+
+Json axes_of(const Analysis& analysis, const ResultTable& table) {
+  Json axes = Json::array();
+  for (const Analysis::Axis& axis : analysis.axes) {
+    Json columns = Json::array();
+    for (const std::string& name : axis.columns)
+      columns.push_back({{"name", name}, {"cells", text_column(table, name)}});
+    axes.push_back({{"columns", std::move(columns)}, {"spread", or_null(axis.spread)}});
+  }
+  return axes;
+}
+
+Json answers_of(const Analysis& analysis) {
+  Json ranked = Json::array();
+  for (const Analysis::Point& point : analysis.ranked)
+    ranked.push_back({{"row", point.row}, {"mean", point.mean}, {"cycles", point.cycles}});
+  Json costs = Json::array();
+  for (const Analysis::Cost& cost : analysis.costs) {
+    costs.push_back({{"name", cost.column},
+                     {"amounts", cost.amounts},
+                     {"front", cost.front},
+                     {"front_by_workload", cost.front_by_workload}});
+  }
+  return {{"is_sample", analysis.is_sample},
+          {"workloads", analysis.workloads},
+          {"left_out", analysis.left_out},
+          {"ranked", std::move(ranked)},
+          {"unranked", analysis.unranked},
+          {"baseline", or_null(analysis.baseline)},
+          {"baseline_row", or_null(analysis.baseline_row)},
+          {"costs", std::move(costs)},
+          {"chosen_cost", analysis.chosen_cost.value_or(0)}};
+}
+
+}  // namespace
+
+std::string sweep_page(const std::string& table_path) {
+  const ResultTable table = ResultTable::load(table_path);
+  const Analysis analysis(table);
+  const std::filesystem::path folder = std::filesystem::canonical(table_path).parent_path();
+  Json data = {{"kind", "sweep"}, {"target", folder.filename().string()}};
+  for (const char* name : {"workload", "status", "cause", "warnings"})
+    data[name] = text_column(table, name);
+  std::set<std::string> builds;
+  for (size_t row = 0; row < table.size(); ++row) builds.emplace(table["build"][row]);
+  builds.erase("");
+  data["builds"] = builds;
+  data["axes"] = axes_of(analysis, table);
+  data["figures"] = figures_of(table);
+  data["analysis"] = answers_of(analysis);
+  return fill_page(data);
+}
+
+}  // namespace heddle::report

@@ -1,0 +1,39 @@
+#include "runtime/results/record/figures.hpp"
+
+#include <algorithm>
+#include <functional>
+#include <tuple>
+
+namespace heddle {
+namespace {
+
+auto rank(std::string_view name) {
+  const auto& first = kCountersOfEveryRun;
+  return std::tuple(name.find('.') != std::string_view::npos,
+                    std::find(first.begin(), first.end(), name), !name.starts_with("issue_slots."),
+                    name);
+}
+
+}  // namespace
+
+std::vector<Figure> figures(const Statistics& statistics) {
+  std::vector<Figure> all;
+  for (const auto& [name, entry] : statistics.entries()) {
+    if (!entry.info.is_histogram) {
+      all.push_back({name, statistics[name]});
+    } else if (std::all_of(entry.values.begin(), entry.values.end(), std::logical_not())) {
+      all.push_back({name, Figure::Bins()});
+    } else {
+      all.push_back({name, Figure::Bins(entry.values)});
+    }
+  }
+  for (const Metric* metric : Metric::all()) {
+    if (statistics.contains(metric->needs))
+      all.push_back({metric->name, metric->compute(statistics)});
+  }
+  std::stable_sort(all.begin(), all.end(),
+                   [](const Figure& a, const Figure& b) { return rank(a.name) < rank(b.name); });
+  return all;
+}
+
+}  // namespace heddle

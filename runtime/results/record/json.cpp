@@ -1,0 +1,190 @@
+#include "runtime/results/record/json.hpp"
+
+#include <functional>
+#include <nlohmann/json.hpp>
+
+#include "runtime/bundled.hpp"
+#include "runtime/kernel_name.hpp"
+#include "runtime/results/record/figures.hpp"
+#include "runtime/results/record/profile_json.hpp"
+#include "runtime/results/record/record.hpp"
+#include "support/output_file.hpp"
+
+namespace heddle {
+namespace {
+
+using Json = nlohmann::ordered_json;
+
+constexpr int kFormat = 1;
+
+/// The member that a dotted name stands for, made if need be.
+Json& nested(Json& object, std::string_view name) {
+  const size_t dot = name.find('.');
+  if (dot == std::string_view::npos) return object[std::string(name)];
+  Json& section = object[std::string(name.substr(0, dot))];
+  // Where a plugin's counter "a.b" meets a counter "a", its name stays dotted.
+  if (!section.is_null() && !section.is_object()) return object[std::string(name)];
+  return nested(section, name.substr(dot + 1));
+}
+
+void add_figures(Json& object, const Statistics& statistics) {
+  for (const Figure& figure : figures(statistics)) {
+    std::visit([&](const auto& value) { nested(object, figure.name) = value; }, figure.value);
+  }
+  Json& stalls = object["issue_slots"]["stalls"];
+  if (stalls.is_null()) stalls = Json::object();
+}
+
+Json describe(const Config& config) {
+  Json object = Json::object();
+  for (const Parameter* parameter : Parameter::all()) {
+    std::visit([&](const auto& value) { nested(object, parameter->key()) = value; },
+               config.value(*parameter));
+  }
+  return object;
+}
+
+Json describe(const RecordedLaunch& launch, const Statistics& statistics) {
+  const Occupancy& occupancy = launch.occupancy;
+  Json object;
+  object["name"] = short_name(launch.program->signature.name);
+  object["ptx_name"] = launch.program->signature.name;
+  object["demangled_name"] = demangle(launch.program->signature.name);
+  object["file"] = launch.program->file;
+  object["grid"] = {launch.grid.x, launch.grid.y, launch.grid.z};
+  object["block"] = {launch.block.x, launch.block.y, launch.block.z};
+  object["timed"] = launch.timed;
+  object["registers_per_thread"] = occupancy.demand.registers_per_thread;
+  object["shared_bytes_per_block"] = occupancy.demand.shared_bytes;
+  object["occupancy"] = {{"theoretical", occupancy.fraction},
+                         {"limiter", name(occupancy.limiter)},
+                         {"blocks_per_sm", occupancy.blocks_per_sm},
+                         {"warps_per_sm", occupancy.warps_per_sm}};
+  add_figures(object, statistics);
+  Json& branches = object["branches"] = Json::array();
+  for (const auto& [instruction, counts] : launch.branches) {
+    branches.push_back({{"line", instruction->line},
+                        {"instruction", instruction->text},
+                        {"executions", counts.executions},
+                        {"divergent", counts.divergences},
+                        {"lost_lane_cycles", counts.lost_lane_cycles}});
+  }
+  return object;
+}
+
+Json describe(const LocatedFinding& located) {
+  const Finding& finding = located.finding;
+  return {{"kind", finding.kind},
+          {"severity", finding.severity == Finding::Severity::error ? "error" : "warning"},
+          {"invalidates", finding.invalidates},
+          {"kernel", short_name(located.kernel)},
+          {"file", located.file},
+          {"line", finding.line},
+          {"message", finding.message}};
+}
+
+Json describe(const Mismatch& mismatch) {
+  // JSON has no infinity and no NaN, so those stay text.
+  const auto number = [](const std::string& text) {
+    const Json value = Json::parse(text, nullptr, false);
+    return value.is_number() ? value : Json(text);
+  };
+  Json first = Json::array();
+  for (const auto& [index, got, expected] : mismatch.first) {
+    first.push_back({{"index", index}, {"got", number(got)}, {"expected", number(expected)}});
+  }
+  return {{"buffer", mismatch.buffer},
+          {"elements", mismatch.elements},
+          {"wrong", mismatch.wrong},
+          {"first", first}};
+}
+
+Json describe_fault(const RecordedLaunch& launch) {
+  return {{"kind", name(launch.fault->kind())},
+          {"kernel", short_name(launch.program->signature.name)},
+          {"file", launch.program->file},
+          {"line", launch.fault->line()},
+          {"message", launch.fault->what()}};
+}
+
+Json describe_refusal(const InputError& refusal) {
+  return {{"kind", "bad_input"},
+          {"kernel", ""},
+          {"file", refusal.where().file},
+          {"line", refusal.where().line},
+          {"message", refusal.what()}};
+}
+
+template <class Item>
+Json describe_each(const std::vector<Item>& items) {
+  Json list = Json::array();
+  for (const Item& item : items) list.push_back(describe(item));
+  return list;
+}
+
+/// The value as it stands in a document, `depth` levels deep. Strings have their line ends escaped.
+std::string indented(const Json& value, size_t depth) {
+  std::string text;
+  for (const char c : value.dump(2, ' ', false, Json::error_handler_t::replace)) {
+    text += c;
+    if (c == '\n') text.append(2 * depth, ' ');
+  }
+  return text;
+}
+
+void print(const Record& record, const std::function<void(const std::string&)>& write) {
+  const Json outline = json_outline(record);
+  for (auto member = outline.begin(); member != outline.end(); ++member) {
+    write((member == outline.begin() ? "{\n  \"" : ",\n  \"") + member.key() + "\": ");
+    if (member.key() != "kernels" || record.launches.empty()) {
+      write(indented(*member, 1));
+      continue;
+    }
+    for (size_t number = 0; number < record.launches.size(); ++number)
+      write((number == 0 ? "[\n    " : ",\n    ") + indented(json_of_launch(record, number), 2));
+    write("\n  ]");
+  }
+  write("\n}\n");
+}
+
+}  // namespace
+
+Json json_outline(const Record& record) {
+  Json root;
+  root["format"] = kFormat;
+  const Verdict verdict = judge(record);
+  root["status"] = name(verdict.status);
+  root["cause"] = verdict.cause;
+  root["target"] = record.target;
+  if (const RecordedLaunch* faulted = record.faulted()) {
+    root["fault"] = describe_fault(*faulted);
+  } else if (record.refusal) {
+    root["fault"] = describe_refusal(*record.refusal);
+  }
+  root["config"] = describe(record.config);
+  add_figures(root["total"], record.counters.total());
+  root["kernels"] = Json::array();
+  root["findings"] = describe_each(all_findings(record));
+  root["mismatches"] = describe_each(record.mismatches);
+  add_profiles(root, record);
+  root["host"] = {{"seconds", record.host_seconds}, {"version", version()}};
+  return root;
+}
+
+Json json_of_launch(const Record& record, size_t number) {
+  return describe(record.launches[number], record.counters.of(number));
+}
+
+std::string to_json(const Record& record) {
+  std::string text;
+  print(record, [&](const std::string& piece) { text += piece; });
+  return text;
+}
+
+void write_json(const std::string& path, const Record& record) {
+  OutputFile file(path);
+  print(record, [&](const std::string& piece) { file.write(piece); });
+  file.commit();
+}
+
+}  // namespace heddle

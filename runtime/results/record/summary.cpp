@@ -1,0 +1,276 @@
+// The summary reads from the top down: the verdict, the headline figures, the kernels, where the
+// issue slots went, and then one line for each part of the machine that the run used.
+#include <fmt/format.h>
+
+#include <algorithm>
+
+#include "runtime/kernel_name.hpp"
+#include "runtime/results/record/line_profile.hpp"
+#include "runtime/results/record/record.hpp"
+#include "runtime/results/record/source_text.hpp"
+#include "support/table.hpp"
+#include "support/text.hpp"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kMostKernels = 5;
+constexpr size_t kMostStalls = 7;
+constexpr unsigned kBarWidth = 12;
+constexpr size_t kHelpWidth = 54;
+
+double metric(const Statistics& statistics, std::string_view name) {
+  for (const Metric* candidate : Metric::all()) {
+    if (candidate->name == name) return candidate->compute(statistics);
+  }
+  return 0;
+}
+
+double share(uint64_t part, uint64_t whole) {
+  return whole == 0 ? 0 : static_cast<double>(part) / static_cast<double>(whole);
+}
+
+std::string outcome(const Record& record, Status status) {
+  std::string text(name(status));
+  if (status == Status::fault) {
+    text += fmt::format(" ({})", name(record.faulted()->fault->kind()));
+  } else if (status == Status::bad_input) {
+    text += " (bad_input)";
+  } else if (status == Status::mismatch) {
+    text += fmt::format(" in {} of {}", record.mismatches.size(),
+                        format_count(record.buffers_checked, "buffer"));
+  } else if (record.buffers_checked > 0) {
+    text += fmt::format(", {} as expected", format_count(record.buffers_checked, "buffer"));
+  }
+  const size_t findings = all_findings(record).size();
+  return findings == 0 ? text : text + ", " + format_count(findings, "finding");
+}
+
+/// The first findings that invalidate the run, in short: their messages came as they happened.
+std::string spoilers(const Record& record) {
+  constexpr size_t kMost = 3;
+  std::vector<std::string> parts;
+  for (const auto& [finding, file, kernel] : all_findings(record)) {
+    const std::string part =
+        file.empty() ? finding.kind
+                     : fmt::format("{} at {}:{}", finding.kind, base_name(file), finding.line);
+    if (finding.invalidates && parts.size() < kMost && std::ranges::count(parts, part) == 0)
+      parts.push_back(part);
+  }
+  return parts.empty() ? "." : ": " + join(parts, ", ");
+}
+
+std::string opening(const Record& record, const Statistics& total) {
+  const Verdict verdict = judge(record);
+  std::string text = fmt::format("{} on {}: {}\n", record.target, record.config_name,
+                                 outcome(record, verdict.status));
+  if (verdict.status != Status::ok)
+    text += fmt::format("  Do not use these figures{}\n", spoilers(record));
+  const uint64_t untimed = total["untimed.launches"];
+  if (untimed != 0 && untimed != record.launches.size()) {
+    text += fmt::format("  {} of {} not timed: cycles, IPC and stalls are those of the rest.\n",
+                        format_count(untimed),
+                        format_count(record.launches.size(), "launch", "launches"));
+  }
+  return printable(text);
+}
+
+std::string headline(const Statistics& total, bool timed) {
+  Table table("lrl");
+  if (timed) {
+    const uint64_t overhead = total["launch_cycles"];
+    table.add({"Cycles", format_count(total["cycles"]),
+               overhead == 0 ? "" : format_count(overhead) + " of them launch overhead"});
+  }
+  table.add({"Warp instructions", format_count(total["warp_instructions"]),
+             format_count(total["thread_instructions"], "thread instruction")});
+  if (timed) {
+    const uint64_t untimed = total["untimed.warp_instructions"];
+    table.add({"IPC", fmt::format("{:.2f}", metric(total, "ipc")),
+               untimed == 0 ? ""
+                            : "of the " + format_count(total["warp_instructions"] - untimed,
+                                                       "timed warp instruction")});
+  }
+  table.add({"SIMD efficiency", format_percent(metric(total, "simd_efficiency"))});
+  if (timed) table.add({"Achieved occupancy", format_percent(metric(total, "achieved_occupancy"))});
+  return table.text();
+}
+
+std::string shape(Dim3 size) {
+  if (size.z != 1) return fmt::format("{}x{}x{}", size.x, size.y, size.z);
+  return size.y != 1 ? fmt::format("{}x{}", size.x, size.y) : std::to_string(size.x);
+}
+
+/// The launches of one kernel in one shape, all timed or none.
+struct KernelGroup {
+  const RecordedLaunch* first;
+  uint64_t launches = 0;
+  uint64_t weight = 0;
+};
+
+std::vector<KernelGroup> group_launches(const Record& record, std::string_view weight) {
+  std::vector<KernelGroup> groups;
+  std::map<std::string, size_t> positions;
+  for (size_t number = 0; number < record.launches.size(); ++number) {
+    const RecordedLaunch& launch = record.launches[number];
+    const auto [position, is_new] = positions.emplace(
+        fmt::format("{} {} {} {} {}", launch.program->signature.name, to_string(launch.grid),
+                    to_string(launch.block), launch.occupancy.blocks_per_sm, launch.timed),
+        groups.size());
+    if (is_new) groups.push_back({&launch});
+    ++groups[position->second].launches;
+    groups[position->second].weight += record.counters.of(number)[weight];
+  }
+  if (groups.size() > kMostKernels) {
+    std::stable_sort(groups.begin(), groups.end(),
+                     [](const auto& a, const auto& b) { return a.weight > b.weight; });
+  }
+  return groups;
+}
+
+std::string kernels(const Record& record, bool timed) {
+  const auto groups = group_launches(record, timed ? "cycles" : "warp_instructions");
+  if (groups.empty()) return "  No kernel was launched.\n";
+  Table table("lrrrrrl");
+  table.add({"Kernel", "Grid", "Block", "Registers", timed ? "Cycles" : "Instructions",
+             "Occupancy limit", "Limited by"});
+  for (size_t i = 0; i < std::min(groups.size(), kMostKernels); ++i) {
+    const auto& [launch, launches, weight] = groups[i];
+    const std::string times = launches > 1 ? fmt::format(" x{}", launches) : "";
+    table.add(
+        {shorten(short_name(launch->program->signature.name), 28) + times, shape(launch->grid),
+         shape(launch->block), std::to_string(launch->occupancy.demand.registers_per_thread),
+         timed && !launch->timed ? "not timed" : format_count(weight),
+         format_percent(launch->occupancy.fraction), std::string(name(launch->occupancy.limiter))});
+  }
+  if (groups.size() > kMostKernels)
+    table.add({fmt::format("and {} more", groups.size() - kMostKernels)});
+  return table.text();
+}
+
+/// The counters under `prefix` that are not zero, largest first.
+std::vector<const Statistics::Entry*> largest(const Statistics& total, std::string_view prefix) {
+  std::vector<const Statistics::Entry*> found;
+  for (const auto& [counter, entry] : total.entries()) {
+    if (counter.starts_with(prefix) && total[counter] != 0) found.push_back(&entry);
+  }
+  std::stable_sort(found.begin(), found.end(),
+                   [](const auto* a, const auto* b) { return a->values[0] > b->values[0]; });
+  return found;
+}
+
+std::string issue_slots(const Statistics& total) {
+  constexpr std::string_view kPrefix = "issue_slots.stalls.";
+  const uint64_t slots = total["issue_slots.total"];
+  Table table("lrll");
+  const auto add = [&](std::string_view cause, uint64_t count, std::string_view help) {
+    table.add({std::string(cause), format_percent(share(count, slots)),
+               format_bar(share(count, slots), kBarWidth), shorten(help, kHelpWidth)});
+  };
+  add("issued", total["issue_slots.issued"], "");
+  uint64_t rest = 0;
+  size_t shown = 0;
+  for (const Statistics::Entry* stall : largest(total, kPrefix)) {
+    if (++shown <= kMostStalls && share(stall->values[0], slots) >= 0.0005) {
+      add(stall->info.name.substr(kPrefix.size()), stall->values[0], stall->info.help);
+    } else {
+      rest += stall->values[0];
+    }
+  }
+  if (rest != 0) add("other stalls", rest, "");
+  return fmt::format("Where the {} issue slots went\n{}", format_count(slots), table.text());
+}
+
+std::string memory_waits(const Statistics& total) {
+  constexpr std::string_view kPrefix = "memory_stalls.";
+  const auto levels = largest(total, kPrefix);
+  uint64_t sum = 0;
+  for (const Statistics::Entry* level : levels) sum += level->values[0];
+  std::vector<std::string> parts;
+  parts.reserve(levels.size());
+  for (const Statistics::Entry* level : levels) {
+    parts.push_back(fmt::format("{} {}", level->info.name.substr(kPrefix.size()),
+                                format_percent(share(level->values[0], sum))));
+  }
+  return join(parts, ", ");
+}
+
+/// Where the most lanes were left idle, or "".
+std::string costliest_branch(const Record& record) {
+  std::map<std::pair<std::string, unsigned>, uint64_t> lost;
+  for (const RecordedLaunch& launch : record.launches) {
+    for (const auto& [instruction, counts] : launch.branches) {
+      if (counts.divergences != 0)
+        lost[{launch.program->file, instruction->line}] += counts.lost_lane_cycles;
+    }
+  }
+  if (lost.empty()) return "";
+  const auto worst = std::max_element(
+      lost.begin(), lost.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
+  const auto& [file, line] = worst->first;
+  return fmt::format("; the costliest is at {}:{}", file.substr(file.rfind('/') + 1), line);
+}
+
+std::string units(const Record& record, const Statistics& total) {
+  Table table("ll");
+  const auto count = [&](std::string_view counter, const char* noun, const char* plural = "") {
+    return format_count(total[counter], noun, plural);
+  };
+  const auto percent = [&](std::string_view name) { return format_percent(metric(total, name)); };
+  const auto add = [&](const char* unit, std::string_view needs, const std::string& text) {
+    if (total.contains(needs)) table.add({unit, total[needs] == 0 ? "none" : text});
+  };
+  add("Divergence", "divergence.branches",
+      fmt::format("{} of {} diverged{}", format_count(total["divergence.divergent_branches"]),
+                  count("divergence.branches", "branch", "branches"), costliest_branch(record)));
+  add("SIMT stack", "simt_stack.max_depth",
+      fmt::format("depth {}, {}, {}", total["simt_stack.max_depth"],
+                  count("simt_stack.pushes", "push", "pushes"),
+                  count("simt_stack.spills", "spill")));
+  add("Register file", "register_file.reads",
+      count("register_file.bank_conflicts", "bank conflict") + " in " +
+          count("register_file.reads", "read"));
+  add("Shared memory", "shared_memory.accesses",
+      count("shared_memory.bank_conflicts", "bank conflict") + " in " +
+          count("shared_memory.accesses", "access", "accesses"));
+  add("Shuffle unit", "shuffle.operations",
+      fmt::format("{} in {}, {} busy", count("shuffle.operations", "shuffle"),
+                  count("shuffle.passes", "pass", "passes"), percent("shuffle.utilization")));
+  if (const double sectors = metric(total, "global_memory.sectors_per_request"); sectors > 0) {
+    table.add({"Global memory", fmt::format("{:.1f} sectors per request", sectors)});
+  }
+  if (!largest(total, "l2.").empty()) {
+    table.add({"Caches", fmt::format("L1 {} hits, L2 {} hits", percent("l1.hit_rate"),
+                                     percent("l2.hit_rate"))});
+    table.add({"DRAM", fmt::format("{:.1f} GB/s, {} row hits", metric(total, "dram.bandwidth_gbs"),
+                                   percent("dram.row_hit_rate"))});
+  }
+  if (const std::string waits = memory_waits(total); !waits.empty())
+    table.add({"Memory waits", waits});
+  return table.text();
+}
+
+std::string footer(const Record& record, const Statistics& total, bool timed) {
+  const double rate = static_cast<double>(total["warp_instructions"]) / record.host_seconds;
+  const bool worth_a_rate = record.host_seconds >= 0.1;
+  return fmt::format(
+      "{} in {}{}\n", timed ? "Simulated" : "Ran without timing",
+      format_duration(record.host_seconds),
+      worth_a_rate ? fmt::format(", {:.2f} million warp instructions a second", rate / 1e6) : "");
+}
+
+}  // namespace
+
+std::string summary(const Record& record) {
+  const Statistics total = record.counters.total();
+  const bool timed = std::any_of(record.launches.begin(), record.launches.end(),
+                                 [](const RecordedLaunch& launch) { return launch.timed; });
+  std::vector<std::string> parts = {opening(record, total),        headline(total, timed),
+                                    kernels(record, timed),        timed ? issue_slots(total) : "",
+                                    hottest_lines(record.profile), units(record, total),
+                                    footer(record, total, timed)};
+  std::erase(parts, "");
+  return join(parts, "\n");
+}
+
+}  // namespace heddle

@@ -150,12 +150,6 @@ void Device::note_host_write(Address address, uint64_t bytes) {
   if (state_->host_writes.size() > kRememberedHostWrites) state_->host_writes.pop_front();
 }
 
-void Device::abandon_machine() {
-  // Kept in sight, so that a leak checker does not report it.
-  static auto* const abandoned = new std::vector<std::shared_ptr<Gpu>>;
-  abandoned->push_back(std::move(state_->gpu));
-}
-
 void Device::observe(Observer& observer) { state_->environment.observers.push_back(&observer); }
 
 void Device::forget(const Observer* observer) {

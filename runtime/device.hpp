@@ -71,10 +71,6 @@ class Device {
   /// Runs to the end. After a fault the next launch starts on a machine with cold caches.
   LaunchResult launch(Launch launch, Timing timing = Timing::timed);
 
-  /// For a process that is about to end: the timed machine is never dismantled, which would take as
-  /// long as a small kernel. A later launch starts on a new one.
-  void abandon_machine();
-
   /// The cycles of all launches so far.
   Cycle cycles() const;
 

@@ -9,8 +9,4 @@ namespace heddle {
 /// Asks the kernel for huge pages in a range that is not yet touched. It may refuse.
 void advise_huge_pages(void* begin, size_t bytes);
 
-/// The same for what malloc hands out next. It tunes the allocator of the whole process, so it is
-/// for programs to call, not libraries. Later calls do nothing.
-void put_heap_on_huge_pages();
-
 }  // namespace heddle

@@ -6,12 +6,14 @@
 #include <filesystem>
 #include <optional>
 
-#include "apps/cli/child_process.hpp"
 #include "apps/cli/common_options.hpp"
 #include "apps/cli/nvcc.hpp"
 #include "apps/cli/program_results.hpp"
 #include "apps/cudart/shared/cuda_program.hpp"
 #include "apps/cudart/shared/exec_options.hpp"
+#include "apps/host/foreground.hpp"
+#include "apps/host/process.hpp"
+#include "apps/host/temporary.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
@@ -22,14 +24,10 @@ namespace {
 
 using cudart::ExecOptions;
 
-/// SystemC fills 3 MiB of the heap as it loads, before the runtime can ask for huge pages.
-constexpr const char* kHugePageTunables =
-    "glibc.malloc.hugetlb=1:glibc.malloc.mmap_threshold=0x1000000:glibc.malloc.top_pad=0x1000000";
-
 std::string locate(const Arguments& arguments) {
   const std::string& named = arguments.operands[0];
   if (arguments.has("nvcc-flag")) throw InputError("--nvcc-flag is for a .cu file");
-  std::string path = find_program(named);
+  std::string path = host::find_program(named);
   if (!path.empty()) return path;
   throw InputError(fmt::format("there is no program '{}'{}", named,
                                file_exists(named) ? "; did you mean './" + named + "'?" : ""));
@@ -37,14 +35,14 @@ std::string locate(const Arguments& arguments) {
 
 /// Returns the program, or "" after an interrupt.
 std::string compile(const Arguments& arguments, const Config& config,
-                    const ScratchFolder& scratch) {
+                    const host::ScratchFolder& scratch) {
   const std::string& named = arguments.operands[0];
   if (!file_exists(named)) throw InputError(fmt::format("there is no file '{}'", named));
   std::vector<std::string> words = arguments.values("nvcc-flag");
   std::string program = scratch / path_stem(named);
   words.insert(words.end(), {named, "-o", scratch / "a.out"});
   const int status = compile_for(config, words);
-  if (relayed_signal() != 0) return "";
+  if (host::relayed_signal() != 0) return "";
   if (status != 0) throw InputError({named}, "nvcc could not compile it");
   std::filesystem::rename(scratch / "a.out", program);
   return program;
@@ -55,7 +53,7 @@ std::string compile(const Arguments& arguments, const Config& config,
 std::vector<std::string> possible_inputs(const Arguments& arguments) {
   constexpr std::string_view kSeparators = " \t\n=,:;<|&()'\"@";
   std::vector<std::string> paths = arguments.operands;
-  paths.insert(paths.end(), {find_program(paths[0]), "/dev/stdin"});
+  paths.insert(paths.end(), {host::find_program(paths[0]), "/dev/stdin"});
   for (std::string word : arguments.operands) {
     if (word.starts_with('-') && word.size() > 2) paths.push_back(word.substr(2));
     paths.push_back(word.substr(word.find('=') + 1));
@@ -81,9 +79,9 @@ std::string prepend(const std::string& item, const char* variable) {
 }
 
 /// The search path serves most programs. Preloading also beats a path built into the program.
-std::map<std::string, std::string> variables_for(const CudaProgram& program,
+std::map<std::string, std::string> variables_for(const cudart::CudaProgram& program,
                                                  const ExecOptions& options) {
-  const std::string folder = cudart_folder();
+  const std::string folder = cudart::cudart_folder();
   std::vector<std::string> runtimes = program.runtimes;
   for (std::string& name : runtimes) name = fmt::format("{}/{}", folder, name);
   if (!file_exists(runtimes[0]))
@@ -91,7 +89,6 @@ std::map<std::string, std::string> variables_for(const CudaProgram& program,
   std::map<std::string, std::string> variables = {
       {cudart::kOptionsVariable, options.serialize()},
       {"HEDDLE_CUDART", runtimes[0]},
-      {"GLIBC_TUNABLES", prepend(kHugePageTunables, "GLIBC_TUNABLES")},
       {"LD_LIBRARY_PATH", prepend(folder, "LD_LIBRARY_PATH")}};
 #ifdef __SANITIZE_ADDRESS__
   // A sanitized runtime needs the sanitizer's malloc. What the program itself leaks is its own
@@ -107,8 +104,8 @@ std::map<std::string, std::string> variables_for(const CudaProgram& program,
 }
 
 int exec(const Arguments& arguments) {
-  relay_signals();
-  const MemoryFile channel;
+  host::relay_signals();
+  const host::MemoryFile channel;
   ExecOptions options;
   options.session = read_session_options(arguments);
   options.session.protect(possible_inputs(arguments));
@@ -116,20 +113,20 @@ int exec(const Arguments& arguments) {
   options.timed = {arguments.values("time-kernel"), arguments.value("time-launches")};
   options.report_channel = channel.path();
 
-  Child child{"", arguments.operands};
-  std::optional<ScratchFolder> scratch;
+  host::Child child{"", arguments.operands};
+  std::optional<host::ScratchFolder> scratch;
   if (has_extension(arguments.operands[0], ".cu")) {
     child.path = compile(arguments, options.session.config, scratch.emplace());
-    if (relayed_signal() != 0) return conclude(options, kExitInterrupted);
+    if (host::relayed_signal() != 0) return conclude(options, kExitInterrupted);
     child.arguments[0] = options.target;
   } else {
     child.path = locate(arguments);
   }
-  const CudaProgram program(child.path);
+  const cudart::CudaProgram program(child.path);
   if (arguments.has("capture"))
     options.capture_directory = prepare_capture(arguments.value("capture"));
   child.variables = variables_for(program, options);
-  return conclude(options, run_child(child));
+  return conclude(options, host::run_in_foreground(child));
 }
 
 const Command::Add kExec{{

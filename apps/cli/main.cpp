@@ -8,17 +8,12 @@
 #include "runtime/exit_status.hpp"
 #include "runtime/plugin.hpp"
 #include "support/error.hpp"
-#include "support/huge_pages.hpp"
 #include "support/suggest.hpp"
 #include "support/table.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle::cli {
 namespace {
-
-/// Runs before the libraries set themselves up, since SystemC then fills 3 MiB of the heap.
-[[gnu::used,
-  gnu::section(".preinit_array")]] void (*const kBeforeLibraries)() = put_heap_on_huge_pages;
 
 std::string overview() {
   Table table("ll");

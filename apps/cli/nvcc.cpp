@@ -10,9 +10,11 @@
 #include <optional>
 #include <set>
 
-#include "apps/cli/child_process.hpp"
 #include "apps/cli/command.hpp"
 #include "apps/cudart/shared/cuda_program.hpp"
+#include "apps/host/foreground.hpp"
+#include "apps/host/process.hpp"
+#include "apps/host/temporary.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/config_file.hpp"
 #include "runtime/host_view.hpp"
@@ -29,7 +31,7 @@ bool is_one_of(std::string_view word, std::initializer_list<std::string_view> ch
 
 std::string find_nvcc() {
   if (const char* chosen = std::getenv("HEDDLE_NVCC")) {
-    std::string path = find_program(chosen);
+    std::string path = host::find_program(chosen);
     if (path.empty())
       throw InputError(fmt::format("HEDDLE_NVCC is '{}', which is no program", chosen));
     return path;
@@ -38,7 +40,7 @@ std::string find_nvcc() {
   for (const std::string& name :
        {std::string("nvcc"),
         std::string(home != nullptr ? home : "/usr/local/cuda") + "/bin/nvcc"}) {
-    if (std::string path = find_program(name); !path.empty()) return path;
+    if (std::string path = host::find_program(name); !path.empty()) return path;
   }
   throw InputError("cannot find nvcc; put it on the PATH or set HEDDLE_NVCC. It needs no GPU");
 }
@@ -58,8 +60,8 @@ long number_of(const std::string& target) { return std::strtol(target.c_str(), n
 
 /// The targets that this nvcc can build for. Empty if it does not say.
 std::set<long> known_targets(const std::string& nvcc) {
-  const MemoryFile listing;
-  run_child({nvcc, {nvcc, "--list-gpu-arch"}, {}, listing.descriptor()});
+  const host::MemoryFile listing;
+  host::run_in_foreground({nvcc, {nvcc, "--list-gpu-arch"}, {}, listing.descriptor()});
   std::set<long> numbers;
   for (const std::string& target : targets_in(listing.text())) numbers.insert(number_of(target));
   return numbers;
@@ -153,7 +155,7 @@ Words simulable(const Request& request, const std::set<std::string>& targets) {
   }
   // These serve -lcuda and -lcudart_static, and let the program run without `heddle exec`. nvcc
   // hands them to a shell, so a path that would need quoting is left out.
-  const std::string folder = cudart_folder();
+  const std::string folder = cudart::cudart_folder();
   if (std::ranges::all_of(folder, [](unsigned char c) {
         return std::isalnum(c) != 0 || std::string_view("/._-+").find(c) != std::string_view::npos;
       })) {
@@ -164,7 +166,7 @@ Words simulable(const Request& request, const std::set<std::string>& targets) {
 
 int run(const std::string& nvcc, Words words, int output = -1, int errors = -1) {
   words.insert(words.begin(), nvcc);
-  return run_child({nvcc, words, {}, output, errors});
+  return host::run_in_foreground({nvcc, words, {}, output, errors});
 }
 
 /// The GPU is chosen only when the program runs, so it gets code for each one that it compiles for.
@@ -173,9 +175,9 @@ int build_for_every_gpu(const std::string& nvcc, const Request& request) {
   for (auto oldest = all.begin();; ++oldest) {
     std::set<std::string> targets = request.targets;
     targets.insert(oldest, all.end());
-    const MemoryFile errors;
+    const host::MemoryFile errors;
     const int status = run(nvcc, simulable(request, targets), -1, errors.descriptor());
-    if (status != 0 && relayed_signal() == 0 && oldest + 1 != all.end()) continue;
+    if (status != 0 && host::relayed_signal() == 0 && oldest + 1 != all.end()) continue;
     std::fputs(errors.text().c_str(), stderr);
     if (status == 0 && oldest != all.begin())
       print_message("note", fmt::format("this code compiles only from sm_{} on", *oldest));

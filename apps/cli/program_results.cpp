@@ -8,8 +8,8 @@
 #include <set>
 #include <thread>
 
-#include "apps/cli/child_process.hpp"
 #include "apps/cudart/shared/report_channel.hpp"
+#include "apps/host/foreground.hpp"
 #include "runtime/session/session.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -31,12 +31,12 @@ bool is_simulating(const ProcessReport& report) {
 /// A script may end before its programs do: it started them with &, or a signal ended it first.
 void wait_for_stragglers(const std::string& channel) {
   std::set<pid_t> signalled;
-  for (Stopwatch idle; has_descendants();) {
+  for (Stopwatch idle; host::has_descendants();) {
     for (const ProcessReport& report : cudart::read_reports(channel)) {
       if (!is_simulating(report)) continue;
       idle = {};
-      if (relayed_signal() != 0 && signalled.insert(report.process).second)
-        kill(report.process, relayed_signal());
+      if (host::relayed_signal() != 0 && signalled.insert(report.process).second)
+        kill(report.process, host::relayed_signal());
     }
     if (idle.seconds() > kSecondsToStart) return;
     std::this_thread::sleep_for(std::chrono::milliseconds(10));
@@ -49,7 +49,7 @@ Totals stand_in(const ExecOptions& options, unsigned ordinal, const Finding& rea
   quiet.quiet = true;
   quiet.totals.clear();
   Session session(quiet, {.target = options.target});
-  session.record().interrupted = relayed_signal() != 0;
+  session.record().interrupted = host::relayed_signal() != 0;
   if (!session.record().interrupted) session.note({reason});
   Totals totals(session.record());
   totals.verdict.exit_status = session.finish();
@@ -80,7 +80,7 @@ int conclude(const ExecOptions& options, int program_status) {
   wait_for_stragglers(options.report_channel);
   Totals totals = gather(options, program_status);
   // Between two of a script's programs, a signal finds no process that could record it.
-  if (relayed_signal() != 0 && program_status != kExitOk) totals.verdict += interruption();
+  if (host::relayed_signal() != 0 && program_status != kExitOk) totals.verdict += interruption();
   const SessionOptions& session = options.session;
   if (totals.processes > 1 && !session.quiet) {
     print_message("note", fmt::format("{} processes took {} in all: {}", totals.processes,

@@ -56,7 +56,6 @@ int run(const Arguments& arguments) {
   const bool saving = !arguments.has("no-save");
   if (saving) loaded.check_saves();
   const bool complete = loaded.run(session);
-  session.device().abandon_machine();
   const int status = session.finish();
   if (complete && saving) loaded.save_buffers();
   return status;

@@ -1,5 +1,3 @@
-#include "apps/cli/command.hpp"
-
 #include <fmt/format.h>
 
 #include "apps/cli/common_options.hpp"

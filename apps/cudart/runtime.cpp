@@ -5,7 +5,6 @@
 #include "apps/cudart/lifetime.hpp"
 #include "apps/cudart/properties.hpp"
 #include "runtime/exit_status.hpp"
-#include "support/huge_pages.hpp"
 #include "support/terminal.hpp"
 
 namespace heddle::cudart {
@@ -70,8 +69,6 @@ StreamState Runtime::stream(Stream handle) const {
 
 void Runtime::launch(const Kernel& kernel, Launch request) {
   const unsigned process = reporter_.take_part();
-  // No sooner, so that the program's own set-up meets the allocator that it is used to.
-  put_heap_on_huge_pages();
   const uint64_t number = session_.record().launches.size();
   const bool chosen = options_.timed.choose(kernel.name, number);
   const bool captured = !options_.capture_directory.empty() && chosen &&

@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <set>
 
-#include "apps/cli/command.hpp"
+#include "apps/host/identity.hpp"
 #include "apps/sweep/backend.hpp"
 #include "apps/sweep/inputs/environment.hpp"
 #include "apps/sweep/inputs/input_checker.hpp"
@@ -78,8 +78,8 @@ JobList prepare(const Plan& plan, const Store& store, const Request& request) {
   for (const auto& [row, reason] : retried) reasons[row] = reason;
 
   std::vector<size_t> rows = missing_rows(table, request.shard);
-  cli::print(fmt::format("{}; {} to do\n{}", plan.describe(), format_count(rows.size()),
-                         list_reasons(reasons, rows)));
+  write_file("-", fmt::format("{}; {} to do\n{}", plan.describe(), format_count(rows.size()),
+                              list_reasons(reasons, rows)));
   if (rows.empty()) return {};
   table.about.started = true;
   file.replace(table);
@@ -139,10 +139,11 @@ int run_sweep(const Plan& plan, const Request& request) {
   if (request.on_slurm) {
     run_on_slurm(jobs, store, {plan.sweep().slurm, request.at_once, request.detach});
   } else {
-    run_locally(jobs, store, request.at_once == 0 ? available_cores() : request.at_once);
+    run_locally(jobs, store, request.at_once == 0 ? host::available_cores() : request.at_once);
   }
   if (request.detach && !jobs.keys.empty()) {
-    cli::print(
+    write_file(
+        "-",
         "Run this again with --collect for the results so far, or without --detach to wait.\n");
     return kExitOk;
   }

@@ -7,6 +7,7 @@
 #include <cerrno>
 #include <cstring>
 
+#include "apps/host/identity.hpp"
 #include "apps/sweep/inputs/tracer.hpp"
 #include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
@@ -14,6 +15,16 @@
 #include "support/error.hpp"
 
 namespace heddle::sweep {
+namespace {
+
+/// Where the sweep was started from must not show in a run.
+void enter(const std::string& directory) {
+  if (chdir(directory.c_str()) != 0) host::fail_to_start();
+  if (directory.starts_with('/')) setenv("PWD", directory.c_str(), 1);
+  unsetenv("OLDPWD");
+}
+
+}  // namespace
 
 Attempt::Attempt(Job job, const Store& store)
     : job_(std::move(job)), store_(store), files_(store.scratch(job_.key)) {
@@ -21,17 +32,22 @@ Attempt::Attempt(Job job, const Store& store)
 }
 
 void Attempt::start() {
-  std::vector<std::string> words = {own_program(), job_.words[0], "--quiet",
+  std::vector<std::string> words = {host::own_program(), job_.words[0], "--quiet",
                                     "--json=" + files_ + ".json", "--totals=" + files_ + ".totals"};
   words.insert(words.end(), job_.words.begin() + 1, job_.words.end());
   const int log = open((files_ + ".log").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (log < 0)
     throw InputError(fmt::format("cannot write '{}.log': {}", files_, std::strerror(errno)));
-  Process::Exec exec;
+  host::Child child{.path = words[0],
+                    .arguments = words,
+                    .output = log,
+                    .errors = log,
+                    .is_detached = true,
+                    .prepare = [this] { enter(job_.directory); }};
   if (job_.is_traced && untraceable_.empty())
-    exec = [this](char* const* command) { exec_traced(command, files_ + ".accesses"); };
+    child.exec = [this](char* const* command) { exec_traced(command, files_ + ".accesses"); };
   clock_ = {};
-  process_.emplace(words, job_.directory, log, exec);
+  process_.emplace(child);
   close(log);
 }
 
@@ -40,7 +56,7 @@ bool Attempt::poll() {
   if (!status_ && (job_.timeout_seconds == 0 || clock_.seconds() < job_.timeout_seconds))
     return false;
   process_.reset();
-  if (!status_ || status_->code != kCannotRun || !untraceable_.empty()) return true;
+  if (!status_ || status_->code != host::kCannotRun || !untraceable_.empty()) return true;
   untraceable_ = usage().gap();
   if (untraceable_.empty()) return true;
   store_.discard(job_.key);

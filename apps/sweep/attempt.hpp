@@ -4,7 +4,7 @@
 #include <optional>
 #include <string>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/process.hpp"
 #include "apps/sweep/store/job.hpp"
 #include "apps/sweep/store/store.hpp"
 #include "support/terminal.hpp"
@@ -34,9 +34,9 @@ class Attempt {
   const Store& store_;
   std::string files_;  ///< The path of its scratch files, less their extensions.
   Stopwatch clock_;
-  std::optional<Process> process_;
-  std::optional<ExitStatus> status_;  ///< Nothing after a timeout.
-  std::string untraceable_;           ///< Why it runs without the tracer that it should have.
+  std::optional<host::Process> process_;
+  std::optional<host::ExitStatus> status_;  ///< Nothing after a timeout.
+  std::string untraceable_;                 ///< Why it runs without the tracer that it should have.
 };
 
 }  // namespace heddle::sweep

@@ -5,6 +5,7 @@
 #include <set>
 #include <utility>
 
+#include "apps/host/process.hpp"
 #include "apps/sweep/attempt.hpp"
 #include "apps/sweep/backend.hpp"
 #include "apps/sweep/inputs/usage.hpp"
@@ -29,7 +30,7 @@ class Pool {
       start_more();
       if (running_.empty()) return;
       progress.update(next_ - running_.size() - again_.size(), failed_);
-      wait_for_children(kTimeoutResolution);
+      host::wait_for_children(kTimeoutResolution);
       for (auto slot = running_.begin(); slot != running_.end();) {
         const bool has_ended = slot->attempt.poll();
         if (interrupted) return;

@@ -45,9 +45,13 @@ std::vector<std::string> on(const std::string& clusters, std::vector<std::string
   return words;
 }
 
+host::CommandResult ask(const std::vector<std::string>& words) {
+  return host::run_command(words, kMaxReplyBytes);
+}
+
 std::string config_of(const std::string& cluster) {
   for (Backoff backoff;;) {
-    const CommandResult result = run_command(on(cluster, {"scontrol", "show", "config"}));
+    const host::CommandResult result = ask(on(cluster, {"scontrol", "show", "config"}));
     if (result.succeeded) return result.output;
     if (parse_refusal(result.output) != Refusal::no_answer) fail_with("scontrol", result);
     backoff.pause_after("scontrol", result);
@@ -60,11 +64,11 @@ void Backoff::pause() {
   constexpr double kLongestPause = 15;
   const std::atomic<bool>& interrupted = catch_interrupts();
   const double until = clock_.seconds() + std::min(0.2 + clock_.seconds() / 10, kLongestPause);
-  while (!interrupted && clock_.seconds() < until) wait_for_children(0.1);
+  while (!interrupted && clock_.seconds() < until) host::wait_for_children(0.1);
   if (interrupted) throw Interrupted{};
 }
 
-void Backoff::pause_after(const std::string& command, const CommandResult& failure) {
+void Backoff::pause_after(const std::string& command, const host::CommandResult& failure) {
   constexpr double kPatienceSeconds = 600;
   if (clock_.seconds() > kPatienceSeconds) fail_with(command, failure);
   if (!std::exchange(has_warned_, true))
@@ -72,7 +76,7 @@ void Backoff::pause_after(const std::string& command, const CommandResult& failu
   pause();
 }
 
-void fail_with(const std::string& command, const CommandResult& failure) {
+void fail_with(const std::string& command, const host::CommandResult& failure) {
   throw InputError(fmt::format("{} failed: {}", command, trim(failure.output)));
 }
 
@@ -90,13 +94,13 @@ size_t Slurm::array_limit() const {
   return limit;
 }
 
-CommandResult Slurm::submit(const std::string& name,
-                            const std::vector<std::string>& arguments) const {
+host::CommandResult Slurm::submit(const std::string& name,
+                                  const std::vector<std::string>& arguments) const {
   // A run must see the environment that it would see here, whatever the site's SBATCH_EXPORT.
   std::vector<std::string> words = {"sbatch", "--parsable", "--job-name=" + name, "--export=ALL"};
   words.insert(words.end(), options_.begin(), options_.end());
   words.insert(words.end(), arguments.begin(), arguments.end());
-  return run_command(on(clusters_, words));
+  return ask(on(clusters_, words));
 }
 
 std::vector<TaskState> Slurm::queue(const std::string& clusters) {
@@ -106,7 +110,7 @@ std::vector<TaskState> Slurm::queue(const std::string& clusters) {
       on(clusters, {"squeue", "--all", "--array", "--states=all",
                     fmt::format("--user={}", getuid()), fmt::format("--format={}", kQueueFormat)});
   for (Backoff backoff;;) {
-    const CommandResult result = run_command(words);
+    const host::CommandResult result = ask(words);
     if (result.succeeded) return parse_queue(result.output, clusters);
     backoff.pause_after("squeue", result);
   }
@@ -114,9 +118,9 @@ std::vector<TaskState> Slurm::queue(const std::string& clusters) {
 
 std::vector<TaskState> Slurm::history(const JobId& array) {
   try {
-    const CommandResult result = run_command(
-        on(array.cluster, {"sacct", "--allocations", "--parsable2", "--jobs=" + array.number,
-                           fmt::format("--format={}", kHistoryFormat)}));
+    const host::CommandResult result =
+        ask(on(array.cluster, {"sacct", "--allocations", "--parsable2", "--jobs=" + array.number,
+                               fmt::format("--format={}", kHistoryFormat)}));
     return parse_history(result.output, array);
   } catch (const InputError&) {
     return {};  // Such a cluster need not install sacct.
@@ -124,7 +128,7 @@ std::vector<TaskState> Slurm::history(const JobId& array) {
 }
 
 void Slurm::cancel(const JobId& array) {
-  const CommandResult result = run_command(on(array.cluster, {"scancel", array.number}));
+  const host::CommandResult result = ask(on(array.cluster, {"scancel", array.number}));
   if (!result.succeeded) {
     print_message("warning", fmt::format("job {} may go on, since scancel failed: {}",
                                          to_string(array), trim(result.output)));

@@ -6,7 +6,7 @@
 #include <string>
 #include <vector>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/process.hpp"
 #include "apps/sweep/slurm_reply.hpp"
 #include "support/terminal.hpp"
 
@@ -20,14 +20,14 @@ class Backoff {
  public:
   void pause();
   /// Pauses before `command` is tried again, or throws an InputError if it has failed for too long.
-  void pause_after(const std::string& command, const CommandResult& failure);
+  void pause_after(const std::string& command, const host::CommandResult& failure);
 
  private:
   Stopwatch clock_;
   bool has_warned_ = false;
 };
 
-[[noreturn]] void fail_with(const std::string& command, const CommandResult& failure);
+[[noreturn]] void fail_with(const std::string& command, const host::CommandResult& failure);
 
 class Slurm {
  public:
@@ -40,7 +40,8 @@ class Slurm {
   /// The most tasks that one array may have.
   size_t array_limit() const;
   /// The arguments override the user's options.
-  CommandResult submit(const std::string& name, const std::vector<std::string>& arguments) const;
+  host::CommandResult submit(const std::string& name,
+                             const std::vector<std::string>& arguments) const;
 
   /// The user's tasks, with those that ended in the last few minutes.
   static std::vector<TaskState> queue(const std::string& clusters);

@@ -7,7 +7,7 @@
 #include <set>
 #include <sstream>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/identity.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
@@ -96,7 +96,7 @@ std::vector<std::string> TaskArray::sbatch_arguments(const Store& store, size_t 
           "--error=" + log_pattern(folder_),
           "--open-mode=truncate",  // A task that is requeued starts afresh.
           folder_ + "/task.sh",
-          own_program(),
+          host::own_program(),
           "sweep-task",
           store.directory(),
           build_hash()};

@@ -10,6 +10,9 @@
 
 namespace heddle::sweep {
 
+/// Enough for a line on each task of the largest sweep.
+inline constexpr size_t kMaxReplyBytes = size_t{256} << 20;
+
 struct JobId {
   bool operator==(const JobId&) const = default;
 

@@ -80,7 +80,7 @@ std::optional<TaskArray> Submitter::submit_array(std::span<const size_t> indices
   const std::string name = "heddle-" + hash_texts({store_.directory()}).substr(0, 12);
   for (Backoff backoff;;) {
     TaskArray array = prepare(indices, per_task);
-    const CommandResult reply =
+    const host::CommandResult reply =
         slurm_.submit(name, array.sbatch_arguments(store_, request_.at_once));
     if (const std::optional<JobId> id = parse_job_id(reply.output)) {
       array.set_id(*id);

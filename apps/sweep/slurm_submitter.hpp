@@ -4,6 +4,7 @@
 #include <span>
 #include <vector>
 
+#include "apps/host/process.hpp"
 #include "apps/sweep/backend.hpp"
 #include "apps/sweep/slurm.hpp"
 #include "apps/sweep/slurm_array.hpp"
@@ -31,7 +32,7 @@ class Submitter {
   const Store& store_;
   const SlurmRequest& request_;
   const Slurm slurm_;
-  CommandResult no_room_;  ///< The last such refusal.
+  host::CommandResult no_room_;  ///< The last such refusal.
   bool queue_was_empty_ = false;
 };
 

@@ -6,8 +6,8 @@
 #include <cmath>
 #include <utility>
 
-#include "apps/cli/command.hpp"
 #include "apps/sweep/analysis.hpp"
+#include "support/output_file.hpp"
 #include "support/table.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -202,8 +202,8 @@ void print_summary(const ResultTable& table, const std::string& path) {
   const Summary summary(table);
   summary.print_failures();
   summary.print_warnings();
-  cli::print(fmt::format("{}\n{}; the table is {}\n", summary.answers(),
-                         printable(tally(table["status"], table.size())), printable(path)));
+  write_file("-", fmt::format("{}\n{}; the table is {}\n", summary.answers(),
+                              printable(tally(table["status"], table.size())), printable(path)));
 }
 
 }  // namespace heddle::sweep

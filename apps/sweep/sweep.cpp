@@ -7,7 +7,7 @@
 #include <cmath>
 #include <filesystem>
 
-#include "apps/cli/child_process.hpp"
+#include "apps/host/process.hpp"
 #include "apps/sweep/space_file.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/hardware_cost.hpp"
@@ -51,7 +51,7 @@ Subject read_program_subject(const YamlNode& node) {
   std::string& program = subject.command[0];
   subject.name = path_stem(program);
   const bool on_path = program.find('/') == std::string::npos && !is_regular_file(beside(program));
-  program = on_path ? cli::find_program(program) : beside(program);
+  program = on_path ? host::find_program(program) : beside(program);
   if (!program.empty()) program = absolute_path(program);
   if (!is_regular_file(program) || access(program.c_str(), X_OK) != 0) {
     words.fail(

@@ -42,7 +42,7 @@ bool has_cycles(const Outcome& outcome) {
   });
 }
 
-std::optional<Outcome> killed(ExitStatus status) {
+std::optional<Outcome> killed(host::ExitStatus status) {
   const bool reports_signal = status.code > kSignalBase && status.code < kSignalBase + SIGRTMIN;
   const int signal = reports_signal ? status.code - kSignalBase : status.signal;
   if (signal == 0) return std::nullopt;
@@ -51,13 +51,13 @@ std::optional<Outcome> killed(ExitStatus status) {
 }
 
 /// Heddle stopped before it could give a verdict, and has only said why.
-Outcome without_totals(ExitStatus status, const std::string& log) {
+Outcome without_totals(host::ExitStatus status, const std::string& log) {
   if (const auto outcome = killed(status)) return *outcome;
   if (const auto cause = find_in_log(log, "heddle: internal error: ")) return {"crash", *cause};
   return {"error", find_in_log(log, "heddle: error: ").value_or("the run wrote no record")};
 }
 
-Outcome with_totals(const Job& job, ExitStatus status, const Outcome& totals,
+Outcome with_totals(const Job& job, host::ExitStatus status, const Outcome& totals,
                     const std::string& log) {
   // A program may die of what Heddle found, but one that dies early has not failed for want of a
   // kernel.
@@ -76,7 +76,7 @@ Outcome with_totals(const Job& job, ExitStatus status, const Outcome& totals,
 
 }  // namespace
 
-Outcome judge(const Job& job, ExitStatus status, const std::string& files) {
+Outcome judge(const Job& job, host::ExitStatus status, const std::string& files) {
   const std::optional<Outcome> totals = read_totals(files + ".totals");
   Outcome outcome = totals ? with_totals(job, status, *totals, files + ".log")
                            : without_totals(status, files + ".log");

@@ -3,14 +3,14 @@
 
 #include <string>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/process.hpp"
 #include "apps/sweep/store/job.hpp"
 #include "apps/sweep/store/store.hpp"
 
 namespace heddle::sweep {
 
 /// From the exit status, and from the files FILES.totals and FILES.log that the run left.
-Outcome judge(const Job& job, ExitStatus status, const std::string& files);
+Outcome judge(const Job& job, host::ExitStatus status, const std::string& files);
 Outcome timed_out(double seconds);
 
 /// A wrong answer or a fault would only repeat, but a crash or an error may have been the host's

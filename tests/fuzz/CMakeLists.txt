@@ -33,12 +33,11 @@ heddle_fuzzer(sweep_folder SOURCES apps/sweep/analysis.cpp apps/sweep/store/inpu
 heddle_fuzzer(text SOURCES arch/program/type.cpp runtime/workload/element.cpp
                            runtime/workload/number_text.cpp)
 # Parameters are declared all over the library, so this one needs the whole of it.
-heddle_fuzzer(yaml OBJECTS fuzz_text_mutator heddle_arch heddle_modules heddle_runtime
+heddle_fuzzer(yaml OBJECTS fuzz_text_mutator heddle_arch heddle_modules heddle_runtime heddle_host
                            PkgConfig::Compression PkgConfig::xxHash
-              SOURCES ${fat_binary_sources} apps/cli/child_process.cpp apps/cudart/shared/cuda_program.cpp
-                      apps/sweep/axis.cpp apps/sweep/store/fingerprint.cpp apps/sweep/plan.cpp
-                      apps/sweep/process.cpp apps/sweep/space.cpp apps/sweep/space_file.cpp
-                      apps/sweep/sweep.cpp)
+              SOURCES ${fat_binary_sources} apps/cudart/shared/cuda_program.cpp apps/sweep/axis.cpp
+                      apps/sweep/plan.cpp apps/sweep/space.cpp apps/sweep/space_file.cpp
+                      apps/sweep/store/fingerprint.cpp apps/sweep/sweep.cpp)
 add_dependencies(fuzz_yaml bundled_configs)
 set_source_files_properties(yaml.cpp PROPERTIES
   COMPILE_DEFINITIONS HEDDLE_NEIGHBOURS="${CMAKE_CURRENT_SOURCE_DIR}/neighbours")

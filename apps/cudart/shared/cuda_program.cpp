@@ -11,11 +11,8 @@
 #include "support/file.hpp"
 #include "support/mapped_file.hpp"
 
-namespace heddle::cli {
+namespace heddle::cudart {
 namespace {
-
-using cudart::ElfFile;
-using cudart::FatBinary;
 
 std::vector<FatBinary> fat_binaries_of(const ElfFile& file) {
   std::vector<FatBinary> binaries;
@@ -72,15 +69,15 @@ CudaProgram::CudaProgram(const std::string& path) {
   } else if (!runtime.empty()) {
     refuse(fmt::format(
         "it needs {}, and Heddle has the runtimes of CUDA 12 and 13; with one of those, {}",
-        runtime, cudart::kHowToRebuild));
-  } else if (cudart::has_static_runtime(file) && file.needed("libcuda.so").empty()) {
+        runtime, kHowToRebuild));
+  } else if (has_static_runtime(file) && file.needed("libcuda.so").empty()) {
     // One that links the driver may not use the runtime at all. Its first call will tell.
-    refuse(cudart::advice_on_static_runtime());
+    refuse(advice_on_static_runtime());
   }
   if (const unsigned target =
           reading("a fat binary in it", [&] { return target_without_ptx(file); })) {
-    refuse("it has machine code but no PTX. " + cudart::advice_on_missing_ptx(target));
+    refuse("it has machine code but no PTX. " + advice_on_missing_ptx(target));
   }
 }
 
-}  // namespace heddle::cli
+}  // namespace heddle::cudart

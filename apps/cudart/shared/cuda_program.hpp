@@ -4,7 +4,7 @@
 #include <string>
 #include <vector>
 
-namespace heddle::cli {
+namespace heddle::cudart {
 
 /// The folder with Heddle's libcudart and libcuda.
 std::string cudart_folder();
@@ -20,4 +20,4 @@ struct CudaProgram {
   bool allows_preloading = true;
 };
 
-}  // namespace heddle::cli
+}  // namespace heddle::cudart

@@ -6,8 +6,8 @@
 #include <algorithm>
 #include <filesystem>
 
+#include "apps/host/identity.hpp"
 #include "apps/sweep/inputs/environment.hpp"
-#include "apps/sweep/process.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/store/places.hpp"
 #include "support/output_file.hpp"
@@ -81,14 +81,14 @@ std::string InputChecker::change_in(const Input& input, const Past& past) {
       return changed_variable(first_difference(input.state, now(input.name)));
     case Kind::words:
     case Kind::letters:
-      if (past.list.host != host_name() && is_system_file(input.name)) return "";
+      if (past.list.host != host::host_name() && is_system_file(input.name)) return "";
       return changed_variable(first_difference(input.state, now(present(input.name, past))));
     case Kind::program:
       return same_search(input.state, now(input.name)) ? "" : found_elsewhere("PATH");
     case Kind::library:
       return same_search(input.state, now(input.name)) ? "" : found_elsewhere("LD_LIBRARY_PATH");
     case Kind::installed:
-      if (past.list.host != host_name() || now(input.name) == input.state) return "";
+      if (past.list.host != host::host_name() || now(input.name) == input.state) return "";
       return found_elsewhere("the loader's cache");
     case Kind::output:
       break;
@@ -141,7 +141,7 @@ std::string InputChecker::change_in_listing(const Input& input, const Past& past
 /// A compute node's /usr need not be this host's. A difference that is older than the run is no
 /// change.
 bool InputChecker::is_other_hosts_own(const std::string& path, const Past& past) const {
-  return past.list.host != host_name() && is_system_file(path) &&
+  return past.list.host != host::host_name() && is_system_file(path) &&
          time_of_change(path) < time_of_change(store_.path_of_inputs(past.name));
 }
 

@@ -16,8 +16,8 @@
 #include <tuple>
 
 #include "apps/cudart/shared/cuda_program.hpp"
+#include "apps/host/process.hpp"
 #include "apps/sweep/inputs/system_calls.hpp"
-#include "apps/sweep/process.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/store/places.hpp"
 
@@ -31,7 +31,7 @@ void extend_variable(const char* name, const std::string& item) {
 
 void prepare_environment() {
   // The loader would split such a path. Processes without the hook fall under a wider rule.
-  if (const std::string hook = cli::cudart_folder() + "/libgetenv_hook.so";
+  if (const std::string hook = cudart::cudart_folder() + "/libgetenv_hook.so";
       hook.find_first_of(" :") == std::string::npos) {
     extend_variable("LD_PRELOAD", hook);
   }
@@ -44,7 +44,7 @@ class Tracer {
  public:
   explicit Tracer(const std::string& log_path)
       : log_(open(log_path.c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_APPEND | O_CLOEXEC, 0666)) {
-    if (log_ < 0) fail_to_start();
+    if (log_ < 0) host::fail_to_start();
   }
 
   [[noreturn]] void run(char* const* words) {
@@ -52,7 +52,7 @@ class Tracer {
     for (;;) {
       int status = 0;
       const pid_t thread = waitpid(-1, &status, __WALL);
-      if (thread < 0 && errno != EINTR) fail_to_start();
+      if (thread < 0 && errno != EINTR) host::fail_to_start();
       if (thread < 0) continue;
       if (WIFSTOPPED(status)) {
         resume(thread, status);
@@ -69,19 +69,19 @@ class Tracer {
     constexpr long kOptions = PTRACE_O_TRACESECCOMP | PTRACE_O_TRACEEXEC | PTRACE_O_TRACEFORK |
                               PTRACE_O_TRACEVFORK | PTRACE_O_TRACECLONE | PTRACE_O_EXITKILL;
     std::array<int, 2> gate{};  // Holds the child until it is traced.
-    if (pipe2(gate.data(), O_CLOEXEC) != 0) fail_to_start();
+    if (pipe2(gate.data(), O_CLOEXEC) != 0) host::fail_to_start();
     const pid_t child = fork();
-    if (child < 0) fail_to_start();
+    if (child < 0) host::fail_to_start();
     if (child == 0) {
       close(gate[1]);
-      if (char go = 0; read(gate[0], &go, 1) != 1) _exit(kCannotRun);
+      if (char go = 0; read(gate[0], &go, 1) != 1) _exit(host::kCannotRun);
       prepare_environment();
       if (!stop_at_file_calls()) refused("seccomp");
       execv(words[0], words);
-      fail_to_start();
+      host::fail_to_start();
     }
     if (ptrace(PTRACE_SEIZE, child, nullptr, kOptions) != 0) refused("ptrace");
-    if (write(gate[1], "", 1) != 1) fail_to_start();
+    if (write(gate[1], "", 1) != 1) host::fail_to_start();
     return child;
   }
 
@@ -134,7 +134,7 @@ class Tracer {
     } else if (access.use != Use::variable) {
       access.state = file_stamp(access.target);
     }
-    if (!append_access(log_, access)) fail_to_start();
+    if (!append_access(log_, access)) host::fail_to_start();
   }
 
   [[noreturn]] void refused(const char* facility) const {
@@ -142,8 +142,8 @@ class Tracer {
   }
 
   [[noreturn]] void give_up(const std::string& reason) const {
-    if (!append_access(log_, {Use::give_up, reason})) fail_to_start();
-    _exit(kCannotRun);
+    if (!append_access(log_, {Use::give_up, reason})) host::fail_to_start();
+    _exit(host::kCannotRun);
   }
 
   [[noreturn]] void end_as(int status) {
@@ -153,7 +153,7 @@ class Tracer {
       std::signal(WTERMSIG(status), SIG_DFL);
       raise(WTERMSIG(status));
     }
-    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : kCannotRun);
+    _exit(WIFEXITED(status) ? WEXITSTATUS(status) : host::kCannotRun);
   }
 
   int log_;

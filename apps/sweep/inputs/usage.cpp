@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <filesystem>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/identity.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/store/places.hpp"
 #include "support/output_file.hpp"
@@ -118,7 +118,7 @@ std::string Usage::disturbed_file() const {
 }
 
 InputList Usage::inputs(const Job& job, const Environment& environment) const {
-  InputList list{host_name(), normal_path(job.directory)};
+  InputList list{host::host_name(), normal_path(job.directory)};
   for (const auto& [path, file] : files_) {
     if (const std::optional<Input> input = state_of(path, file, job)) list.inputs.push_back(*input);
   }

@@ -11,7 +11,7 @@
 #include <memory>
 
 #include "apps/cudart/shared/cuda_program.hpp"
-#include "apps/sweep/process.hpp"
+#include "apps/host/identity.hpp"
 #include "runtime/bundled.hpp"
 
 namespace heddle::sweep {
@@ -35,12 +35,12 @@ std::string hash_contents(const std::string& path) {
 std::vector<std::string> find_build_files() {
   std::vector<std::string> files;
   std::error_code ignored;
-  for (const auto& entry : std::filesystem::directory_iterator(cli::cudart_folder(), ignored)) {
+  for (const auto& entry : std::filesystem::directory_iterator(cudart::cudart_folder(), ignored)) {
     if (entry.path().filename().string().find(".so") != std::string::npos)
       files.push_back(entry.path());
   }
   std::sort(files.begin(), files.end());
-  files.insert(files.end(), {own_program(), library_path()});
+  files.insert(files.end(), {host::own_program(), library_path()});
   return files;
 }
 

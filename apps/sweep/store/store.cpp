@@ -11,7 +11,7 @@
 #include <filesystem>
 #include <set>
 
-#include "apps/sweep/process.hpp"
+#include "apps/host/identity.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/store/places.hpp"
 #include "support/csv.hpp"
@@ -27,7 +27,7 @@ namespace fs = std::filesystem;
 constexpr uint64_t kMaxOutcomeBytes = 1 << 20;
 constexpr uint64_t kMaxInputListBytes = uint64_t{1} << 30;
 
-std::string host_prefix() { return host_name() + "@"; }
+std::string host_prefix() { return host::host_name() + "@"; }
 
 void remove_abandoned(const fs::path& scratch_root) {
   const std::string prefix = host_prefix();

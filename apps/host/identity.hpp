@@ -1,0 +1,13 @@
+// Which program this is, and where it runs.
+#pragma once
+
+#include <string>
+
+namespace heddle::host {
+
+const std::string& own_program();
+const std::string& host_name();
+/// The cores that this process may use.
+unsigned available_cores();
+
+}  // namespace heddle::host

@@ -17,6 +17,7 @@ endif()
 include(cmake/layout.cmake)
 include(cmake/dependencies.cmake)
 include(cmake/bundle.cmake)
+include(cmake/precompiled.cmake)
 
 # One target per layer. They are object libraries because a static archive would drop the files
 # that only register a policy, an instruction or a parameter.

@@ -8,9 +8,12 @@ include(GoogleTest)
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
+heddle_precompile(test_headers tests.hpp GTest::gmock nlohmann_json::nlohmann_json)
+
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(test_harness OBJECT ${harness_sources})
 target_link_libraries(test_harness PUBLIC heddle heddle_systemc GTest::gmock)
+heddle_use_precompiled(test_harness test_headers)
 set_source_files_properties(harness/paths.cpp PROPERTIES COMPILE_DEFINITIONS
   "HEDDLE_SOURCE_DIR=\"${PROJECT_SOURCE_DIR}\";HEDDLE_BUILD_DIR=\"${PROJECT_BINARY_DIR}\"")
 
@@ -22,6 +25,7 @@ foreach(folder IN LISTS folders)
   file(GLOB sources CONFIGURE_DEPENDS ${folder}/*.cpp)
   add_executable(${target} ${sources})
   target_link_libraries(${target} PRIVATE test_harness)
+  heddle_use_precompiled(${target} test_headers)
   include(${folder}/setup.cmake OPTIONAL)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
                        PROPERTIES TIMEOUT 900)

@@ -11,7 +11,7 @@
 #include "arch/execution/functional_run.hpp"
 #include "arch/execution/hang_report.hpp"
 #include "arch/execution/observer.hpp"
-#include "arch/execution/watchdog.hpp"
+#include "arch/execution/watchdog/watchdog.hpp"
 #include "arch/isa/float/rounding.hpp"
 #include "arch/sanitizer/lockstep/lockstep.hpp"
 #include "modules/gpu/gpu.hpp"
@@ -41,6 +41,8 @@ struct Device::State {
   State(const Config& given, DeviceOptions given_options)
       : config(validated(given)), options(std::move(given_options)), memory(options.address_bits) {
     environment.print = options.print ? options.print : print_to_stdout;
+    environment.threads = {std::clamp(options.threads, 1U, HostThreads::kMost),
+                           options.always_share_work};
     environment.clock_mhz = config[kCoreClockMhz];
     environment.sm_count = config[kSmCount];
     environment.max_threads_per_sm = config[kMaxThreadsPerSm];
@@ -57,16 +59,20 @@ struct Device::State {
     return data;
   }
 
+  Cycle cycles_left() const {
+    return options.max_cycles == 0 ? kNever
+                                   : options.max_cycles - std::min(clock, options.max_cycles);
+  }
+
   /// Advances the run until it ends, and notes in `result` why it did.
   void drive(KernelRun& run, Grid& grid, Cycle slice, LaunchResult& result) {
     Watchdog watchdog(grid, run, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count,
                       result.timed);
-    const Cycle budget = options.max_cycles == 0
-                             ? ~Cycle{0}
-                             : options.max_cycles - std::min(clock, options.max_cycles);
+    const Cycle budget = cycles_left();
     try {
       for (;;) {
         const KernelRun::State state = run.advance_to(std::min(run.elapsed() + slice, budget));
+        GridShare::publish(run.shares());
         if (state == KernelRun::State::finished && run.elapsed() <= budget) break;
         if (state == KernelRun::State::deadlocked) {
           throw report_hang(FaultKind::deadlock, "deadlock", run.resident_blocks());
@@ -85,13 +91,16 @@ struct Device::State {
       }
     } catch (const Fault& fault) {
       result.fault = fault;
+      GridShare::publish(run.shares());
     }
     clock += run.elapsed();
   }
 
   void run_functional(Grid& grid, LaunchResult& result) {
-    FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count, clock);
+    FunctionalRun run(grid, uint64_t{result.occupancy.blocks_per_sm} * environment.sm_count, clock,
+                      cycles_left());
     drive(run, grid, kFunctionalSlice, result);
+    for (const GridShare* share : run.shares()) grid.profile += share->profile;
   }
 
   void run_timed(Grid& grid, LaunchResult& result) {

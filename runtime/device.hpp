@@ -38,6 +38,8 @@ struct DeviceOptions {
   /// Makes the device a guest in the SystemC simulation under construction; see
   /// modules/gpu/gpu.hpp.
   OutsideMemory* outside_memory = nullptr;
+  unsigned threads = 1;            ///< Of the host.
+  bool always_share_work = false;  ///< See HostThreads.
 };
 
 enum class Timing : uint8_t { timed, functional };

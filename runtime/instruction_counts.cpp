@@ -35,7 +35,7 @@ const Metric kSimdEfficiency{
 }  // namespace
 
 Statistics count_instructions(const Grid& grid, bool timed) {
-  const std::vector<OperationProfile>& profile = grid.profile.operations;
+  const auto& profile = grid.profile.operations;
   OperationProfile total;
   for (const Instruction& instruction : grid.program.instructions) {
     if (instruction.counted_at == kNoPc) continue;

@@ -19,6 +19,9 @@ constexpr uint64_t low_bits(unsigned count) {
   return count >= 64 ? ~uint64_t{0} : (uint64_t{1} << count) - 1;
 }
 
+/// The high bits are the well-mixed ones.
+constexpr uint64_t fibonacci_hash(uint64_t value) { return value * 0x9E3779B97F4A7C15; }
+
 /// The positions of a word's set bits, lowest first: for (unsigned bit : SetBits(word)).
 class SetBits {
  public:

@@ -3,10 +3,35 @@
 #pragma once
 
 #include <cstddef>
+#include <map>
+#include <mutex>
+#include <span>
+#include <vector>
 
 namespace heddle {
 
 /// Asks the kernel for huge pages in a range that is not yet touched. It may refuse.
 void advise_huge_pages(void* begin, size_t bytes);
+
+/// Memory on huge pages, first fit, in whole lines of the host's cache. Any thread may use it.
+class HugePages {
+ public:
+  HugePages() = default;
+  HugePages(const HugePages&) = delete;
+  HugePages& operator=(const HugePages&) = delete;
+  ~HugePages();
+
+  void* take(size_t bytes);
+  void give_back(void* begin, size_t bytes);
+
+ private:
+  using Holes = std::map<std::byte*, size_t>;
+
+  Holes::iterator map_more(size_t bytes);
+
+  std::mutex mutex_;
+  Holes holes_;
+  std::vector<std::span<std::byte>> mappings_;
+};
 
 }  // namespace heddle

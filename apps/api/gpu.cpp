@@ -42,9 +42,10 @@ struct Standalone final : Gpu::State {
   }
 };
 
-DeviceOptions limited_to(uint64_t max_cycles) {
+DeviceOptions options_for(uint64_t max_cycles, unsigned threads) {
   DeviceOptions options;
   options.max_cycles = max_cycles;
+  options.threads = threads;
   return options;
 }
 
@@ -105,8 +106,8 @@ Gpu::State::State(const Config& config, DeviceOptions options) {
 
 Gpu::State::~State() = default;
 
-Gpu::Gpu(const Config& config, uint64_t max_cycles)
-    : state_(std::make_unique<Standalone>(config, limited_to(max_cycles))) {}
+Gpu::Gpu(const Config& config, uint64_t max_cycles, unsigned threads)
+    : state_(std::make_unique<Standalone>(config, options_for(max_cycles, threads))) {}
 
 Gpu::Gpu(std::unique_ptr<State> state) : state_(std::move(state)) {}
 

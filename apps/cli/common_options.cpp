@@ -2,6 +2,7 @@
 
 #include "runtime/config_file.hpp"
 #include "runtime/plugin.hpp"
+#include "support/host_threads.hpp"
 #include "support/text.hpp"
 
 namespace heddle::cli {
@@ -24,6 +25,7 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
       {"sanitize", "portable", "Report uses of undefined values and broken synchronisation", false,
        "on"},
       {"max-cycles", "N", "Stop with a fault after N cycles"},
+      {"threads", "N", "Host threads; the default is the usable cores, or 1 with a plug-in"},
       {"quiet,q", nullptr, "Print no summary and no progress"},
       {"record-warp", nullptr, "Put one warp's steps in the record, as --html does"},
   };
@@ -65,6 +67,9 @@ SessionOptions read_session_options(const Arguments& arguments) {
     options.config.set(optimize.key(), "false");
   }
   options.max_cycles = arguments.number("max-cycles", 0, 1);
+  // A plug-in's policies may share variables between SMs.
+  const unsigned threads = loaded_plugins().empty() ? usable_cores() : 1;
+  options.threads = arguments.number("threads", threads, 1, HostThreads::kMost);
   options.check();
   options.protect(options.machine_files);
   return options;

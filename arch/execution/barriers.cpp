@@ -43,17 +43,6 @@ void reduce(std::span<const Waiter> waiters) {
 
 void Barriers::reset() { used_ = 0; }
 
-void Barriers::list_state(WorkingSet& set) const {
-  set.add_object(used_);
-  for (const unsigned number : SetBits(used_)) {
-    const Barrier& barrier = barriers_[number];
-    set.add_object(barrier);
-    set.add_elements(barrier.gathered);
-    set.add_bytes(barrier.gathering.data(), sizeof(Waiter));
-    set.add_bytes(barrier.waiting.data(), barrier.waiting.capacity() * sizeof(Waiter));
-  }
-}
-
 Barriers::Barrier& Barriers::prepare(unsigned number) {
   Barrier& barrier = barriers_[number];
   if ((used_ >> number & 1) == 0) {

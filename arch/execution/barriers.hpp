@@ -11,7 +11,7 @@
 
 #include "arch/execution/meeting.hpp"
 #include "arch/isa/warp/barrier.hpp"
-#include "support/working_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -27,14 +27,13 @@ class Barriers {
   void note_exit(unsigned logical_warp, ReleaseListener& listener);
 
   void explain(const Explain& visit) const;
-  void list_state(WorkingSet& set) const;
 
  private:
   struct Barrier {
-    std::vector<LaneMask> gathered;  ///< By logical warp, while it is not yet whole.
+    ArenaVector<LaneMask> gathered;  ///< By logical warp, while it is not yet whole.
     std::vector<bool> has_arrived;   ///< By logical warp.
-    std::vector<Waiter> gathering;   ///< Waiting for the rest of their logical warp.
-    std::vector<Waiter> waiting;     ///< Waiting for other logical warps.
+    ArenaVector<Waiter> gathering;   ///< Waiting for the rest of their logical warp.
+    ArenaVector<Waiter> waiting;     ///< Waiting for other logical warps.
     unsigned needed = 0;
     unsigned arrivals = 0;
     unsigned live_arrivals = 0;  ///< Distinct logical warps that have arrived and not exited.

@@ -3,13 +3,15 @@
 #include <fmt/format.h>
 
 #include "arch/execution/observer.hpp"
+#include "arch/state/block.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle {
 namespace {
 
 /// Adds a logical warp's footprint to its hardware warp's.
 void merge(const Footprint& part, const Segment& segment, Footprint& whole) {
-  for (LaneMask Footprint::* space :
+  for (LaneMask Footprint::*space :
        {&Footprint::global, &Footprint::shared, &Footprint::local, &Footprint::constant}) {
     whole.*space |= segment.to_hardware(part.*space) & segment.lanes();
   }
@@ -105,14 +107,15 @@ LaneMask run_collective(const Context& context) {
 }
 
 void warn_of_absent_members(const Context& context, LaneMask absent) {
-  constexpr const char* kKind = "absent_members";
-  Grid& grid = *context.warp->grid;
-  const Instruction& instruction = grid.program.origin(*context.operation);
-  if (grid.has_reported(kKind, instruction.line)) return;
-  grid.report({Finding::Severity::warning, kKind, instruction.line,
-               fmt::format("'{}' went ahead without lanes {} of its member mask, because a stack "
-                           "cannot wait for them; reconvergence.policy=its can",
-                           instruction.text, absent.to_ranges())});
+  GridShare& share = *context.warp->block->share;
+  const Instruction& instruction = share.grid.program.origin(*context.operation);
+  Finding finding{.kind = "absent_members", .line = instruction.line};
+  if (!share.is_new(finding)) return;
+  finding.message = fmt::format(
+      "'{}' went ahead without lanes {} of its member mask, because a stack "
+      "cannot wait for them; reconvergence.policy=its can",
+      instruction.text, absent.to_ranges());
+  share.report(std::move(finding));
 }
 
 }  // namespace heddle

@@ -61,30 +61,18 @@ Position join_of(const Warp& warp, const Operation& op) {
   return {warp.calls.return_pc(warp.path.lanes.lowest()), depth - 1};
 }
 
-void extend_results(const Context& context) {
-  const Operation& op = *context.operation;
-  const unsigned first_high = op.destination_count - op.extension_count;
-  const Word fill = op.extends_sign ? ~Word{0} : 0;
-  for (unsigned k = 0; k < op.extension_count; ++k) {
-    const Word* low = context.destination(k);
-    Word* high = context.destination(first_high + k);
-    for (const unsigned lane : context.lanes) high[lane] = low[lane] >> 31 != 0 ? fill : 0;
-  }
-}
-
 }  // namespace
 
-Executor::Executor(Grid& grid, Cycle time_base)
-    : grid_(grid),
-      operations_(grid.program.operations.data()),
+Executor::Executor(GridShare& share, Cycle time_base)
+    : share_(share),
+      grid_(share.grid),
+      operations_(grid_.program.operations.data()),
       time_base_(time_base),
-      taken_first_(grid.environment.config[kFirstPath] == "taken"),
-      spin_limit_(grid.environment.config[kYieldAfterTrips]),
-      spin_weights_(weigh_loops(grid.program,
-                                ceil_div(spin_limit_, grid.environment.config[kYieldAfterPolls]))) {
-  context_.width = grid.width;
-  context_.stride = grid.stride;
-  context_.pools[static_cast<size_t>(Row::Kind::constant)] = grid.constants.data();
+      taken_first_(grid_.environment.config[kFirstPath] == "taken"),
+      spin_limit_(grid_.environment.config[kYieldAfterTrips]) {
+  context_.width = grid_.width;
+  context_.stride = grid_.stride;
+  context_.pools[static_cast<size_t>(Row::Kind::constant)] = grid_.constants.data();
 }
 
 Step Executor::run_in_full(Context& context) {
@@ -108,18 +96,6 @@ Step Executor::run_in_full(Context& context) {
   return go_on(warp, op);
 }
 
-void Executor::list_state(const Warp& warp, WorkingSet& set) const {
-  set.add_object(warp);
-  warp.reconvergence->list_state(set);
-  warp.idle.list_state(set);
-  // One visit to an SM uses only part of a larger shared memory.
-  constexpr size_t kMostSharedBytesPerWarp = 512;
-  const std::vector<std::byte>& shared = warp.block->shared;
-  if (warp.index == 0 && shared.size() <= kMostSharedBytesPerWarp * grid_.warps_per_block) {
-    set.add_elements(shared);
-  }
-}
-
 void Executor::show_issue(Context& context) {
   if (context.footprint == nullptr) {
     observed_footprint_.clear();
@@ -132,7 +108,7 @@ void Executor::show_issue(Context& context) {
 
 inline void Executor::run_handler(Context& context) const {
   context.operation->handler(context);
-  if (context.operation->extension_count != 0) extend_results(context);
+  if (context.operation->extension_count != 0) context.extend_results();
   for (Observer* observer : grid_.observers) observer->executed(context);
 }
 
@@ -173,7 +149,11 @@ Step Executor::go_to(Warp& warp, Position position) {
   return select(warp);
 }
 
-void Executor::count_loop_trip(Warp& warp, Pc branch) const {
+void Executor::count_loop_trip(Warp& warp, Pc branch) {
+  if (spin_weights_.empty()) {
+    const uint64_t polls = grid_.environment.config[kYieldAfterPolls];
+    spin_weights_ = weigh_loops(grid_.program, ceil_div(spin_limit_, polls));
+  }
   warp.spin += spin_weights_[branch];
   if (warp.spin < spin_limit_) return;
   warp.spin = 0;
@@ -218,7 +198,7 @@ Step Executor::jump(Context& context) {
 }
 
 Step Executor::diverge(Warp& warp, const Split& split) {
-  ++grid_.profile.operations[split.branch].divergences;
+  ++share_.profile.operations[split.branch].divergences;
   if (warp.reconvergence->entries_in_use() == 1) warp.spin = 0;
   warp.reconvergence->move(warp.path.at);
   warp.reconvergence->diverge(split);
@@ -260,7 +240,7 @@ Step Executor::select(Warp& warp, Pc parted_at) {
   warp.path = warp.reconvergence->select();
   const bool is_held = warp.path.lanes.none() && warp.live.any() && parted_at == kNoPc;
   if (warp.path.lanes != warp.idle.running() && !is_held) {
-    warp.idle.change(warp.path.lanes, warp.live, parted_at, warp.operations, grid_.profile);
+    warp.idle.change(warp.path.lanes, warp.live, parted_at, warp.operations, share_.profile);
   }
   return {.arrived = {}, .consulted_policy = true};
 }

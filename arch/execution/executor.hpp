@@ -1,5 +1,5 @@
 // Runs a warp's next operation, whole, at the moment it issues. The functional and the timed run
-// share it, so they cannot disagree about a value.
+// share it, and differ only in when accesses to global memory take effect.
 #pragma once
 
 #include <vector>
@@ -8,9 +8,9 @@
 #include "arch/execution/observer.hpp"
 #include "arch/execution/stragglers.hpp"
 #include "arch/isa/context.hpp"
-#include "arch/state/grid.hpp"
+#include "arch/state/grid_share.hpp"
 #include "arch/state/warp.hpp"
-#include "support/working_set.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -26,7 +26,7 @@ struct Step {
 class Executor {
  public:
   /// `time_base` is added to the times that step() is given, to make them the device's.
-  Executor(Grid& grid, Cycle time_base);
+  Executor(GridShare& share, Cycle time_base);
 
   Grid& grid() const { return grid_; }
   const Operation& operation_at(Pc pc) const { return operations_[pc]; }
@@ -40,8 +40,19 @@ class Executor {
     return go_on(warp, op);
   }
 
-  /// Names the host memory that the warp's operations use, but for its registers.
-  void list_state(const Warp& warp, WorkingSet& set) const;
+  /// The same in a timed run, where other warps mostly issue before this one does again.
+  Step issue(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
+    const Step step = this->step(warp, op, now, footprint);
+    if (warp.path.lanes.any()) prefetch_operands(warp, operations_[warp.path.at.pc]);
+    return step;
+  }
+
+  /// An operation has come back from a unit that the SM's schedulers share, with its late effect
+  /// if it left one.
+  void complete(const Warp& warp, LateEffect* late) {
+    if (late != nullptr) share_.late.complete(*late);
+    if (warp.path.lanes.any()) prefetch_operands(warp, operations_[warp.path.at.pc]);
+  }
 
   /// Tells the observers that the timing model has finished with an operation.
   void note_completion(const Warp& warp, const Operation& operation, Cycle now) const {
@@ -57,12 +68,22 @@ class Executor {
  private:
   void count(Warp& warp, Cycle now) const {
     const unsigned active = warp.path.lanes.count();
-    OperationProfile& profile = grid_.profile.operations[warp.path.at.pc];
+    OperationProfile& profile = share_.profile.operations[warp.path.at.pc];
     ++profile.executions;
-    ++grid_.profile.by_active_lanes[active];
+    ++share_.profile.by_active_lanes[active];
     profile.lanes += active;
     ++warp.operations;
+    share_.now = now;
     warp.now = time_base_ + now;
+  }
+
+  void prefetch_operands(const Warp& warp, const Operation& op) const {
+#pragma GCC unroll 6
+    for (const size_t row : op.summary.touched) {
+      const Word* words = warp.registers + row * context_.stride;
+      prefetch(words);
+      prefetch(words + kHostLineBytes / sizeof(Word));
+    }
   }
 
   void prepare(Warp& warp, const Operation& op, Footprint* footprint) {
@@ -94,14 +115,15 @@ class Executor {
   Step exit(Warp& warp, LaneMask lanes);
   Step sleep(const Context& context);
   Step select(Warp& warp, Pc parted_at = kNoPc);
-  void count_loop_trip(Warp& warp, Pc branch) const;
+  void count_loop_trip(Warp& warp, Pc branch);
 
+  GridShare& share_;
   Grid& grid_;
   const Operation* const operations_;
   const Cycle time_base_;
   const bool taken_first_;
   const uint32_t spin_limit_;
-  /// By Pc: what a backward branch adds to Warp::spin.
+  /// By Pc: what a backward branch adds to Warp::spin. Empty until lanes have parted.
   std::vector<uint32_t> spin_weights_;
   Context context_;  ///< Of the operation in hand. Half of it is the same for all.
   Footprint observed_footprint_;

@@ -3,69 +3,75 @@
 #include <algorithm>
 
 namespace heddle {
-namespace {
 
-/// Operations in a warp's turn. Turns end so that a warp that spins lets the others run.
-constexpr unsigned kTurn = 1024;
-/// Operations without a block finishing, after which twice as many blocks become resident.
-constexpr Cycle kPatience = 1 << 18;
-
-}  // namespace
-
-FunctionalRun::FunctionalRun(Grid& grid, uint64_t max_resident_blocks, Cycle time_base)
-    : grid_(grid), executor_(grid, time_base), max_resident_(max_resident_blocks) {}
+FunctionalRun::FunctionalRun(Grid& grid, uint64_t max_resident_blocks, Cycle time_base, Cycle limit)
+    : grid_(grid), runner_(share_, time_base), max_resident_(max_resident_blocks), limit_(limit) {}
 
 KernelRun::State FunctionalRun::advance_to(Cycle time) {
-  for (admit_blocks(); !resident_.empty(); admit_blocks()) {
+  for (find_work(); !resident_.empty() || !run_ahead_.empty(); find_work()) {
     if (operations_ >= time) return State::running;
-    if (turn_ >= resident_.size()) turn_ = 0;
-    RunningBlock& running = *resident_[turn_];
-    if (!take_turns(running)) return State::deadlocked;
-    if (running.rendezvous.all_exited()) {
-      spare_.push_back(std::move(resident_[turn_]));
-      resident_.erase(resident_.begin() + static_cast<ptrdiff_t>(turn_));
-      last_change_ = operations_;
-    } else {
-      ++turn_;
+    if (!run_ahead_.empty()) {
+      count_round_run_ahead();
+    } else if (!run_round()) {
+      return State::deadlocked;
     }
   }
   return State::finished;
 }
 
+void FunctionalRun::find_work() {
+  if (run_ahead_.empty() && resident_.empty() && wanted_resident_ == 1 && operations_ < limit_) {
+    speculation_.commit_next({started_, operations_, limit_}, run_ahead_);
+  }
+  if (run_ahead_.empty()) admit_blocks();
+}
+
 void FunctionalRun::admit_blocks() {
-  if (operations_ - last_change_ > kPatience) {
+  if (operations_ - last_change_ > BlockRunner::kPatience) {
     wanted_resident_ = std::min(2 * wanted_resident_, max_resident_);
     last_change_ = operations_;
   }
   while (resident_.size() < wanted_resident_ && started_ < grid_.launch.grid.volume()) {
-    if (spare_.empty()) spare_.push_back(std::make_unique<RunningBlock>(grid_));
+    if (spare_.empty()) spare_.push_back(std::make_unique<UntimedBlock>(share_));
     resident_.push_back(std::move(spare_.back()));
     spare_.pop_back();
-    resident_.back()->start(started_, started_ % grid_.environment.sm_count);
-    ++started_;
+    resident_.back()->start(started_++);
   }
 }
 
-bool FunctionalRun::take_turns(RunningBlock& running) {
+bool FunctionalRun::run_round() {
+  if (turn_ >= resident_.size()) turn_ = 0;
+  UntimedBlock& block = *resident_[turn_];
   const Cycle before = operations_;
-  for (Warp& warp : running.block.warps) {
-    for (unsigned i = 0; i < kTurn && warp.path.lanes.any(); ++i) {
-      const Operation& operation = executor_.operation_at(warp.path.at.pc);
-      const Step step = executor_.step(warp, operation, operations_++, nullptr);
-      if (step.arrived.any()) running.rendezvous.arrive({&warp, &operation, step.arrived}, *this);
-    }
+  try {
+    operations_ += runner_.run_round(block, operations_);
+  } catch (const Fault&) {
+    operations_ = share_.now + 1;
+    throw;
+  }
+  if (block.has_finished()) {
+    spare_.push_back(std::move(resident_[turn_]));
+    resident_.erase(resident_.begin() + static_cast<ptrdiff_t>(turn_));
+    last_change_ = operations_;
+  } else {
+    ++turn_;
   }
   return operations_ != before;
 }
 
-void FunctionalRun::release(std::span<const Waiter> waiters, const Footprint* /*footprint*/) {
-  for (const Waiter& waiter : waiters) executor_.resume(*waiter.warp, waiter.lanes);
+void FunctionalRun::count_round_run_ahead() {
+  operations_ += run_ahead_.front().operations;
+  if (run_ahead_.front().ends_block) {
+    ++started_;
+    last_change_ = operations_;
+  }
+  run_ahead_.pop_front();
 }
 
 std::vector<const RunningBlock*> FunctionalRun::resident_blocks() const {
   std::vector<const RunningBlock*> blocks;
   blocks.reserve(resident_.size());
-  for (const auto& running : resident_) blocks.push_back(running.get());
+  for (const auto& block : resident_) blocks.push_back(&block->running);
   return blocks;
 }
 

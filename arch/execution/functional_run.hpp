@@ -1,44 +1,54 @@
 // Runs a launch for its results alone.
 //
 // One block at a time is kindest to the host's caches. But blocks may wait for each other, so when
-// none has finished for a while more are started, up to as many as the machine would hold.
+// none has finished for a while more are started, up to as many as the machine would hold. Other
+// host threads may run the next blocks ahead of their turn, which changes nothing.
 #pragma once
 
+#include <deque>
 #include <memory>
 #include <vector>
 
-#include "arch/execution/executor.hpp"
+#include "arch/execution/block_runner.hpp"
 #include "arch/execution/kernel_run.hpp"
-#include "arch/execution/rendezvous.hpp"
+#include "arch/execution/speculation.hpp"
 
 namespace heddle {
 
-class FunctionalRun final : public KernelRun, private ReleaseListener {
+class FunctionalRun final : public KernelRun {
  public:
-  FunctionalRun(Grid& grid, uint64_t max_resident_blocks, Cycle time_base);
+  /// The caller may give up once elapsed() reaches `limit`, and then finds the blocks as they
+  /// stand.
+  FunctionalRun(Grid& grid, uint64_t max_resident_blocks, Cycle time_base, Cycle limit = kNever);
 
   State advance_to(Cycle time) override;
   Cycle elapsed() const override { return operations_; }
   uint64_t blocks_done() const override { return started_ - resident_.size(); }
   std::vector<const RunningBlock*> resident_blocks() const override;
+  std::vector<GridShare*> shares() override { return {&share_}; }
 
  private:
-  void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
-
+  void find_work();
   void admit_blocks();
-  /// Gives each warp a turn. Returns whether any could run.
-  bool take_turns(RunningBlock& running);
+  /// Returns whether any warp could run.
+  bool run_round();
+  void count_round_run_ahead();
 
   Grid& grid_;
-  Executor executor_;
+  GridShare share_{grid_};
+  BlockRunner runner_;
+  Speculation speculation_{share_};
   const uint64_t max_resident_;
+  const Cycle limit_;
   uint64_t wanted_resident_ = 1;
   uint64_t started_ = 0;
   Cycle operations_ = 0;
   Cycle last_change_ = 0;  ///< When a block last started or finished.
   size_t turn_ = 0;
-  std::vector<std::unique_ptr<RunningBlock>> resident_;
-  std::vector<std::unique_ptr<RunningBlock>> spare_;
+  std::vector<std::unique_ptr<UntimedBlock>> resident_;
+  std::vector<std::unique_ptr<UntimedBlock>> spare_;
+  /// Rounds that have taken effect, but are counted one by one as if they ran now.
+  std::deque<Speculation::Round> run_ahead_;
 };
 
 }  // namespace heddle

@@ -9,6 +9,7 @@
 
 namespace heddle {
 
+class GridShare;
 struct RunningBlock;
 
 class KernelRun {
@@ -25,6 +26,10 @@ class KernelRun {
   virtual uint64_t blocks_done() const = 0;
   /// The blocks that have started and not finished, by number.
   virtual std::vector<const RunningBlock*> resident_blocks() const = 0;
+  /// Those that have run anything, in a fixed order.
+  virtual std::vector<GridShare*> shares() = 0;
+  /// The words of global memory that accesses on their way would change.
+  virtual std::vector<Address> unsettled_words() { return {}; }
 };
 
 }  // namespace heddle

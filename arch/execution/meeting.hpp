@@ -4,10 +4,10 @@
 #include <functional>
 #include <span>
 #include <string>
-#include <vector>
 
 #include "arch/execution/arrival.hpp"
 #include "arch/state/footprint.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -21,7 +21,7 @@ class ReleaseListener {
 
 /// The threads of a block whose exit has not been announced, by logical warp.
 struct Roster {
-  std::vector<LaneMask> lanes;
+  ArenaVector<LaneMask> lanes;
   unsigned warps = 0;  ///< Those with any lanes.
 };
 

@@ -2,7 +2,7 @@
 // pays one test per operation.
 //
 // A warp's events come in order. Different SMs are simulated a few dozen cycles at a time, so their
-// events interleave only roughly by Warp::now.
+// events interleave only roughly by Warp::now. An observed launch runs on one host thread.
 #pragma once
 
 #include <span>
@@ -30,7 +30,7 @@ class Observer {
   /// The handler of a lockstep or collective operation is about to run on one logical warp. If the
   /// members had to wait, the context holds a copy of the operation and of their operands.
   virtual void exchanging(const Context& /*context*/) {}
-  /// A handler has run, and left its footprint in the context.
+  /// A handler has run, and left its footprint in the context. A late effect is still to come.
   virtual void executed(const Context& /*context*/) {}
 
   /// In a timed launch: the results of an operation that went down a pipe can be used in the

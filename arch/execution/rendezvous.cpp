@@ -1,6 +1,9 @@
 #include "arch/execution/rendezvous.hpp"
 
+#include "arch/execution/observer.hpp"
 #include "arch/execution/segment.hpp"
+#include "arch/isa/special_register.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle {
 
@@ -33,15 +36,20 @@ void Rendezvous::exit(const Waiter& waiter, ReleaseListener& listener) {
   });
 }
 
-void Rendezvous::list_state(WorkingSet& set) const {
-  set.add_object(roster_);
-  set.add_elements(roster_.lanes);
-  barriers_.list_state(set);
-}
-
 void Rendezvous::explain(const Explain& visit) const {
   barriers_.explain(visit);
   collectives_.explain(visit);
+}
+
+RunningBlock::RunningBlock(GridShare& share)
+    : block(share, isa::shared_bytes_with_reserve(share.grid)) {}
+
+void RunningBlock::start(uint64_t number, unsigned sm) {
+  const Grid& grid = block.grid;
+  block.start(number, sm);
+  for (Warp& warp : block.warps) isa::load_special_rows(warp, grid.program.specials);
+  rendezvous.reset(grid);
+  for (Observer* observer : grid.observers) observer->begin_block(block);
 }
 
 }  // namespace heddle

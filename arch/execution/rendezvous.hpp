@@ -26,7 +26,6 @@ class Rendezvous {
   const Roster& roster() const { return roster_; }
   bool all_exited() const { return roster_.warps == 0; }
   void explain(const Explain& visit) const;
-  void list_state(WorkingSet& set) const;
 
  private:
   void exit(const Waiter& waiter, ReleaseListener& listener);
@@ -37,13 +36,11 @@ class Rendezvous {
 };
 
 /// A block that is resident on the machine.
-struct RunningBlock {
-  explicit RunningBlock(Grid& grid) : block(grid) {}
+struct RunningBlock : InArena {
+  explicit RunningBlock(GridShare& share);
 
-  void start(uint64_t number, unsigned sm) {
-    block.start(number, sm);
-    rendezvous.reset(block.grid);
-  }
+  /// Each warp then needs a WarpStack.
+  void start(uint64_t number, unsigned sm);
 
   Block block;
   Rendezvous rendezvous;

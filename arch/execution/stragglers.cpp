@@ -5,6 +5,7 @@
 #include "arch/execution/collective.hpp"
 #include "arch/program/citation.hpp"
 #include "arch/state/block.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle {
 namespace {
@@ -18,19 +19,19 @@ bool can_meet(const Program& program, const Operation& a, const Operation& b) {
 }
 
 void report_split(const Context& context, const Operation& first, LaneMask late) {
-  Grid& grid = *context.warp->grid;
-  const char* kind = first.control == Control::barrier ? "split_barrier" : "split_collective";
-  const Instruction& instruction = grid.program.origin(first);
-  if (grid.has_reported(kind, instruction.line)) return;
+  GridShare& share = *context.warp->block->share;
+  const Instruction& instruction = share.grid.program.origin(first);
+  Finding finding{.severity = Finding::Severity::error,
+                  .kind = first.control == Control::barrier ? "split_barrier" : "split_collective",
+                  .line = instruction.line,
+                  .invalidates = true};
+  if (!share.is_new(finding)) return;
   const Segment segment(*context.warp, late.lowest());
-  grid.report({.severity = Finding::Severity::error,
-               .kind = kind,
-               .line = instruction.line,
-               .message = fmt::format(
-                   "'{}' went ahead before {} of warp {} got there, because a stack cannot wait "
-                   "for lanes of its own warp; reconvergence.policy=its can",
-                   instruction.text, name_lanes(segment.to_logical(late)), segment.logical_warp()),
-               .invalidates = true});
+  finding.message = fmt::format(
+      "'{}' went ahead before {} of warp {} got there, because a stack cannot wait "
+      "for lanes of its own warp; reconvergence.policy=its can",
+      instruction.text, name_lanes(segment.to_logical(late)), segment.logical_warp());
+  share.report(std::move(finding));
 }
 
 }  // namespace

@@ -2,15 +2,17 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <array>
 #include <bit>
-#include <cstring>
 
 #include "arch/isa/builtin_printf.hpp"
 #include "arch/isa/memory/access.hpp"
+#include "arch/isa/memory/port.hpp"
+#include "arch/program/call_table.hpp"
+#include "arch/state/block.hpp"
 #include "arch/state/global_memory.hpp"
-#include "arch/state/grid.hpp"
-#include "arch/state/warp.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -25,7 +27,8 @@ class ThreadMemory final : public PrintfMemory {
   uint64_t read(Address address, unsigned bytes) const override {
     const Location location = locate(context_, Space::generic, address);
     uint64_t value = 0;
-    std::memcpy(&value, translate(context_, lane_, location, bytes, Direction::read), bytes);
+    read_bytes(context_, lane_, location,
+               std::as_writable_bytes(std::span(&value, 1)).first(bytes));
     return value;
   }
 
@@ -39,7 +42,7 @@ uint64_t print(Context& context, unsigned lane, Arguments arguments) {
   const Grid& grid = *context.warp->grid;
   const Printed printed = format_printf(ThreadMemory(context, lane), arguments[0], arguments[1],
                                         grid.program.address_bits / 8);
-  if (grid.environment.print) grid.environment.print(printed.text);
+  context.warp->block->share->print(printed.text);
   return printed.arguments;
 }
 
@@ -62,6 +65,8 @@ uint64_t allocate_aligned(Context& context, unsigned /*lane*/, Arguments argumen
 }
 
 uint64_t release(Context& context, unsigned lane, Arguments arguments) {
+  // No store that is still on its way may reach the block's next owner.
+  if (MemoryPort* port = context.warp->block->share->port) port->drain(context);
   if (arguments[0] != 0 && !context.warp->grid->memory.heap().free(arguments[0])) {
     context.fault(
         FaultKind::bad_address, lane,
@@ -94,6 +99,13 @@ const Builtin* Builtin::find(std::string_view function_name) {
     if (builtin.name == function_name) return &builtin;
   }
   return nullptr;
+}
+
+bool uses_heap(const Program& program) {
+  return std::ranges::any_of(program.calls->sites, [](const CallSite& site) {
+    const Builtin::Function function = site.builtin != nullptr ? site.builtin->function : nullptr;
+    return function == allocate || function == allocate_aligned || function == release;
+  });
 }
 
 }  // namespace heddle::isa

@@ -7,6 +7,7 @@
 #include <string_view>
 
 #include "arch/isa/context.hpp"
+#include "arch/program/program.hpp"
 
 namespace heddle::isa {
 
@@ -24,5 +25,8 @@ struct Builtin {
   /// Null if there is none of that name.
   static const Builtin* find(std::string_view function_name);
 };
+
+/// Whether it may call malloc or free, whose books all SMs share.
+bool uses_heap(const Program& program);
 
 }  // namespace heddle::isa

@@ -8,6 +8,16 @@
 
 namespace heddle {
 
+void Context::extend_results() const {
+  const unsigned first_high = operation->destination_count - operation->extension_count;
+  const Word fill = operation->extends_sign ? ~Word{0} : 0;
+  for (unsigned k = 0; k < operation->extension_count; ++k) {
+    const Word* low = destination(k);
+    Word* high = destination(first_high + k);
+    for (const unsigned lane : lanes) high[lane] = low[lane] >> 31 != 0 ? fill : 0;
+  }
+}
+
 void Context::fault(FaultKind kind, unsigned lane, const std::string& cause) const {
   const Grid& grid = *warp->grid;
   const Program& program = grid.program;

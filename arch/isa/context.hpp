@@ -13,8 +13,6 @@ namespace heddle {
 
 struct Warp;
 
-/// Rows are padded to a multiple of this many lanes, so that vector loops need no remainder.
-inline constexpr unsigned kLaneGroup = 8;
 /// A whole warp of NVIDIA's width, for which the commonest handlers have a shorter way.
 inline constexpr unsigned kUsualWidth = 32;
 inline constexpr LaneMask kUsualLanes = LaneMask::first(kUsualWidth);
@@ -32,12 +30,17 @@ struct Context {
   std::array<Word*, 4> pools{};  ///< Row 0 of each Row::Kind.
   Warp* warp = nullptr;
   Footprint* footprint = nullptr;  ///< Arrives empty. Null when nobody will look at it.
+  /// Set when an access is run again to take effect at L2: by lane, where its bytes lie.
+  std::byte* const* places = nullptr;
 
   Word* row(Row r) const { return pools[static_cast<size_t>(r.kind())] + r.index() * stride; }
   const Word* source(unsigned word) const { return row(operation->rows[word]); }
   Word* destination(unsigned word) const {
     return row(operation->rows[operation->source_count + word]);
   }
+
+  /// After the handler: fills the high words of 64-bit registers that receive a narrower result.
+  void extend_results() const;
 
   /// Ends the launch. The message gains the file, line, kernel, block, thread and instruction.
   [[noreturn]] void fault(FaultKind kind, unsigned lane, const std::string& cause) const;

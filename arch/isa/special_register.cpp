@@ -6,7 +6,7 @@
 #include <utility>
 
 #include "arch/state/block.hpp"
-#include "arch/state/grid.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -25,7 +25,7 @@ Dim3 block_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.
 Dim3 block_index(const Warp& warp, unsigned /*lane*/) { return warp.block->index; }
 Dim3 grid_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.grid; }
 
-template <Vector kVector, uint32_t Dim3::* kAxis>
+template <Vector kVector, uint32_t Dim3::*kAxis>
 uint64_t component(const Warp& warp, unsigned lane) {
   return kVector(warp, lane).*kAxis;
 }
@@ -188,8 +188,8 @@ uint64_t shared_bytes_with_reserve(const Grid& grid) {
 }
 
 void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {
-  Grid& grid = *warp.grid;
-  std::vector<Word>& known = grid.lane_rows[warp.index];
+  const Grid& grid = *warp.grid;
+  ArenaVector<Word>& known = warp.block->share->lane_rows[warp.index];
   size_t next_known = 0;
   for (const SpecialRow& special : rows) {
     Word* row = warp.registers + size_t{special.row} * grid.stride;

@@ -191,6 +191,7 @@ const ptx::Prototype& bind_indirect(Binder& binder, const ptx::Operand& targets,
 void decode_call(isa::Decoder& decoder) {
   Binder& binder = start(decoder, Control::call);
   binder.operation().handler = call_function;
+  binder.operation().hands_over = true;
   unsigned next = 0;
   const auto take_list = [&]() -> const ptx::Operand* {
     const auto& operands = binder.statement().operands;
@@ -231,6 +232,7 @@ void make_return(Node& node, Routine& routine, Scope& scope) {
   node.operation.control = routine.function().is_kernel ? Control::exit : Control::ret;
   if (routine.function().is_kernel) return;
   node.operation.handler = return_to_caller;
+  node.operation.hands_over = true;
   node.call = static_cast<unsigned>(routine.calls.size());
   std::vector<Slot>& slots = routine.calls.emplace_back().site.arguments;
   for (const ptx::Variable& result : routine.function().prototype.results) {

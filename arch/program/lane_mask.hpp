@@ -10,6 +10,8 @@
 namespace heddle {
 
 inline constexpr unsigned kMaxLanes = 64;
+/// Rows are padded to a multiple of this many lanes, so that vector loops need no remainder.
+inline constexpr unsigned kLaneGroup = 8;
 
 class LaneMask {
  public:

@@ -65,6 +65,7 @@ enum class AccessKind : uint8_t {
   atomic,     ///< Returns a value.
   reduction,  ///< Returns none.
   prefetch,
+  async_arrive,  ///< Arrives at an mbarrier once the warp's earlier copies have completed.
   fence,         ///< Issues only when the warp's earlier accesses have completed.
   async_copy,    ///< A global load whose data goes to shared memory.
   async_commit,  ///< Closes a group of asynchronous copies.
@@ -107,6 +108,10 @@ struct Operation {
   bool is_leader : 1 = false;
   bool has_wide_mask : 1 = false;  ///< A collective's member mask was written with 64 bits.
   bool sets_guard : 1 = false;     ///< Its result takes latency.guard longer to become usable.
+  /// It passes on registers that are not among its rows, as a call does, and so needs every result.
+  bool hands_over : 1 = false;
+  bool acquires : 1 = false;  ///< The warp's later accesses wait until it has completed.
+  bool releases : 1 = false;  ///< The SM's earlier accesses take effect before it does.
 
   uint32_t mode = 0;   ///< Modifiers, in whatever form the handler likes.
   int64_t offset = 0;  ///< Added to the address operand.
@@ -122,6 +127,9 @@ struct Operation {
   RowSummary summary{};
 
   void summarize();
+
+  bool is_atomic() const { return access == AccessKind::atomic || access == AccessKind::reduction; }
+  bool bypasses_l1() const { return cache == CacheOperator::cg || cache == CacheOperator::cv; }
 
   std::span<const Row> sources() const { return {rows, source_count}; }
   std::span<const Row> destinations() const { return {rows + source_count, destination_count}; }

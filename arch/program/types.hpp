@@ -11,6 +11,8 @@ using Address = uint64_t;  ///< A byte address in a simulated state space.
 using Pc = uint32_t;       ///< An index into Program::operations.
 using Cycle = uint64_t;    ///< Time, in periods of the core clock.
 
+inline constexpr Cycle kNever = ~Cycle{0};
+
 inline constexpr Pc kNoPc = ~Pc{0};
 
 /// PTX's state spaces. `param` is a kernel's parameters; a device function's live in `local`.

@@ -6,6 +6,7 @@
 
 #include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 namespace {
@@ -55,12 +56,6 @@ class IndependentThreads final : public PathTable, public Copyable<IndependentTh
     std::vector<StackEntry> all = PathTable::entries();
     for (auto b = barriers_.rbegin(); b != barriers_.rend(); ++b) all.push_back(b->entry());
     return all;
-  }
-
-  void list_state(WorkingSet& set) const override {
-    set.add_object(*this);
-    set.add_elements(paths_);
-    set.add_elements(barriers_);
   }
 
  private:
@@ -122,7 +117,7 @@ class IndependentThreads final : public PathTable, public Copyable<IndependentTh
     add(leaving);
   }
 
-  std::vector<Barrier> barriers_;
+  ArenaVector<Barrier> barriers_;
   LaneMask yielded_;  ///< Lanes that have yielded since parked lanes were last let go.
 };
 

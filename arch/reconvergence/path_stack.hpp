@@ -7,6 +7,7 @@
 #include <vector>
 
 #include "arch/reconvergence/policy.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -23,10 +24,6 @@ class PathStack : public Reconvergence {
   Path select() final;
   bool runs_paths_independently() const final { return false; }
   std::vector<StackEntry> entries() const final { return {stack_.rbegin(), stack_.rend()}; }
-  void list_state(WorkingSet& set) const final {
-    set.add_object(*this);
-    set.add_elements(stack_);
-  }
 
  protected:
   void reset(LaneMask lanes) final;
@@ -38,7 +35,7 @@ class PathStack : public Reconvergence {
   /// The waiting lanes, and the rest of their logical warps.
   LaneMask held() const;
 
-  std::vector<StackEntry> stack_;
+  ArenaVector<StackEntry> stack_;
 
  private:
   void push(const StackEntry& entry);

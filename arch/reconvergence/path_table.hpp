@@ -4,6 +4,7 @@
 #include <vector>
 
 #include "arch/reconvergence/policy.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -32,7 +33,7 @@ class PathTable : public Reconvergence {
   /// The running path becomes the first, and so runs after all the others.
   void requeue();
 
-  std::vector<Path> paths_;  ///< The last is the running one.
+  ArenaVector<Path> paths_;  ///< The last is the running one.
 
  private:
   LaneMask waiting_;

@@ -10,8 +10,8 @@
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
+#include "support/arena.hpp"
 #include "support/parameter.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -60,7 +60,7 @@ struct StackActivity {
   uint16_t peak = 1;   ///< The most entries at any moment.
 };
 
-class Reconvergence {
+class Reconvergence : public InArena {
  public:
   virtual ~Reconvergence() = default;
 
@@ -98,9 +98,6 @@ class Reconvergence {
 
   /// The whole table, the running path first.
   virtual std::vector<StackEntry> entries() const = 0;
-
-  /// Names the host memory of the table, so that it can be prefetched.
-  virtual void list_state(WorkingSet& set) const { set.add_object(*this); }
 
   /// With a single entry no lane is parted, and the executor does not report plain moves.
   unsigned entries_in_use() const { return activity_.depth; }

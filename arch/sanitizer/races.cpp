@@ -136,6 +136,9 @@ class Races final : public Observer {
   /// Byte `offset` of what a lane has just written at `address`. Memory has only the last lane's.
   Word written(const Context& context, const OperationFacts& facts, unsigned lane, Address address,
                unsigned offset) const {
+    if (facts.flow == Flow::async_copy) {
+      return static_cast<Word>(isa::async_copy_byte(context, lane, address + offset));
+    }
     if (facts.flow != Flow::store) return static_cast<Word>(block_.shared[address + offset]);
     const Word row = context.source(isa::kFirstValueRow + offset / facts.bytes_per_row)[lane];
     return row >> 8 * (offset % facts.bytes_per_row) & 0xff;

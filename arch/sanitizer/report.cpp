@@ -17,7 +17,7 @@ std::string name_threads(const Grid& grid, unsigned first_thread, LaneMask lanes
 }
 
 bool is_new(const Grid& grid, const char* kind, const Operation& operation) {
-  return !grid.has_reported(kind, grid.program.origin(operation).line);
+  return grid.is_new({.kind = kind, .line = grid.program.origin(operation).line});
 }
 
 void report(const Block& block, const char* kind, const Operation& operation,

@@ -1,7 +1,6 @@
 // Undefined values through calls. It does to the shadows what arch/lowering/transfers.cpp does to
 // the values: they are gathered before the handler runs and scattered after it.
 #include <algorithm>
-#include <cstring>
 
 #include "arch/isa/builtin.hpp"
 #include "arch/isa/builtin_printf.hpp"
@@ -41,8 +40,8 @@ class WatchedMemory final : public isa::PrintfMemory {
  private:
   uint64_t read_at(isa::Location location, unsigned bytes) const {
     uint64_t value = 0;
-    std::memcpy(&value, isa::translate(context_, lane_, location, bytes, isa::Direction::read),
-                bytes);
+    isa::read_bytes(context_, lane_, location,
+                    std::as_writable_bytes(std::span(&value, 1)).first(bytes));
     for (unsigned i = 0; location.space == Space::local && i < bytes; ++i) {
       seen_ |= stack_.read(location.address + i, 1);
     }

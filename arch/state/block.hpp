@@ -2,15 +2,16 @@
 #pragma once
 
 #include <cstddef>
-#include <vector>
 
 #include "arch/state/local_memory.hpp"
 #include "arch/state/warp.hpp"
 
 namespace heddle {
 
+class GridShare;
+
 struct Block {
-  explicit Block(Grid& owner);
+  Block(GridShare& owner, size_t shared_bytes);
   Block(const Block&) = delete;
   Block& operator=(const Block&) = delete;
 
@@ -18,19 +19,19 @@ struct Block {
   void start(uint64_t block_number, unsigned sm_number);
 
   Grid& grid;
+  GridShare* share;
   uint64_t number = 0;
   Dim3 index;       ///< %ctaid
   unsigned sm = 0;  ///< %smid
-  std::vector<Warp> warps;
-  std::vector<std::byte> shared;
+  ArenaVector<Warp> warps;
+  ArenaVector<std::byte> shared;
   LocalMemory local;
 
  private:
   void start_warp(Warp& warp) const;
 
-  std::vector<Word> registers_;
+  ArenaVector<Word> registers_;
   std::array<Pc, kMaxLanes> targets_{};
-  std::vector<std::unique_ptr<StackListener>> listeners_;
 };
 
 }  // namespace heddle

@@ -45,9 +45,14 @@ struct Finding {
   Severity severity = Severity::warning;
   std::string kind;   ///< A stable name in snake case, for scripts.
   unsigned line = 0;  ///< In the PTX file.
-  std::string message;
+  std::string message{};
   /// The run did other work than the program asked for, so its figures must not be used.
   bool invalidates = false;
+
+  /// Inline assembly can put a harmless load and a harmful store on one line, so those differ.
+  bool repeats(const Finding& other) const {
+    return line == other.line && invalidates == other.invalidates && kind == other.kind;
+  }
 };
 
 }  // namespace heddle

@@ -9,6 +9,26 @@
 
 namespace heddle {
 
+struct LateEffect;
+
+/// Names the part of an access to global memory that lies in one line, while it travels to L2.
+class PieceTag {
+ public:
+  PieceTag() = default;
+  explicit PieceTag(uint64_t number) : bits_(static_cast<uint32_t>(number) | kInUse) {}
+
+  explicit operator bool() const { return bits_ != 0; }
+  /// The low bits of its number among its SM's pieces.
+  uint32_t low_bits() const { return bits_ & ~kInUse; }
+  PieceTag next() const { return PieceTag(bits_ + 1); }
+  bool operator==(const PieceTag&) const = default;
+
+ private:
+  static constexpr uint32_t kInUse = 1U << 31;
+
+  uint32_t bits_ = 0;
+};
+
 struct Footprint {
   /// The lanes that accessed each space. A generic access may reach several.
   LaneMask global;
@@ -17,6 +37,11 @@ struct Footprint {
   LaneMask constant;
   LaneMask param;
   unsigned bytes = 0;  ///< Per lane: a power of two up to 32.
+
+  /// If the access takes effect at L2: its first piece. Its lines count in the order of their first
+  /// lanes, and the memory system must say when each arrives.
+  PieceTag first_piece;
+  LateEffect* late = nullptr;  ///< To be completed with the operation.
 
   // Shortcuts for the timing model, which an instruction fills in if it knows them anyway.
   /// The lanes are neighbours, and the bytes of each follow those of the one before.
@@ -39,6 +64,8 @@ struct Footprint {
   }
   void clear() {
     global = shared = local = constant = param = shuffled = LaneMask();
+    first_piece = {};
+    late = nullptr;
     forget_shortcuts();
   }
 };

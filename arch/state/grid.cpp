@@ -3,7 +3,6 @@
 #include <algorithm>
 #include <cstring>
 
-#include "arch/isa/context.hpp"
 #include "arch/program/widths.hpp"
 #include "arch/state/global_memory.hpp"
 
@@ -39,22 +38,20 @@ Grid::Grid(Launch request, Environment& device)
       threads_per_block(launch.block.volume()),
       warps_per_block(ceil_div(threads_per_block, width)),
       shared_bytes(program.static_shared_bytes + launch.dynamic_shared_bytes),
-      observers(device.observers),
-      lane_rows(warps_per_block) {
+      observers(device.observers) {
   for (const Constant& constant : program.constants) {
     constants.insert(constants.end(), stride, value_of(constant, launch, memory));
   }
   profile.operations.resize(program.operations.size());
 }
 
-bool Grid::has_reported(std::string_view kind, unsigned line) const {
-  return std::any_of(findings.begin(), findings.end(), [&](const Finding& finding) {
-    return finding.line == line && finding.kind == kind;
-  });
+bool Grid::is_new(const Finding& finding) const {
+  return std::ranges::none_of(findings,
+                              [&](const Finding& known) { return known.repeats(finding); });
 }
 
 void Grid::report(Finding finding) {
-  if (!has_reported(finding.kind, finding.line)) findings.push_back(std::move(finding));
+  if (is_new(finding)) findings.push_back(std::move(finding));
 }
 
 }  // namespace heddle

@@ -1,4 +1,4 @@
-// The state that all blocks of one launch share.
+// The state that all blocks of one launch share. While they run, only observers write to it.
 #pragma once
 
 #include <array>
@@ -14,6 +14,7 @@
 #include "arch/state/fault.hpp"
 #include "arch/state/profile.hpp"
 #include "support/config.hpp"
+#include "support/host_threads.hpp"
 
 namespace heddle {
 
@@ -47,6 +48,7 @@ struct Environment {
   unsigned max_threads_per_sm = 2048;
   double clock_mhz = 1000;
   uint64_t launches = 0;  ///< %gridid
+  HostThreads threads{};
 };
 
 struct Grid {
@@ -54,9 +56,9 @@ struct Grid {
   Grid(const Grid&) = delete;
   Grid& operator=(const Grid&) = delete;
 
-  /// Records a finding, unless one of the same kind has been made on that line.
+  /// Records a finding, unless it repeats another.
   void report(Finding finding);
-  bool has_reported(std::string_view kind, unsigned line) const;
+  bool is_new(const Finding& finding) const;
 
   const Launch launch;
   const Program& program;
@@ -72,9 +74,7 @@ struct Grid {
 
   std::vector<Observer*> observers;
   std::vector<Word> constants;  ///< The rows of Row::Kind::constant.
-  /// By warp, the special rows that vary by lane. They are the same in every block.
-  std::vector<std::vector<Word>> lane_rows;
-  Profile profile;
+  Profile profile;              ///< Of all its shares, once it has ended.
   std::vector<Finding> findings;
 };
 

@@ -2,11 +2,10 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
-#include "support/working_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -22,8 +21,6 @@ class IdleLanes {
   /// parted them, or is kNoPc; then those that stop take the blame of those that start.
   void change(LaneMask running, LaneMask live, Pc branch, uint64_t operations, Profile& profile);
 
-  void list_state(WorkingSet& set) const { set.add_elements(groups_); }
-
  private:
   struct Group {
     LaneMask lanes;
@@ -32,7 +29,7 @@ class IdleLanes {
 
   LaneMask running_;
   uint64_t charged_ = 0;  ///< Operations up to here are in the profile.
-  std::vector<Group> groups_;
+  ArenaVector<Group> groups_;
 };
 
 }  // namespace heddle

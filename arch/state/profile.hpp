@@ -7,6 +7,7 @@
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -26,9 +27,13 @@ struct StallCharge {
 };
 
 struct Profile {
-  std::vector<OperationProfile> operations;               ///< By Pc.
+  ArenaVector<OperationProfile> operations;               ///< By Pc.
   std::vector<std::vector<StallCharge>> stalls;           ///< By Pc. Empty in an untimed launch.
   std::array<uint64_t, kMaxLanes + 1> by_active_lanes{};  ///< Operations run with so many lanes.
+
+  uint64_t executions() const;
+  /// Of the same program. Stalls end up in order of cause and producer.
+  void operator+=(const Profile& other);
 };
 
 }  // namespace heddle

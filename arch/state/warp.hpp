@@ -2,7 +2,6 @@
 #pragma once
 
 #include <array>
-#include <memory>
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
@@ -14,6 +13,7 @@ namespace heddle {
 
 struct Block;
 struct Grid;
+struct LateEffect;
 
 /// What every operation uses comes first, in one line of the host's cache.
 struct alignas(64) Warp {
@@ -25,10 +25,10 @@ struct alignas(64) Warp {
   /// The time of the current operation, since the device was made. Without timing it counts
   /// operations, so that a loop that waits for the clock still ends.
   Cycle now = 0;
-  uint64_t operations = 0;  ///< How many it has run.
-  std::unique_ptr<Reconvergence> reconvergence;
-  unsigned index = 0;         ///< Within the block.
-  unsigned first_thread = 0;  ///< Lane 0's number within the block.
+  uint64_t operations = 0;                 ///< How many it has run.
+  Reconvergence* reconvergence = nullptr;  ///< Lent by a WarpStack before the warp runs.
+  unsigned index = 0;                      ///< Within the block.
+  unsigned first_thread = 0;               ///< Lane 0's number within the block.
 
   Grid* grid = nullptr;
   LaneMask live;      ///< Started and not exited.
@@ -36,6 +36,7 @@ struct alignas(64) Warp {
   uint32_t spin = 0;  ///< Grows with each loop trip while other lanes are kept waiting.
   IdleLanes idle;
   CallStack calls;
+  ArenaVector<LateEffect*> late;  ///< Those that are still to come, in the order of issue.
   /// Where each lane goes after a jump, call or return. It is scratch space that warps share.
   std::array<Pc, kMaxLanes>* targets = nullptr;
 };

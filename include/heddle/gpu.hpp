@@ -36,8 +36,7 @@ struct Argument {
   enum class Kind : uint8_t { integer, real, other };
 
   template <class T>
-    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
-  Argument(const T& value)
+  requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) Argument(const T& value)
       : kind(std::is_integral_v<T>         ? Kind::integer
              : std::is_floating_point_v<T> ? Kind::real
                                            : Kind::other),
@@ -66,8 +65,9 @@ class Module {
 /// but SystemC lets only one thread at a time use any of them.
 class Gpu {
  public:
-  /// `max_cycles`, unless it is 0, limits all launches together, as --max-cycles does.
-  explicit Gpu(const Config& config = Config(), uint64_t max_cycles = 0);
+  /// `max_cycles`, unless it is 0, limits all launches together, as --max-cycles does. With
+  /// several host `threads`, as with --threads, the policies of different SMs run at the same time.
+  explicit Gpu(const Config& config = Config(), uint64_t max_cycles = 0, unsigned threads = 1);
   Gpu(const Gpu&) = delete;
   Gpu& operator=(const Gpu&) = delete;
   ~Gpu();

@@ -4,6 +4,7 @@
 
 #include "arch/execution/rendezvous.hpp"
 #include "arch/program/widths.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle {
 namespace {
@@ -50,6 +51,7 @@ void BarrierUnit::accept(const Arrival& arrival) {
     ++barrier_arrivals_;
   }
   block_ = arrival.block;
+  block_.running->block.share->now = now_;
   block_.running->rendezvous.arrive(arrival.waiter, *this);
 }
 

@@ -8,12 +8,12 @@
 #pragma once
 
 #include <deque>
-#include <vector>
 
 #include "arch/execution/meeting.hpp"
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/in_flight.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -22,7 +22,6 @@ class BarrierUnit final : public Unit, private ReleaseListener {
   BarrierUnit(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
   /// These have a link for each scheduler, with a latency of 1. The two kinds of release have their
   /// own links so that a quick one never queues behind a slow one.
@@ -37,7 +36,7 @@ class BarrierUnit final : public Unit, private ReleaseListener {
   /// A shuffle that is in a shuffle unit.
   struct Exchange {
     Footprint footprint;
-    std::vector<Waiter> waiters;
+    ArenaVector<Waiter> waiters;
     Residence block;
   };
 
@@ -56,7 +55,7 @@ class BarrierUnit final : public Unit, private ReleaseListener {
   /// Of the arrival in hand.
   Cycle now_ = 0;
   Residence block_;
-  std::vector<std::deque<Exchange>> exchanges_;  ///< By shuffle unit, the oldest first.
+  ArenaVector<std::deque<Exchange>> exchanges_;  ///< By shuffle unit, the oldest first.
 
   Counter barrier_arrivals_{counters(), "barrier.arrivals", "operations",
                             "Barrier operations, once for each path that ran one"};

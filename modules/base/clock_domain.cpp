@@ -6,8 +6,9 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <tuple>
 
-#include "support/bits.hpp"
+#include "modules/base/driver.hpp"
 
 namespace heddle {
 
@@ -23,137 +24,24 @@ const FlagParameter kSleep{"simulator.sleep", true,
                            "Skip the ticks of idle units. The counters are the same without"};
 const FlagParameter kRunAhead{
     "simulator.run_ahead", true,
-    "Simulate each SM alone for as long as nothing can reach it. On race-free kernels the counters "
-    "are the same without"};
-const FlagParameter kProcessPerUnit{
-    "simulator.process_per_unit", false,
-    "Give each unit its own SC_METHOD. On race-free kernels the counters are the same"};
-const IntegerParameter kTickOrderSeed{"simulator.tick_order_seed",
-                                      0,
-                                      {0, UINT32_MAX},
-                                      "",
-                                      "If not 0, shuffles the order in which units tick. On "
-                                      "race-free kernels the counters are the same"};
+    "Simulate each SM alone for as long as nothing can reach it. The record is the same without"};
+const FlagParameter kProcessPerUnit{"simulator.process_per_unit", false,
+                                    "Give each unit its own SC_METHOD. The record is the same"};
+const IntegerParameter kTickOrderSeed{
+    "simulator.tick_order_seed",
+    0,
+    {0, UINT32_MAX},
+    "",
+    "If not 0, shuffles the order in which units tick. The counters are "
+    "the same unless warps of one SM race"};
 
 }  // namespace
-
-/// A SystemC process that advances some partitions, a window at a time.
-///
-/// Spokes, such as the SMs, have links only to hubs. Nothing that a spoke sends can bring an answer
-/// in under two link latencies, so it runs that long in one go: the hubs do the first half of the
-/// window before it and the second half after it. Each visit to an SM refills the host's caches, so
-/// halving the visits matters.
-class ClockDomain::Driver : public sc_core::sc_module {
- public:
-  using SC_CURRENT_USER_MODULE = Driver;  // For SystemC 2.3.
-
-  /// The process runs `phase` time steps into a cycle, which keeps stages in order.
-  Driver(const sc_core::sc_module_name& module_name, ClockDomain& domain, unsigned phase,
-         Cycle window)
-      : sc_module(module_name),
-        domain_(domain),
-        phase_(sc_core::sc_time::from_value(phase)),
-        window_(window),
-        sleeps_(domain.config_[kSleep]) {
-    SC_METHOD(run_window);
-    sensitive << due_;
-    dont_initialize();
-  }
-
-  void add_partition(const std::vector<Unit*>& units, bool is_spoke = false) {
-    partitions_.push_back(std::make_unique<Partition>(units, [this](Cycle cycle) {
-      if (!running_) schedule(cycle);
-    }));
-    Partition* added = partitions_.back().get();
-    const Cycle middle = ceil_div(window_, 2);
-    if (is_spoke) {
-      visits_.insert(visits_.begin() + hubs_ + spokes_++, {added, 0, window_});
-      return;
-    }
-    visits_.insert(visits_.begin() + hubs_++, {added, 0, middle});
-    if (middle < window_) visits_.push_back({added, middle, window_});
-  }
-
-  Cycle next() const {
-    Cycle earliest = kNever;
-    for (const auto& partition : partitions_) earliest = std::min(earliest, partition->next());
-    return earliest;
-  }
-
-  void resume() {
-    if (!domain_.error_) schedule(sleeps_ ? next() : done_);
-  }
-
- private:
-  /// Its cycles count from the start of a window.
-  struct Visit {
-    Partition* partition;
-    Cycle from;
-    Cycle to;
-  };
-
-  void schedule(Cycle cycle) {
-    if (cycle >= domain_.horizon_) return;
-    due_.notify(domain_.time_of(cycle) + phase_ - sc_core::sc_time_stamp());
-  }
-
-  void run_window() {
-    const Cycle start = (sc_core::sc_time_stamp().value() - domain_.origin_) / domain_.period_;
-    if (start >= domain_.horizon_) return;
-    done_ = start + window_;
-    running_ = true;
-    for (size_t i = 0; i < visits_.size(); ++i) {
-      if (!sleeps_ || visits_[i].partition->next() < done_) visit(i, start);
-    }
-    // The spokes that ran last are the likeliest to be in the host's cache still.
-    std::reverse(visits_.begin() + hubs_, visits_.begin() + hubs_ + spokes_);
-    running_ = false;
-    done_ = std::min(done_, domain_.horizon_);
-    resume();
-  }
-
-  void visit(size_t index, Cycle start) {
-    Partition* partition = visits_[index].partition;
-    const Cycle from = start + visits_[index].from;
-    const Cycle end = std::min(start + visits_[index].to, domain_.horizon_);
-    // SystemC cannot go on once an exception has left a process.
-    try {
-      for (Cycle cycle = from; !sleeps_ && cycle < end; ++cycle) partition->wake_all(cycle);
-      if (partition->next() < end) partition->run_until(end, due_after(index, start));
-    } catch (...) {
-      if (!domain_.error_) domain_.error_ = std::current_exception();
-      domain_.set_horizon(end);
-    }
-  }
-
-  /// The next partition that has work, if windows are long enough to make prefetching it pay. The
-  /// hubs' first visit follows their last of the window before, and needs none.
-  Partition* due_after(size_t index, Cycle start) const {
-    constexpr Cycle kShortestWindow = 16;
-    if (window_ < kShortestWindow) return nullptr;
-    for (size_t i = std::max<size_t>(index + 1, hubs_); i < visits_.size(); ++i) {
-      if (visits_[i].partition->next() < start + window_) return visits_[i].partition;
-    }
-    return nullptr;
-  }
-
-  ClockDomain& domain_;
-  const sc_core::sc_time phase_;
-  const Cycle window_;
-  const bool sleeps_;
-  bool running_ = false;
-  Cycle done_ = 0;  ///< The end of the last window.
-  sc_core::sc_event due_;
-  std::vector<std::unique_ptr<Partition>> partitions_;
-  std::vector<Visit> visits_;  ///< In order: the hubs, the spokes, and the hubs again.
-  unsigned hubs_ = 0;
-  unsigned spokes_ = 0;
-};
 
 ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Config& config)
     : sc_module(module_name),
       config_(config),
       has_process_per_unit_(config[kProcessPerUnit]),
+      runs_ahead_(config[kRunAhead] && !has_process_per_unit_),
       period_(sc_core::sc_time(1 / config[kCoreClockMhz], sc_core::SC_US).value()) {
   using SC_CURRENT_USER_MODULE [[maybe_unused]] = ClockDomain;
   SC_METHOD(pause);
@@ -162,6 +50,16 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
 }
 
 ClockDomain::~ClockDomain() = default;
+
+Site ClockDomain::new_site() {
+  const auto partition = static_cast<unsigned>(arenas_.size());
+  return {*this, config_, counters_, partition, arenas_.emplace_back(pages_)};
+}
+
+void ClockDomain::keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to) {
+  if (from != to) bridges_.push_back({link.get(), std::min(from, to)});
+  links_.push_back(std::move(link));
+}
 
 sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
   return sc_core::sc_time::from_value(origin_ + cycle * period_);
@@ -179,52 +77,67 @@ void ClockDomain::elaborate() {
   if (!drivers_.empty()) return;
   for (const Unit* unit : units_) unit->check_ports();
   shuffle_units();
-  make_drivers();
+  if (has_process_per_unit_) {
+    make_driver_for_each_unit();
+  } else {
+    make_one_driver();
+  }
   for (const auto& link : links_) link->elaborate();
 }
 
-void ClockDomain::make_drivers() {
-  const auto add_driver = [this](unsigned phase, Cycle window) -> Driver& {
-    const std::string driver_name = std::string(basename()) + std::to_string(drivers_.size());
-    return *drivers_.emplace_back(
-        std::make_unique<Driver>(driver_name.c_str(), *this, phase, window));
-  };
-  if (has_process_per_unit_) {
-    for (Unit* unit : units_) {
-      add_driver(1 + static_cast<unsigned>(unit->stage()), 1).add_partition({unit});
-    }
-    return;
+ClockDomain::Driver& ClockDomain::add_driver(unsigned time_steps, unsigned delta_cycles) {
+  const std::string driver_name = std::string(basename()) + std::to_string(drivers_.size());
+  return *drivers_.emplace_back(std::make_unique<Driver>(
+      driver_name.c_str(), *this, Driver::Turn{time_steps, delta_cycles}, config_[kSleep]));
+}
+
+void ClockDomain::make_driver_for_each_unit() {
+  // Values are computed at issue, so the units of that stage keep their order within a site too.
+  std::vector<unsigned> issuers(arenas_.size());
+  for (Unit* unit : units_) {
+    const unsigned place = unit->stage() == Stage::issue ? issuers[unit->partition()]++ : 0;
+    Driver& driver = add_driver(1 + static_cast<unsigned>(unit->stage()), place);
+    driver.itinerary().add_hub(driver.add_partition(unit->partition(), {unit}), {});
   }
-  std::vector<std::vector<Unit*>> members(partition_count_);
+}
+
+void ClockDomain::make_one_driver() {
+  std::vector<std::vector<Unit*>> members(arenas_.size());
   for (Unit* unit : units_) members[unit->partition()].push_back(unit);
   for (std::vector<Unit*>& units : members) std::ranges::stable_sort(units, {}, &Unit::stage);
-  std::vector<unsigned> order(partition_count_);
+  std::vector<std::vector<LinkBase*>> bridges(arenas_.size());
+  for (const auto& [link, hub] : bridges_) bridges[hub].push_back(link);
+  std::vector<unsigned> order(arenas_.size());
   std::iota(order.begin(), order.end(), 0);
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
     std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
   }
-  const std::vector<bool> is_spoke = find_spokes();
-  Driver& driver = add_driver(1, config_[kRunAhead] ? 2 * lookahead_ : 1);
-  for (const unsigned i : order) driver.add_partition(members[i], is_spoke[i]);
+  Driver& driver = add_driver(1, 0);
+  for (const unsigned site : order) {
+    Partition& partition = driver.add_partition(site, members[site]);
+    if (bridges[site].empty()) {
+      driver.itinerary().add_spoke(partition);
+    } else {
+      driver.itinerary().add_hub(partition, bridges[site]);
+    }
+  }
 }
 
-void ClockDomain::join_partitions(unsigned from, unsigned to, Cycle latency) {
-  lookahead_ = std::min(lookahead_, latency);
-  joined_.emplace_back(from, to);
+Cycle ClockDomain::window() const {
+  return runs_ahead_ && !pace_.is_lockstep ? std::min(2 * lookahead_, shared_.reach) : 1;
 }
 
-/// Of the two ends of a link, the partition that was made first is a hub: the GPU makes what its
-/// SMs share before it makes them.
-std::vector<bool> ClockDomain::find_spokes() const {
-  std::vector<bool> is_spoke(partition_count_, true);
-  for (const auto& [from, to] : joined_) is_spoke[std::min(from, to)] = false;
-  return is_spoke;
+void ClockDomain::fail(const Failure& failure) {
+  for (const auto& driver : drivers_) driver->halt(failure.site);
+  if (std::tie(failure.cycle, failure.site) > std::tie(failure_.cycle, failure_.site)) return;
+  failure_ = failure;
+  if (failure.cycle + 2 * lookahead_ < horizon_) set_horizon(failure.cycle + 2 * lookahead_);
 }
 
-void ClockDomain::begin_launch(const ActiveKernel& kernel) {
+void ClockDomain::begin_launch() {
   elaborate();
   stop_ = kNever;
-  for (Unit* unit : units_) unit->begin_launch(kernel, now_);
+  for (Unit* unit : units_) unit->begin_launch(now_);
 }
 
 Statistics ClockDomain::end_launch() {
@@ -234,7 +147,7 @@ Statistics ClockDomain::end_launch() {
 
 void ClockDomain::run_until(Cycle end) {
   elaborate();
-  if (!error_ && std::min(end, stop_) > now_) {
+  if (!failure_.error && std::min(end, stop_) > now_) {
     set_horizon(std::min(end, stop_));
     for (const auto& driver : drivers_) driver->resume();
     is_guest_ = sc_core::sc_get_status() == sc_core::SC_RUNNING;
@@ -245,7 +158,7 @@ void ClockDomain::run_until(Cycle end) {
     }
     now_ = horizon_;
   }
-  if (error_) std::rethrow_exception(error_);
+  if (failure_.error) std::rethrow_exception(failure_.error);
 }
 
 void ClockDomain::stop_at(Cycle cycle) {

@@ -8,17 +8,28 @@
 #include <sysc/kernel/sc_event.h>
 #include <sysc/kernel/sc_module.h>
 
+#include <deque>
 #include <exception>
 #include <memory>
-#include <utility>
 #include <vector>
 
 #include "modules/base/link.hpp"
+#include "modules/base/shared_state.hpp"
 #include "modules/base/unit.hpp"
+#include "support/huge_pages.hpp"
 
 namespace heddle {
 
+class Team;
+
 extern const RealParameter kCoreClockMhz;
+
+/// How the host goes about simulating, which changes nothing that is simulated.
+struct Pace {
+  Team* team = nullptr;  ///< Threads that may run partitions side by side.
+  /// All partitions finish a cycle, in a fixed order, before any starts the next.
+  bool is_lockstep = false;
+};
 
 class ClockDomain : public sc_core::sc_module {
  public:
@@ -26,15 +37,18 @@ class ClockDomain : public sc_core::sc_module {
   ~ClockDomain() override;
 
   /// A site in a new partition.
-  Site new_site() { return {*this, config_, counters_, partition_count_++}; }
+  Site new_site();
+  void share(SharedState state) { shared_ = std::move(state); }
+  void set_pace(Pace pace) { pace_ = pace; }
 
   /// Tells every unit. The first call ends construction: no unit or link may be added after it.
-  void begin_launch(const ActiveKernel& kernel);
+  void begin_launch();
   /// Tells every unit, and takes the counters.
   Statistics end_launch();
 
   /// Simulates up to but not including the cycle `end`, or an earlier stop. What a unit throws is
-  /// thrown from here, and the machine cannot run again after that.
+  /// thrown from here, and the machine cannot run again after that. Its own partition stops at once
+  /// and the others twice lookahead() later, which none can have passed yet.
   /// From an SC_THREAD of a simulation that is already running, it waits instead of starting one.
   void run_until(Cycle end);
   /// Makes SystemC's present time the start of now(), for a clock that stood still meanwhile.
@@ -64,33 +78,54 @@ class ClockDomain : public sc_core::sc_module {
   friend class Unit;
   class Driver;
 
+  /// A link between two partitions, of which the one that was made first is a hub: the GPU makes
+  /// what its SMs share before it makes them.
+  struct Bridge {
+    LinkBase* link;
+    unsigned hub;
+  };
+  struct Failure {
+    Cycle cycle = kNever;
+    unsigned site = 0;
+    std::exception_ptr error;
+  };
+
   bool has_process_per_unit() const { return has_process_per_unit_; }
   void add(Unit& unit) { units_.push_back(&unit); }
-  void keep(std::unique_ptr<LinkBase> link) { links_.push_back(std::move(link)); }
-  void join_partitions(unsigned from, unsigned to, Cycle latency);
+  Arena& arena_for_link(unsigned from, unsigned to) { return from == to ? arenas_[to] : between_; }
+  void keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to);
+  void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
 
   void shuffle_units();
-  void make_drivers();
-  std::vector<bool> find_spokes() const;
+  Driver& add_driver(unsigned time_steps, unsigned delta_cycles);
+  void make_driver_for_each_unit();
+  void make_one_driver();
+  Cycle window() const;
+  void fail(const Failure& failure);
   void set_horizon(Cycle cycle);
   void pause();
 
   const Config& config_;
   const bool has_process_per_unit_;
+  const bool runs_ahead_;
+  HugePages pages_;
+  std::deque<Arena> arenas_;  ///< By site.
+  Arena between_{pages_, Arena::Kind::shared};
+  SharedState shared_;
+  Pace pace_;
   CounterSet counters_;
   const uint64_t period_;  ///< In SystemC's time resolution.
   uint64_t origin_ = 0;    ///< When cycle 0 began, likewise.
   bool is_guest_ = false;  ///< Someone else started the simulation.
-  unsigned partition_count_ = 0;
   /// With no link between partitions there is no limit but how soon a stop is noticed.
   Cycle lookahead_ = 128;
   Cycle now_ = 0;
   Cycle horizon_ = 0;  ///< No unit ticks in this cycle or later.
   Cycle stop_ = kNever;
-  std::exception_ptr error_;
+  Failure failure_;  ///< The earliest.
   sc_core::sc_event horizon_reached_;
   std::vector<Unit*> units_;
-  std::vector<std::pair<unsigned, unsigned>> joined_;  ///< The partitions of each link between two.
+  std::vector<Bridge> bridges_;
   std::vector<std::unique_ptr<LinkBase>> links_;
   std::vector<std::unique_ptr<Driver>> drivers_;
 };

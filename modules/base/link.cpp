@@ -22,27 +22,48 @@ void LinkBase::elaborate() {
   near_ = Partition::kWheelCycles;
 }
 
-void LinkBase::list_state(WorkingSet& set) const {
-  // One member stands for each cache line. The first line is needed only to wake a unit slowly.
-  if (near_ == 0 || !can_grow_) set.add_object(capacity_);
-  set.add_object(latency_);
-  // A visit uses only part of a long ring between partitions, which its ends prefetch as they go.
-  constexpr size_t kLongestRingBytes = 512;
-  const size_t bytes = static_cast<char*>(end_) - static_cast<char*>(begin_);
-  if (near_ != 0 || bytes <= kLongestRingBytes) set.add_bytes(begin_, bytes);
+bool LinkBase::can_reserve() const {
+  constexpr uint32_t kMostSlots = 1 << 13;
+  return capacity_ <= kMostSlots;
 }
 
-void LinkBase::wake_reader(Cycle cycle) const {
-  reader_->set(cycle);
-  // Another partition's wheel is cold, and the next messages will need the cycles that follow.
-  constexpr Cycle kCyclesPerLine = kHostLineBytes / sizeof(uint64_t);
-  prefetch(&reader_->wheel[(cycle + kCyclesPerLine) % Partition::kWheelCycles]);
+void LinkBase::announce_slowly(Cycle arrival) {
+  const Notice notice{this, arrival, Notice::Kind::message};
+  if (near_ != 0 || !writer_->partition->hold(notice)) deliver(notice);
+}
+
+void LinkBase::await_room() {
+  if (near_ != 0 || !writer_->partition->hold({this, 0, Notice::Kind::writer_waits})) {
+    writer_waits_ = true;
+  }
+}
+
+void LinkBase::announce_room(Cycle cycle) {
+  writer_waits_ = false;
+  if (near_ != 0 || !reader_->partition->hold({this, cycle, Notice::Kind::room})) {
+    wake_writer(cycle);
+  }
 }
 
 void LinkBase::wake_writer(Cycle cycle) {
-  writer_waits_ = false;
   if (credit_ != nullptr) *credit_ = cycle;
   writer_->set(cycle);
+}
+
+void LinkBase::deliver(const Notice& notice) {
+  if (notice.kind == Notice::Kind::message) {
+    reader_->set(notice.cycle);
+    fill_mailbox(notice.cycle);
+    // Another partition's wheel is cold, and the next messages will need the cycles that follow.
+    constexpr Cycle kCyclesPerLine = kHostLineBytes / sizeof(uint64_t);
+    prefetch(&reader_->wheel[(notice.cycle + kCyclesPerLine) % Partition::kWheelCycles]);
+  } else if (notice.kind == Notice::Kind::room) {
+    wake_writer(notice.cycle);
+  } else if (const Stamp& tail = *static_cast<Stamp*>(tail_); tail.is_taken()) {
+    writer_waits_ = true;
+  } else {
+    wake_writer(tail.free_at());  // The reader has made room meanwhile.
+  }
 }
 
 void LinkBase::use_storage(void* begin, void* end, void* head) {

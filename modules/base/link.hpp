@@ -4,16 +4,20 @@
 // the writer's again a cycle after the pop, or `latency` cycles after it between partitions, where
 // the credit has to travel back. So a link carries a message every cycle only if its capacity
 // covers that round trip.
+//
+// The ends of a link between partitions may run on two host threads at once, for less than its
+// latency. Each then sees of the other only stamps that lie in its future.
 #pragma once
 
 #include <sysc/communication/sc_interface.h>
 
 #include <algorithm>
+#include <atomic>
 #include <bit>
 #include <cstdint>
-#include <vector>
 
 #include "modules/base/partition.hpp"
+#include "support/arena.hpp"
 #include "support/prefetch.hpp"
 
 namespace heddle {
@@ -33,7 +37,7 @@ struct Mailbox {
 };
 
 /// The part of a link that does not depend on what it carries.
-class LinkBase : public sc_core::sc_interface {
+class LinkBase : public sc_core::sc_interface, public InArena {
  public:
   void report_to(Mailbox& mailbox, unsigned bit) {
     mailbox_ = &mailbox;
@@ -48,23 +52,54 @@ class LinkBase : public sc_core::sc_interface {
   /// For the clock domain, once every unit has its place.
   void elaborate();
 
-  void list_state(WorkingSet& set) const;
+  /// Whether it is small enough for reserve().
+  bool can_reserve() const;
+  /// Makes storage for all its capacity, so that the writer never moves it under the reader.
+  virtual void reserve() = 0;
+
+  /// For a partition that has held the notice back.
+  void deliver(const Notice& notice);
 
  protected:
+  /// When a slot's message arrives, or the complement of when the slot is free. Read the wrong way
+  /// round, either lies far in the future, so one comparison answers each end of the link.
+  class Stamp {
+   public:
+    Cycle arrival() const { return std::atomic_ref(bits_).load(std::memory_order_relaxed); }
+    Cycle free_at() const { return ~arrival(); }
+    bool is_taken() const { return arrival() >> 63 == 0; }
+
+    void take(Cycle arrival) { std::atomic_ref(bits_).store(arrival, std::memory_order_relaxed); }
+    void free(Cycle cycle) { take(~cycle); }
+
+   private:
+    mutable Cycle bits_ = ~Cycle{0};
+  };
+
   LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader);
 
-  void announce(Cycle now, Cycle wait) const {
-    if (wait < near_) [[likely]] {
-      reader_wheel_[(now + wait) % Partition::kWheelCycles] |= uint64_t{1} << reader_bit_;
-    } else {
-      wake_reader(now + wait);
+  void announce(Cycle now, Cycle wait) {
+    if (wait >= near_) [[unlikely]] {
+      return announce_slowly(now + wait);
     }
+    reader_wheel_[(now + wait) % Partition::kWheelCycles] |= uint64_t{1} << reader_bit_;
+    fill_mailbox(now + wait);
+  }
+  void fill_mailbox(Cycle arrival) const {
     if (mailbox_ == nullptr) return;
     mailbox_->occupied |= uint64_t{1} << mailbox_bit_;
-    mailbox_->earliest = std::min(mailbox_->earliest, now + wait);
+    mailbox_->earliest = std::min(mailbox_->earliest, arrival);
   }
-  void wake_reader(Cycle cycle) const;
+  void announce_slowly(Cycle arrival);
+  /// The writer has found every slot taken.
+  void await_room();
+  /// The reader has freed a slot for a writer that waits.
+  void announce_room(Cycle cycle);
   void wake_writer(Cycle cycle);
+  /// A long ring is not in the host's cache. Beyond its end this is useless, but harmless.
+  static void prefetch_after(const void* slot) {
+    prefetch(std::bit_cast<uintptr_t>(slot) + 2 * kHostLineBytes);
+  }
   /// Makes the storage a ring from `begin` to `end`, whose first slot is written next.
   void use_storage(void* begin, void* end, void* head);
 
@@ -101,11 +136,7 @@ class Link final : public LinkBase {
   /// The same, but if there is no room, the writer is woken when there is.
   bool can_push(Cycle now) {
     if (has_room(now)) return true;
-    if (tail().is_taken()) {
-      writer_waits_ = true;
-    } else {
-      wake_writer(tail().free_at());
-    }
+    if (const Cycle cycle = room_at(); cycle != kNever) wake_writer(cycle);
     return false;
   }
 
@@ -114,7 +145,7 @@ class Link final : public LinkBase {
   Cycle room_at() {
     if (can_grow_) return 0;
     if (!tail().is_taken()) return tail().free_at();
-    writer_waits_ = true;
+    await_room();
     return kNever;
   }
 
@@ -127,19 +158,16 @@ class Link final : public LinkBase {
     Slot& pushed = tail();
     tail_ = after(pushed);
     pushed.message = message;
-    pushed.stamp = now + wait;
+    pushed.take(now + wait);
+    prefetch_after(&pushed);
     announce(now, wait);
   }
 
-  /// For a long link, whose slots are not in the host's cache: fetches those that come next.
-  void prefetch_for_push() const { prefetch_after(tail()); }
-  void prefetch_for_pop() const { prefetch_after(head()); }
-
   bool empty() const { return !head().is_taken(); }
   /// Whether the oldest message has arrived. A reader that leaves it there must wake itself.
-  bool ready(Cycle now) const { return head().stamp <= now; }
+  bool ready(Cycle now) const { return head().arrival() <= now; }
   /// When the oldest message arrives. If there is none, some time that never comes.
-  Cycle arrival() const { return head().stamp; }
+  Cycle arrival() const { return head().arrival(); }
   const Message& front() const { return head().message; }
 
   /// A reader that already knows when it will get to the message may pass that later cycle as
@@ -147,31 +175,25 @@ class Link final : public LinkBase {
   [[gnu::always_inline]] Message pop(Cycle when) {
     Slot& popped = head();
     head_ = after(popped);
-    popped.stamp = ~(when + credit_latency_);
+    popped.free(when + credit_latency_);
+    prefetch_after(&popped);
     if (writer_waits_) [[unlikely]] {
-      wake_writer(popped.free_at());
+      announce_room(when + credit_latency_);
     }
     return popped.message;
   }
 
- private:
-  struct Slot {
-    /// When its message arrives, or the complement of when it is free. Read the wrong way round,
-    /// either lies far in the future, so one comparison answers each end of the link.
-    Cycle stamp = ~Cycle{0};
-    Message message{};
+  void reserve() override {
+    while (can_grow_) grow();
+  }
 
-    Cycle free_at() const { return ~stamp; }
-    bool is_taken() const { return stamp >> 63 == 0; }
+ private:
+  struct Slot : Stamp {
+    Message message{};
   };
 
   Slot& head() const { return *static_cast<Slot*>(head_); }
   Slot& tail() const { return *static_cast<Slot*>(tail_); }
-
-  static void prefetch_after(const Slot& slot) {
-    constexpr uintptr_t kBytesAhead = 128;  // Beyond the ring's end this is useless, but harmless.
-    prefetch(std::bit_cast<uintptr_t>(&slot) + kBytesAhead);
-  }
 
   /// Without a branch, which the host would mispredict at every turn of a short ring.
   void* after(Slot& slot) const {
@@ -186,7 +208,7 @@ class Link final : public LinkBase {
     const auto size = static_cast<size_t>(static_cast<Slot*>(end_) - begin);
     const size_t added = std::min<size_t>(size, capacity_ - size);
     const size_t oldest = empty() ? 0 : added + (&head() - &tail() + size) % size;
-    std::vector<Slot> slots(added + size);
+    ArenaVector<Slot> slots(added + size, grown_.get_allocator());
     std::rotate_copy(begin, &tail(), begin + size, &slots[added]);
     grown_ = std::move(slots);
     use_storage(grown_.data(), grown_.data() + grown_.size(), &grown_[oldest]);
@@ -194,7 +216,7 @@ class Link final : public LinkBase {
   }
 
   Slot first_;  ///< Many links never hold more than one message.
-  std::vector<Slot> grown_;
+  ArenaVector<Slot> grown_;
 };
 
 }  // namespace heddle

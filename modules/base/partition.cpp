@@ -6,6 +6,7 @@
 #include <type_traits>
 #include <utility>
 
+#include "modules/base/link.hpp"
 #include "modules/base/unit.hpp"
 #include "support/bits.hpp"
 
@@ -31,12 +32,14 @@ namespace {
 
 }  // namespace
 
-Partition::Partition(const std::vector<Unit*>& units, std::function<void(Cycle)> on_earlier)
+Partition::Partition(const std::vector<Unit*>& units, Arena& arena,
+                     std::function<void(Cycle)> on_earlier)
     : units_(units.begin(), units.end()),
       wheel_count_(ceil_div(units_.size(), kUnitsPerWheel)),
       wheels_(wheel_count_ * kWheelCycles),
+      arena_(arena),
       on_earlier_(std::move(on_earlier)),
-      prefetcher_(units_, wheels_) {
+      prefetcher_(arena) {
   for (size_t i = 0; i < units_.size(); ++i) {
     units_[i]->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
                          uint64_t{1} << i % kUnitsPerWheel};
@@ -44,6 +47,7 @@ Partition::Partition(const std::vector<Unit*>& units, std::function<void(Cycle)>
 }
 
 void Partition::set_unusual(const Alarm& alarm, Cycle cycle) {
+  if (halted_at_ != kNever) return;
   if (cycle < now_) throw std::logic_error("a unit asked for a tick in the past");
   if (cycle - now_ < kWheelCycles) {
     alarm.wheel[cycle % kWheelCycles] |= alarm.bit;
@@ -61,33 +65,51 @@ void Partition::wake_all(Cycle cycle) {
   for (const Clocked* unit : units_) unit->alarm_.set(cycle);
 }
 
-void Partition::run_until(Cycle end, Partition* successor) {
-  Prefetcher::Plan ahead =
-      successor != nullptr ? successor->prefetcher_.plan(end - next_) : Prefetcher::Plan();
-  if (wheel_count_ == 1) {
-    run_until(end, ahead, std::integral_constant<size_t, 1>());
-  } else {
-    run_until(end, ahead, wheel_count_);
-  }
-  move_to(end);
-  ahead.finish();
-  prefetcher_.end_visit();
+void Partition::halt() {
+  halted_at_ = now_;
+  next_ = kNever;
 }
 
-/// An SM has one wheel, and its loop is worth compiling for just that.
+void Partition::publish() {
+  holds_notices_ = false;
+  for (const Notice& notice : notices_) notice.link->deliver(notice);
+  notices_.clear();
+}
+
+void Partition::run_until(Cycle end, Partition* successor) {
+  const Arena::Scope scope(&arena_);
+  Prefetcher::Plan ahead =
+      successor != nullptr ? successor->prefetcher_.plan(end - next_) : Prefetcher::Plan();
+  // Neither a SystemC process nor a host thread can go on once an exception has left it.
+  try {
+    const uint64_t ticks = wheel_count_ == 1
+                               ? run_until(end, ahead, std::integral_constant<size_t, 1>())
+                               : run_until(end, ahead, wheel_count_);
+    move_to(end);
+    ahead.finish();
+    prefetcher_.end_visit(ticks);
+    ticks_ += ticks;
+  } catch (...) {
+    error_ = std::current_exception();
+    halt();
+  }
+}
+
+/// An SM has one wheel, and its loop is worth compiling for just that. Returns the ticks.
 template <class Count>
-void Partition::run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count) {
+uint64_t Partition::run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count) {
   uint64_t* const wheels = wheels_.data();
   Clocked* const* const units = units_.data();
+  uint64_t ticks = 0;
   for (Cycle now = next_; now < end; next_ = now = find_next(wheels, wheel_count, now)) {
     move_to(now);
     ahead.step();
     for (size_t wheel = 0; wheel < wheel_count; ++wheel) {
-      const uint64_t ticked = tick(wheels[wheel * kWheelCycles + now % kWheelCycles],
-                                   units + wheel * kUnitsPerWheel, now);
-      prefetcher_.note_ticks(wheel, ticked);
+      ticks += std::popcount(tick(wheels[wheel * kWheelCycles + now % kWheelCycles],
+                                  units + wheel * kUnitsPerWheel, now));
     }
   }
+  return ticks;
 }
 
 [[gnu::always_inline]] inline void Partition::move_to(Cycle cycle) {

@@ -3,8 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <exception>
 #include <functional>
 #include <queue>
+#include <utility>
 #include <vector>
 
 #include "arch/program/types.hpp"
@@ -13,10 +15,9 @@
 namespace heddle {
 
 class Clocked;
+class LinkBase;
 class Partition;
 class Unit;
-
-inline constexpr Cycle kNever = ~Cycle{0};
 
 /// A unit's place in its partition's calendar.
 struct Alarm {
@@ -28,13 +29,22 @@ struct Alarm {
   void set(Cycle cycle) const;
 };
 
-class Partition {
+/// News for the other end of a link, held back while that end may be running on another thread.
+struct Notice {
+  enum class Kind : uint8_t { message, room, writer_waits };
+
+  LinkBase* link;
+  Cycle cycle;
+  Kind kind;
+};
+
+class alignas(64) Partition {
  public:
   /// Near wake-ups are bits in a timing wheel, one bit per unit. The rare far ones wait in a heap.
   static constexpr Cycle kWheelCycles = 256;
 
   /// The units tick in this order. `on_earlier` hears when next() falls.
-  Partition(const std::vector<Unit*>& units, std::function<void(Cycle)> on_earlier);
+  Partition(const std::vector<Unit*>& units, Arena& arena, std::function<void(Cycle)> on_earlier);
   Partition(const Partition&) = delete;
   Partition& operator=(const Partition&) = delete;
 
@@ -43,9 +53,28 @@ class Partition {
 
   /// Ticks the units that ask for it, up to but not including the cycle `end`. Meanwhile it brings
   /// the state of the partition that runs next, if one is given, into the host's cache.
+  /// If a unit throws, the partition halts.
   void run_until(Cycle end, Partition* successor = nullptr);
   /// Asks for a tick of every unit.
   void wake_all(Cycle cycle);
+  /// The ticks since the last call: a measure of the host's work.
+  uint64_t take_ticks() { return std::exchange(ticks_, 0); }
+
+  /// No unit ticks ever again.
+  void halt();
+  /// What a unit has thrown, once, and the cycle in which it did.
+  std::exception_ptr take_error() { return std::exchange(error_, nullptr); }
+  Cycle halted_at() const { return halted_at_; }
+
+  /// Until publish(), its links tell other partitions nothing.
+  void hold_notices() { holds_notices_ = true; }
+  /// For a link. Returns false if the notice need not wait.
+  bool hold(const Notice& notice) {
+    if (holds_notices_) notices_.push_back(notice);
+    return holds_notices_;
+  }
+  /// While no partition runs.
+  void publish();
 
  private:
   friend struct Alarm;
@@ -60,7 +89,7 @@ class Partition {
 
   void set_unusual(const Alarm& alarm, Cycle cycle);
   template <class Count>
-  void run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count);
+  uint64_t run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count);
   void move_to(Cycle cycle);
   void bring_near();
   Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;
@@ -68,9 +97,15 @@ class Partition {
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.
   Cycle next_far_ = kNever;
-  std::vector<Clocked*> units_;
+  ArenaVector<Clocked*> units_;
   size_t wheel_count_;
-  std::vector<uint64_t> wheels_;
+  bool holds_notices_ = false;
+  ArenaVector<uint64_t> wheels_;
+  uint64_t ticks_ = 0;
+  Cycle halted_at_ = kNever;
+  std::exception_ptr error_;
+  Arena& arena_;
+  std::vector<Notice> notices_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;
   Prefetcher prefetcher_;

@@ -19,10 +19,10 @@ Wiring::PortRecord& record_of(const Port* port, Wiring& wiring) {
 
 }  // namespace
 
-Port::Port(const char* port_name, const std::vector<LinkBase*>* links)
+Port::Port(const char* port_name, Links links)
     : owner_(dynamic_cast<Unit&>(*sc_core::sc_get_current_object())) {
   std::vector<Wiring::PortRecord>& ports = owner_.wiring_->ports;
-  ports.push_back({this, port_name, links});
+  ports.push_back({this, port_name, links == Links::one});
   if (owner_.domain().has_process_per_unit()) {
     ports.back().systemc_port = std::make_unique<Wiring::SystemcPort>(port_name);
   }
@@ -34,7 +34,7 @@ std::string Port::name() const {
 
 void Port::bind(sc_core::sc_interface& channel) {
   Wiring::PortRecord& record = record_of(this, *owner_.wiring_);
-  record.is_bound = true;
+  record.needs_link = false;
   if (record.systemc_port) record.systemc_port->bind(channel);
 }
 
@@ -43,25 +43,22 @@ void Port::bind_callee(const Unit& callee, sc_core::sc_interface& service) {
     throw std::logic_error(name() + " cannot call " + callee.name() + " in another partition");
   }
   bind(service);
-  owner_.wiring_->callees.push_back(&callee);
 }
 
 Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
     : writer(output.owner()),
       reader(input.owner()),
-      credit_latency(writer.partition() == reader.partition() ? 1 : timing.latency) {
+      credit_latency(writer.partition() == reader.partition() ? 1 : timing.latency),
+      place_(&writer.domain().arena_for_link(writer.partition(), reader.partition())) {
   const bool is_local = writer.partition() == reader.partition();
   if (timing.latency == 0 && (!is_local || writer.stage() >= reader.stage())) {
     throw std::logic_error(output.name() + " cannot reach " + input.name() + " within a cycle");
   }
-  if (!is_local)
-    writer.domain().join_partitions(writer.partition(), reader.partition(), timing.latency);
+  if (!is_local) writer.domain().limit_lookahead(timing.latency);
 }
 
 void Connection::keep(std::unique_ptr<LinkBase> link) const {
-  reader.wiring_->links.push_back(link.get());
-  if (writer.partition() != reader.partition()) writer.wiring_->links.push_back(link.get());
-  writer.domain().keep(std::move(link));
+  writer.domain().keep(std::move(link), writer.partition(), reader.partition());
 }
 
 }  // namespace heddle

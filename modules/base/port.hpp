@@ -7,7 +7,6 @@
 #include <array>
 #include <memory>
 #include <utility>
-#include <vector>
 
 #include "modules/base/link.hpp"
 #include "modules/base/unit.hpp"
@@ -25,8 +24,9 @@ class Port {
   std::string name() const;
 
  protected:
-  /// A port that takes any number of links names its table of them. Another must be connected once.
-  explicit Port(const char* port_name, const std::vector<LinkBase*>* links = nullptr);
+  enum class Links : bool { one, any };
+
+  explicit Port(const char* port_name, Links links = Links::one);
 
   void bind(sc_core::sc_interface& channel);
   void bind_callee(const Unit& callee, sc_core::sc_interface& service);
@@ -56,7 +56,7 @@ class SinglePort : public Port {
 template <class Message>
 class MultiPort : public Port {
  public:
-  explicit MultiPort(const char* port_name) : Port(port_name, &links_) {}
+  explicit MultiPort(const char* port_name) : Port(port_name, Links::any) {}
 
   unsigned count() const { return count_; }
   Link<Message>& operator[](size_t index) const {
@@ -70,7 +70,7 @@ class MultiPort : public Port {
   }
 
  private:
-  std::vector<LinkBase*> links_;
+  ArenaVector<LinkBase*> links_;
   unsigned count_ = 0;
 };
 
@@ -105,9 +105,7 @@ class Inputs : public MultiPort<Message> {
   }
 
   /// For a reader that mostly finds nothing. If it is false, for_each_ready() would visit no link.
-  bool may_be_ready(Cycle now) const
-    requires(kMaxLinks == 64)
-  {
+  bool may_be_ready(Cycle now) const requires(kMaxLinks == 64) {
     return mailboxes_[0].earliest <= now;
   }
 
@@ -190,11 +188,14 @@ class Connection {
   Unit& writer;
   Unit& reader;
   const Cycle credit_latency;
+
+ private:
+  Arena::Scope place_;  ///< Where the link is to lie.
 };
 
 /// Makes a link from an Output or Outputs to an Input or Inputs.
 template <class From, class To>
-  requires std::is_same_v<typename From::Writes, typename To::Reads>
+requires std::is_same_v<typename From::Writes, typename To::Reads>
 void connect(From& from, To& to, LinkTiming timing = {}) {
   const Connection ends(from, to, timing);
   auto link = std::make_unique<Link<typename To::Reads>>(timing, ends.credit_latency,

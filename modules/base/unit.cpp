@@ -18,18 +18,9 @@ Unit::~Unit() = default;
 const Site& Unit::site() const { return wiring_->site; }
 Stage Unit::stage() const { return wiring_->stage; }
 
-void Unit::list_state_and_links(WorkingSet& set) const {
-  list_state(set);
-  for (const LinkBase* link : wiring_->links) link->list_state(set);
-  for (const Wiring::PortRecord& port : wiring_->ports) {
-    if (port.table != nullptr) set.add_elements(*port.table);
-  }
-  for (const Unit* callee : wiring_->callees) callee->list_state_and_links(set);
-}
-
 void Unit::check_ports() const {
   for (const Wiring::PortRecord& port : wiring_->ports) {
-    if (port.table != nullptr || port.is_bound) continue;
+    if (!port.needs_link) continue;
     throw std::logic_error(std::string(name()) + "." + port.name + " has no link");
   }
 }

@@ -11,14 +11,13 @@
 #include <memory>
 
 #include "modules/base/clocked.hpp"
+#include "support/arena.hpp"
 #include "support/config.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {
 
 class ClockDomain;
-class Executor;
-struct Grid;
 struct Wiring;
 
 /// The order of ticks within a cycle. Only a link to a later stage may have no latency.
@@ -30,31 +29,18 @@ struct Site {
   const Config& config;
   CounterSet& counters;
   unsigned partition;  ///< From ClockDomain::new_site().
+  Arena& arena;        ///< The partition's. Make it current while building there.
 };
 
-/// The launch that the machine is about to run.
-struct ActiveKernel {
-  Grid& grid;
-  Address code_base;       ///< Where its instructions lie, apart from all data and other kernels.
-  unsigned blocks_per_sm;  ///< The most that are resident at once.
-  uint64_t carved_bytes;   ///< What their shared memory takes of the L1's storage.
-  unsigned streams_per_scheduler = 0;  ///< The instruction streams that they have.
-  Executor* executor = nullptr;        ///< For the units that run operations.
-};
-
-class Unit : public sc_core::sc_module, public Clocked {
+class Unit : public sc_core::sc_module, public Clocked, public InArena {
  public:
   ~Unit() override;
 
-  /// Called between ticks; `now` is the launch's first cycle.
-  virtual void begin_launch(const ActiveKernel& /*kernel*/, Cycle /*now*/) {}
+  /// Called between ticks, so that intervals can be counted from `now`. What runs is no business of
+  /// a unit's until a block brings it.
+  virtual void begin_launch(Cycle /*now*/) {}
   /// Called before the counters are read, so that open intervals can be counted up to `now`.
   virtual void end_launch(Cycle /*now*/) {}
-
-  /// Names the host memory that its ticks use, so that it can be fetched ahead of them. It is a
-  /// matter of speed alone.
-  virtual void list_state(WorkingSet& /*set*/) const {}
-  void list_state_and_links(WorkingSet& set) const;
 
   /// Throws if a port lacks the link that it needs.
   void check_ports() const;
@@ -64,13 +50,6 @@ class Unit : public sc_core::sc_module, public Clocked {
 
  protected:
   Unit(const sc_core::sc_module_name& module_name, const Site& site, Stage stage);
-
-  /// For list_state(): the unit's own object, less SystemC's part.
-  template <class Self>
-  static void list_members(const Self& self, WorkingSet& set) {
-    const auto* first = reinterpret_cast<const char*>(static_cast<const Clocked*>(&self));
-    set.add_bytes(first, reinterpret_cast<const char*>(&self + 1) - first);
-  }
 
   const Config& config() const { return site().config; }
   CounterSet& counters() const { return site().counters; }

@@ -7,7 +7,6 @@
 #include <memory>
 #include <vector>
 
-#include "modules/base/link.hpp"
 #include "modules/base/unit.hpp"
 
 namespace heddle {
@@ -20,17 +19,13 @@ struct Wiring {
   struct PortRecord {
     const Port* port;
     const char* name;
-    const std::vector<LinkBase*>* table;  ///< For a port that takes any number of links.
-    bool is_bound = false;
+    bool needs_link;
     std::unique_ptr<SystemcPort> systemc_port{};
   };
 
   Site site;
   Stage stage;
   std::vector<PortRecord> ports{};
-  /// Those that the unit reads, and those by which it writes to another partition.
-  std::vector<const LinkBase*> links{};
-  std::vector<const Unit*> callees{};
 };
 
 }  // namespace heddle

@@ -14,7 +14,6 @@ class Decode final : public CalledUnit, public Decoding {
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 
   Turn decode(unsigned instructions, Cycle offered) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
 
  private:
   const unsigned width_;

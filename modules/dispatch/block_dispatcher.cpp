@@ -2,7 +2,6 @@
 
 #include <algorithm>
 
-#include "arch/state/grid.hpp"
 #include "modules/base/clock_domain.hpp"
 
 namespace heddle {
@@ -26,11 +25,9 @@ BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& module_name, con
       latency_(config()[kLatency]),
       blocks_per_cycle_(config()[kBlocksPerCycle]) {}
 
-void BlockDispatcher::begin_launch(const ActiveKernel& kernel, Cycle now) {
-  dispatch(kernel.grid.launch.grid.volume(), kernel.blocks_per_sm, now);
-}
-
-void BlockDispatcher::dispatch(uint64_t blocks, unsigned blocks_per_sm, Cycle now) {
+void BlockDispatcher::dispatch(const ActiveKernel* kernel, uint64_t blocks, unsigned blocks_per_sm,
+                               Cycle now) {
+  kernel_ = kernel;
   total_ = blocks;
   sent_ = done_ = 0;
   vacancies_.clear();
@@ -53,7 +50,7 @@ void BlockDispatcher::tick(Cycle now) {
   });
   const auto has_work = [&] { return sent_ < total_ && !vacancies_.empty(); };
   for (unsigned i = 0; i < blocks_per_cycle_ && has_work(); ++i, vacancies_.pop_front()) {
-    assignments[vacancies_.front()].push(now, {sent_++});
+    assignments[vacancies_.front()].push(now, {sent_++, kernel_});
     ++blocks_;
   }
   if (has_work()) wake_at(now + 1);

@@ -6,10 +6,9 @@
 // launch ends dispatch.latency after it has heard the last answer.
 #pragma once
 
-#include <deque>
-
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -18,8 +17,8 @@ class BlockDispatcher final : public Unit {
   BlockDispatcher(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
-  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
-  void dispatch(uint64_t blocks, unsigned blocks_per_sm, Cycle now);
+  /// Between ticks. The blocks carry `kernel` along.
+  void dispatch(const ActiveKernel* kernel, uint64_t blocks, unsigned blocks_per_sm, Cycle now);
 
   uint64_t blocks_done() const { return done_; }
   /// How both ports are to be connected. An SM is sent only blocks that it has room for.
@@ -37,11 +36,12 @@ class BlockDispatcher final : public Unit {
 
   const Cycle latency_;
   const unsigned blocks_per_cycle_;
+  const ActiveKernel* kernel_ = nullptr;
   uint64_t total_ = 0;
   uint64_t sent_ = 0;
   uint64_t done_ = 0;
   unsigned unflushed_ = 0;
-  std::deque<unsigned> vacancies_;  ///< An SM's number, once for each block that it has room for.
+  ArenaDeque<unsigned> vacancies_;  ///< An SM's number, once for each block that it has room for.
 
   Counter blocks_{counters(), "dispatch.blocks", "blocks", "Sent to SMs"};
 };

@@ -4,7 +4,7 @@
 
 #include "arch/execution/rendezvous.hpp"
 #include "arch/program/widths.hpp"
-#include "arch/state/grid.hpp"
+#include "modules/messages/kernel.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle {
@@ -18,32 +18,20 @@ const Metric kAchievedOccupancy{
 }  // namespace
 
 BlockSlots::BlockSlots(const sc_core::sc_module_name& module_name, const Site& site,
-                       unsigned sm_number)
+                       unsigned sm_number, MemoryPort* port)
     : Unit(module_name, site, Stage::result),
       sm_number_(sm_number),
-      warp_capacity_(ceil_div(config()[kMaxThreadsPerSm], config()[kWarpWidth])) {}
+      warp_capacity_(ceil_div(config()[kMaxThreadsPerSm], config()[kWarpWidth])),
+      port_(port) {}
 
 BlockSlots::~BlockSlots() = default;
 
-void BlockSlots::begin_launch(const ActiveKernel& kernel, Cycle now) {
-  grid_ = &kernel.grid;
-  slots_.resize(kernel.blocks_per_sm);
-  counted_ = now;
-}
+GridShare* BlockSlots::share() const { return kernel_ ? &kernel_->share : nullptr; }
 
-void BlockSlots::end_launch(Cycle now) {
-  count_up_to(now);
+void BlockSlots::unload() {
+  if (kernel_) kernel_->share.grid.profile += kernel_->share.profile;
   slots_.clear();
-}
-
-void BlockSlots::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_elements(slots_);
-  for (const Slot& slot : slots_) {
-    if (slot.warps_left == 0) continue;
-    set.add_object(slot.running->block);
-    slot.running->rendezvous.list_state(set);
-  }
+  kernel_.reset();
 }
 
 void BlockSlots::tick(Cycle now) {
@@ -51,19 +39,30 @@ void BlockSlots::tick(Cycle now) {
   finishes.for_each_ready(now, [&](unsigned /*scheduler*/, Link<WarpDone>& link) {
     while (link.ready(now)) finish_warp(link.pop(now).block, now);
   });
-  while (assignments->ready(now)) start_block(assignments->pop(now).number, now);
+  while (assignments->ready(now)) {
+    const BlockAssignment block = assignments->pop(now);
+    if (!kernel_) load(*block.kernel, now);
+    start_block(block.number, now);
+  }
+}
+
+void BlockSlots::load(const ActiveKernel& kernel, Cycle now) {
+  kernel_ = std::make_unique<ResidentKernel>(kernel, port_);
+  slots_.resize(kernel.blocks_per_sm);
+  for (unsigned i = 0; i < kernels.count(); ++i) kernels[i].push(now, {kernel.carved_bytes});
 }
 
 void BlockSlots::start_block(uint64_t number, Cycle now) {
+  const unsigned warps = kernel_->share.grid.warps_per_block;
   const auto slot =
       std::find_if(slots_.begin(), slots_.end(), [](const Slot& s) { return s.warps_left == 0; });
-  if (!slot->running) slot->running = std::make_unique<RunningBlock>(*grid_);
+  if (!slot->running) slot->running = std::make_unique<RunningBlock>(kernel_->share);
   slot->running->start(number, sm_number_);
-  slot->warps_left = grid_->warps_per_block;
-  resident_warps_ += grid_->warps_per_block;
+  slot->warps_left = warps;
+  resident_warps_ += warps;
 
-  const Residence block{slot->running.get(),
-                        static_cast<uint16_t>((slot - slots_.begin()) * grid_->warps_per_block)};
+  const Residence block{slot->running.get(), kernel_.get(),
+                        static_cast<uint16_t>((slot - slots_.begin()) * warps)};
   for (Warp& warp : slot->running->block.warps) {
     const WarpPlace place(block.first_slot + warp.index, starts.count());
     starts[place.scheduler].push(now, {&warp, block, place.warp});
@@ -72,7 +71,7 @@ void BlockSlots::start_block(uint64_t number, Cycle now) {
 
 void BlockSlots::finish_warp(Residence block, Cycle now) {
   --resident_warps_;
-  if (--slots_[block.first_slot / grid_->warps_per_block].warps_left == 0)
+  if (--slots_[block.first_slot / kernel_->share.grid.warps_per_block].warps_left == 0)
     completions->push(now, {});
 }
 
@@ -84,7 +83,11 @@ void BlockSlots::count_up_to(Cycle now) {
 
 void BlockSlots::list_resident(std::vector<const RunningBlock*>& blocks) const {
   for (const Slot& slot : slots_) {
-    if (slot.warps_left != 0) blocks.push_back(slot.running.get());
+    // A block that came in the last cycle has no warp that could run yet.
+    if (slot.warps_left == 0 ||
+        !std::ranges::all_of(slot.running->block.warps, &Warp::reconvergence))
+      continue;
+    blocks.push_back(slot.running.get());
   }
 }
 

@@ -1,7 +1,8 @@
 // The blocks that are resident on one SM.
 //
 // A block that arrives takes the lowest free slot, and its warps reach their schedulers in the next
-// cycle. It keeps all its threads, registers and shared memory until its last warp is done.
+// cycle. It keeps all its threads, registers and shared memory until its last warp is done. The
+// first block of a launch makes its kernel resident.
 #pragma once
 
 #include <memory>
@@ -9,22 +10,29 @@
 
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
+class GridShare;
+class MemoryPort;
+
 class BlockSlots final : public Unit {
  public:
-  BlockSlots(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm_number);
+  BlockSlots(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm_number,
+             MemoryPort* port);
   ~BlockSlots() override;
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
-  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
-  void end_launch(Cycle now) override;
+  void begin_launch(Cycle now) override { counted_ = now; }
+  void end_launch(Cycle now) override { count_up_to(now); }
+  /// After all units have ended the launch: adds the SM's profile to the grid's, and drops the
+  /// kernel.
+  void unload();
 
+  /// Null if no block has come in this launch.
+  GridShare* share() const;
   /// Resident warps, summed over the launch's cycles before `now`.
-  /// Whether no block has come in this launch.
-  bool is_unused() const { return resident_warps_ == 0 && warp_cycles_.value() == 0; }
   uint64_t warp_cycles(Cycle now) const {
     return warp_cycles_.value() + (now - counted_) * resident_warps_;
   }
@@ -32,6 +40,7 @@ class BlockSlots final : public Unit {
 
   Input<BlockAssignment> assignments{"assignments"};
   Output<BlockDone> completions{"completions"};
+  Outputs<KernelArrival> kernels{"kernels"};  ///< A link for each cache that must know.
   /// A link for each scheduler.
   Outputs<WarpStart> starts{"starts"};
   Inputs<WarpDone> finishes{"finishes"};
@@ -42,14 +51,16 @@ class BlockSlots final : public Unit {
     unsigned warps_left = 0;
   };
 
+  void load(const ActiveKernel& kernel, Cycle now);
   void start_block(uint64_t number, Cycle now);
   void finish_warp(Residence block, Cycle now);
   void count_up_to(Cycle now);
 
   const unsigned sm_number_;
   const unsigned warp_capacity_;
-  Grid* grid_ = nullptr;
-  std::vector<Slot> slots_;
+  MemoryPort* const port_;
+  std::unique_ptr<ResidentKernel> kernel_;
+  ArenaVector<Slot> slots_;
   unsigned resident_warps_ = 0;
   Cycle counted_ = 0;
 

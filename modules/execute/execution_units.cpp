@@ -55,11 +55,4 @@ Arithmetic::Turn ExecutionUnits::accept(const Operation& operation, Cycle offere
   return {start, cost.latency};
 }
 
-void ExecutionUnits::list_state(WorkingSet& set) const {
-  set.add_object(static_cast<const Arithmetic&>(*this));
-  for (const Pipeline& unit : units_) {
-    if (unit.free_at != 0) set.add_object(unit);
-  }
-}
-
 }  // namespace heddle

@@ -22,7 +22,6 @@ class ExecutionUnits final : public CalledUnit, public Arithmetic {
   bool serves(Pipe pipe) const override;
   Turn accept(const Operation& operation, Cycle offered) override;
   void hold(Pipe pipe, Cycle cycles) override { unit_of(pipe).free_at += cycles; }
-  void list_state(WorkingSet& set) const override;
 
  private:
   struct Cost {

@@ -5,8 +5,6 @@
 #include <algorithm>
 #include <bit>
 
-#include "arch/state/grid.hpp"
-
 namespace heddle {
 namespace {
 
@@ -59,23 +57,12 @@ Fetch::Fetch(const sc_core::sc_module_name& module_name, const Site& site)
       is_perfect_(config()[kPerfectCache]),
       cache_(config()[kCacheBytes] / kCodeLineBytes / config()[kCacheWays], config()[kCacheWays]) {}
 
-void Fetch::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
-  load_code(kernel.code_base, kernel.grid.program.operations.size(), kernel.streams_per_scheduler);
-}
-
 void Fetch::load_code(Address base, Pc operations, unsigned streams) {
   code_base_ = base;
   code_end_ = operations;
   streams_.assign(streams, {});
   bundles_.resize(size_t{streams} * ring_size_);
   waiting_ = SlotSet(streams);
-}
-
-void Fetch::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_elements(streams_);
-  set.add_elements(bundles_);
-  cache_.list_state(set);
 }
 
 Supply Fetch::start(StreamId stream, Pc pc, Cycle now) { return restart(stream, pc, now + 1, now); }

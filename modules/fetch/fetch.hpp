@@ -6,13 +6,12 @@
 // turns. A miss parks the stream until the line is back, and the bundle is then fetched again.
 #pragma once
 
-#include <vector>
-
 #include "modules/base/call.hpp"
 #include "modules/base/slot_set.hpp"
 #include "modules/fetch/instruction_cache.hpp"
 #include "modules/messages/code_line.hpp"
 #include "modules/messages/front_end.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -26,10 +25,7 @@ class Fetch final : public Unit, public InstructionSupply {
 
   /// For the streams that could not be served when they asked.
   void tick(Cycle now) override;
-  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
-  void list_state(WorkingSet& set) const override;
-  /// Forgets every stream, and will fetch from `operations` operations that lie at `base`.
-  void load_code(Address base, Pc operations, unsigned streams);
+  void load_code(Address base, Pc operations, unsigned streams) override;
 
   Call<Decoding> decode{"decode"};
   Output<Fetched> fetched{"fetched"};  ///< Connect it without latency.
@@ -81,11 +77,11 @@ class Fetch final : public Unit, public InstructionSupply {
   Pc code_end_ = 0;
   Address code_base_ = 0;
   Cycle free_at_ = 0;
-  std::vector<Stream> streams_;
-  std::vector<Bundle> bundles_;  ///< A ring for each stream.
+  ArenaVector<Stream> streams_;
+  ArenaVector<Bundle> bundles_;  ///< A ring for each stream.
   SlotSet waiting_;
   InstructionCache cache_;
-  std::vector<Address> lines_on_order_;
+  ArenaVector<Address> lines_on_order_;
 
   Counter instructions_{counters(), "fetch.instructions", "instructions",
                         "Fetched, whether or not they then issued"};

@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/types.hpp"
-#include "support/working_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -17,8 +16,6 @@ class InstructionCache {
   bool look_up(Address line_address) { return line_address == latest_ || search(line_address); }
   void fill(Address line_address);
 
-  void list_state(WorkingSet& set) const { set.add_elements(lines_); }
-
  private:
   bool search(Address line_address);
   Address* set_of(Address line_address);
@@ -28,7 +25,7 @@ class InstructionCache {
   Address latest_ = ~Address{0};  ///< Most look-ups repeat the one before.
   /// Each set in order of use, the latest first. Made on first use, since most SMs of a small run
   /// stay idle.
-  std::vector<Address> lines_;
+  ArenaVector<Address> lines_;
 };
 
 }  // namespace heddle

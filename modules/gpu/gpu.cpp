@@ -3,18 +3,20 @@
 #include <sysc/kernel/sc_wait.h>
 
 #include <algorithm>
-#include <deque>
 #include <map>
 #include <optional>
 #include <utility>
 
 #include "arch/execution/rendezvous.hpp"
+#include "arch/isa/builtin.hpp"
 #include "modules/base/clock_domain.hpp"
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
 #include "modules/gpu/sm.hpp"
 #include "modules/memory/dram/outside_memory.hpp"
+#include "modules/messages/kernel.hpp"
 #include "modules/messages/machine.hpp"
+#include "support/team.hpp"
 
 namespace heddle {
 namespace {
@@ -55,7 +57,10 @@ struct Top final : sc_core::sc_module {
         dispatcher("dispatcher", clock.new_site()),
         memory(MemorySystem::create(clock, config, outside)) {
     for (unsigned i = 0; i < config[kSmCount]; ++i) {
-      Sm& sm = sms.emplace_back(("sm" + std::to_string(i)).c_str(), clock.new_site(), i, *memory);
+      const Site site = clock.new_site();
+      const Arena::Scope scope(&site.arena);
+      const std::string sm_name = "sm" + std::to_string(i);
+      Sm& sm = *sms.emplace_back(std::make_unique<Sm>(sm_name.c_str(), site, i, *memory));
       connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
       connect(sm.blocks.completions, dispatcher.completions, dispatcher.link_timing());
     }
@@ -69,7 +74,7 @@ struct Top final : sc_core::sc_module {
 
   BlockDispatcher dispatcher;
   std::unique_ptr<MemorySystem> memory;
-  std::deque<Sm> sms;
+  std::vector<std::unique_ptr<Sm>> sms;
 };
 
 /// Another process may answer within a cycle, so no unit can then be simulated ahead of its time.
@@ -114,13 +119,13 @@ struct Gpu::Machine {
   Timeline::Sample sample() {
     Timeline::Sample totals{.end = clock.now() - started_at};
     const uint64_t schedulers = config[kSchedulersPerSm];
-    for (Sm& sm : top.sms) {
-      if (sm.blocks.is_unused()) {
+    for (const auto& sm : top.sms) {
+      if (sm->blocks.share() == nullptr) {
         totals.stalls[static_cast<size_t>(Stall::no_warp)] += totals.end * schedulers;
         continue;
       }
-      totals.warp_cycles += sm.blocks.warp_cycles(clock.now());
-      for (SubCore& core : sm.sub_cores()) {
+      totals.warp_cycles += sm->blocks.warp_cycles(clock.now());
+      for (SubCore& core : sm->sub_cores()) {
         const StallAccount& account = core.scheduler.account(clock.now());
         totals.issued += account.issued();
         account.add_lost(totals.stalls);
@@ -140,7 +145,9 @@ struct Gpu::Machine {
   Address code_end = kCodeRegion;
 
   // Of the present launch.
-  std::optional<Executor> executor;
+  std::optional<ActiveKernel> kernel;
+  std::optional<Team> team;
+  bool uses_heap = false;
   Cycle started_at = 0;
   Cycle overhead_paid = 0;
   TimelineRecorder timeline;
@@ -159,16 +166,25 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.started_at = m.clock.now();
   m.overhead_paid = 0;
   m.timeline = TimelineRecorder(round_up(kShortestSample, 2 * m.clock.lookahead()));
-  m.executor.emplace(grid, clock + m.overhead - m.started_at);
+  m.team.emplace(grid.environment.threads);
+  m.uses_heap = isa::uses_heap(grid.program);
   const unsigned warps =
       ceil_div(occupancy.blocks_per_sm * grid.warps_per_block, m.config[kSchedulersPerSm]);
-  m.clock.begin_launch({grid, m.place_code(grid.launch.program), occupancy.blocks_per_sm,
-                        occupancy.carved_bytes, warps * streams_per_warp(m.config), &*m.executor});
+  m.kernel.emplace(ActiveKernel{grid, clock + m.overhead - m.started_at,
+                                m.place_code(grid.launch.program), occupancy.blocks_per_sm,
+                                occupancy.carved_bytes, warps * streams_per_warp(m.config)});
+  m.top.memory->values().begin_launch(grid.memory);
+  m.clock.begin_launch();
+  m.top.dispatcher.dispatch(&*m.kernel, grid.launch.grid.volume(), occupancy.blocks_per_sm,
+                            m.started_at);
 }
 
 KernelRun::State Gpu::advance_to(Cycle time) {
   Machine& m = *machine_;
   m.activate();
+  // Observers hear of all SMs, and malloc keeps one set of books for them.
+  m.clock.set_pace(
+      {.team = m.kernel->grid.observers.empty() ? &*m.team : nullptr, .is_lockstep = m.uses_heap});
   m.pay_overhead(std::min(time, m.overhead));
   const Cycle end = m.started_at + time - m.overhead_paid;
   while (m.clock.now() < end && !m.clock.stopped()) {
@@ -184,7 +200,10 @@ Statistics Gpu::end_launch() {
   Machine& m = *machine_;
   const uint64_t schedulers = m.config[kSmCount] * m.config[kSchedulersPerSm];
   m.timeline.finish(m.sample());
+  m.team.reset();
+  m.top.memory->values().end_launch();
   Statistics statistics = m.clock.end_launch();
+  for (const auto& sm : m.top.sms) sm->blocks.unload();
   statistics.add(kCycles, elapsed());
   statistics.add(kLaunchCycles, m.overhead_paid);
   statistics.add(kSlots, elapsed() * schedulers);
@@ -200,11 +219,23 @@ uint64_t Gpu::blocks_done() const { return machine_->top.dispatcher.blocks_done(
 
 std::vector<const RunningBlock*> Gpu::resident_blocks() const {
   std::vector<const RunningBlock*> blocks;
-  for (const Sm& sm : machine_->top.sms) sm.blocks.list_resident(blocks);
+  for (const auto& sm : machine_->top.sms) sm->blocks.list_resident(blocks);
   std::sort(blocks.begin(), blocks.end(), [](const RunningBlock* a, const RunningBlock* b) {
     return a->block.number < b->block.number;
   });
   return blocks;
+}
+
+std::vector<GridShare*> Gpu::shares() {
+  std::vector<GridShare*> shares;
+  for (const auto& sm : machine_->top.sms) {
+    if (GridShare* share = sm->blocks.share()) shares.push_back(share);
+  }
+  return shares;
+}
+
+std::vector<Address> Gpu::unsettled_words() {
+  return machine_->top.memory->values().unsettled_words(machine_->clock.now());
 }
 
 Timeline Gpu::take_timeline() { return machine_->timeline.take(); }

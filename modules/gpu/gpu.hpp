@@ -32,6 +32,8 @@ class Gpu final : public KernelRun {
   Cycle elapsed() const override;
   uint64_t blocks_done() const override;
   std::vector<const RunningBlock*> resident_blocks() const override;
+  std::vector<GridShare*> shares() override;
+  std::vector<Address> unsettled_words() override;
 
   /// Of the last launch.
   Timeline take_timeline();

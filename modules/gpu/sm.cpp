@@ -9,7 +9,9 @@ namespace heddle {
 
 Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
        MemorySystem& memory)
-    : sc_module(module_name), blocks("blocks", site, number), barriers_("barriers", site) {
+    : sc_module(module_name),
+      blocks("blocks", site, number, &memory.values().add_port()),
+      barriers_("barriers", site) {
   if (SharedUnit::serves(Pipe::fp64, site.config)) {
     fp64_ = std::make_unique<SharedUnit>("fp64", site, Pipe::fp64);
   }
@@ -25,7 +27,7 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
     connect(barriers_.shuffles, unit.requests, {.latency = 0});
     connect(unit.results, barriers_.shuffled);
   }
-  memory_ = memory.attach(site, clients);
+  memory_ = memory.attach(site, clients, blocks.kernels);
   for (SubCore& core : sub_cores_) core.register_file.serve(core.scheduler);
 }
 

@@ -1,7 +1,6 @@
 // A streaming multiprocessor: sub-cores around the units that they share. Wiring only.
 #pragma once
 
-#include <deque>
 #include <memory>
 
 #include "modules/barrier/barrier_unit.hpp"
@@ -12,12 +11,12 @@
 
 namespace heddle {
 
-class Sm final : public sc_core::sc_module {
+class Sm final : public sc_core::sc_module, public InArena {
  public:
   Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
      MemorySystem& memory);
 
-  std::deque<SubCore>& sub_cores() { return sub_cores_; }
+  ArenaDeque<SubCore>& sub_cores() { return sub_cores_; }
 
   BlockSlots blocks;
 
@@ -25,9 +24,9 @@ class Sm final : public sc_core::sc_module {
   void add_sub_core(const Site& site);
 
   BarrierUnit barriers_;
-  std::deque<ShuffleUnit> shuffle_units_;
+  ArenaDeque<ShuffleUnit> shuffle_units_;
   std::unique_ptr<SharedUnit> fp64_;
-  std::deque<SubCore> sub_cores_;
+  ArenaDeque<SubCore> sub_cores_;
   std::unique_ptr<sc_core::sc_module> memory_;
 };
 

@@ -4,6 +4,7 @@
 #include <memory>
 #include <span>
 
+#include "arch/consistency/causal_memory.hpp"
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/code_line.hpp"
@@ -24,7 +25,7 @@ struct MemoryClient {
   Input<CodeLine>& code_fills;
 };
 
-class MemorySystem {
+class MemorySystem : public InArena {
  public:
   /// Builds the parts that all SMs share, inside the SystemC module under construction.
   static std::unique_ptr<MemorySystem> create(ClockDomain& domain, const Config& config,
@@ -37,7 +38,8 @@ class MemorySystem {
   /// Builds one SM's load/store unit and caches, inside the SystemC module under construction,
   /// and connects them. It is called once for each SM, in order. The SM keeps the result alive.
   virtual std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
-                                                     std::span<const MemoryClient> clients) = 0;
+                                                     std::span<const MemoryClient> clients,
+                                                     Outputs<KernelArrival>& kernels) = 0;
 
   /// Connects whatever can still hold stores when their warps have exited. It is called once, after
   /// the last attach().
@@ -46,6 +48,16 @@ class MemorySystem {
 
   /// The host has copied to or filled this range, between launches.
   virtual void host_wrote(Address address, uint64_t bytes) = 0;
+
+  /// The values, which it tells when accesses arrive. Whoever builds an SM adds its port first.
+  CausalMemory& values() { return values_; }
+
+ protected:
+  /// The first two times are those of CausalMemory. For `reach`, see SharedState.
+  MemorySystem(ClockDomain& domain, Cycle trip, Cycle lag, Cycle reach);
+
+ private:
+  CausalMemory values_;
 };
 
 }  // namespace heddle

@@ -7,12 +7,19 @@
 
 namespace heddle {
 
-class Executor;
+struct ActiveKernel;
+struct ResidentKernel;
 struct RunningBlock;
 
 /// From the dispatcher to an SM.
 struct BlockAssignment {
   uint64_t number = 0;
+  const ActiveKernel* kernel = nullptr;
+};
+
+/// To an SM's caches, with the first block of a launch.
+struct KernelArrival {
+  uint64_t carved_bytes = 0;  ///< What shared memory takes of the L1's storage.
 };
 
 /// From an SM to the dispatcher.
@@ -33,6 +40,7 @@ struct WarpPlace {
 /// A block on an SM.
 struct Residence {
   RunningBlock* running = nullptr;
+  ResidentKernel* kernel = nullptr;
   uint16_t first_slot = 0;  ///< In the SM.
 };
 

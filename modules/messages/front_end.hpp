@@ -34,6 +34,8 @@ struct Fetched {
 /// What fetch does for the scheduler.
 class InstructionSupply : public sc_core::sc_interface {
  public:
+  /// Forgets every stream, and will fetch from `operations` operations that lie at `base`.
+  virtual void load_code(Address base, Pc operations, unsigned streams) = 0;
   /// A new warp. Fetch hears of it in the next cycle.
   virtual Supply start(StreamId stream, Pc pc, Cycle now) = 0;
   /// Empties the buffer, and fetches from `pc` at once.

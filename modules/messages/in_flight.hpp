@@ -1,4 +1,5 @@
-// An operation on its way from issue to write-back. Its values were computed at issue.
+// An operation on its way from issue to write-back. Its values were computed at issue, but for a
+// late effect.
 #pragma once
 
 #include <cstdint>
@@ -19,6 +20,7 @@ struct InFlight {
   /// On the memory and shuffle pipes. The unit may read it only in the tick in which it pops the
   /// message, or before.
   const Footprint* footprint = nullptr;
+  LateEffect* late = nullptr;
   uint16_t warp = 0;        ///< The warp's slot in its scheduler.
   uint16_t copy_group = 0;  ///< For an asynchronous copy, the group that it belongs to.
   uint8_t scheduler = 0;    ///< Within the SM.

@@ -13,7 +13,7 @@ bool PortCalendar::extend_to(Cycle cycle, Cycle now) {
   if (needed > kMostCycles) return false;
 
   const Cycle old_cycles = std::exchange(cycles_, std::bit_ceil(std::max(needed, kFewestCycles)));
-  const std::vector<Entry> old = std::exchange(entries_, std::vector<Entry>(words_ * cycles_));
+  const ArenaVector<Entry> old = std::exchange(entries_, ArenaVector<Entry>(words_ * cycles_));
   for (size_t i = 0; i < old.size(); ++i) {
     if (old[i].taken != 0) taken(old[i].cycle, i / old_cycles) = old[i].taken;
   }

@@ -3,11 +3,10 @@
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/types.hpp"
+#include "support/arena.hpp"
 #include "support/bits.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -30,8 +29,6 @@ class PortCalendar {
     return entry.taken;
   }
 
-  void list_state(WorkingSet& set) const { set.add_elements(entries_); }
-
  private:
   struct Entry {
     Cycle cycle = 0;
@@ -39,7 +36,7 @@ class PortCalendar {
   };
 
   Cycle cycles_ = 0;
-  std::vector<Entry> entries_;
+  ArenaVector<Entry> entries_;
   unsigned words_;
 };
 

@@ -5,12 +5,10 @@
 // measured chain; waiting for others' reads adds to it.
 #pragma once
 
-#include <vector>
-
 #include "modules/register_file/banks.hpp"
+#include "support/arena.hpp"
 #include "support/config.hpp"
 #include "support/counter.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -33,8 +31,6 @@ class ReadPorts {
     return last_read_ < now && banks_.surely_fits(wanted) ? Reads{now, 0} : queue(operation, now);
   }
 
-  void list_state(WorkingSet& set) const { set.add_elements(queues_); }
-
  private:
   /// The first cycle in which a bank has a port to spare, and how many of that cycle's are taken.
   struct Queue {
@@ -51,7 +47,7 @@ class ReadPorts {
   Cycle last_read_ = 0;  ///< Of the operations that queued.
   Counter reads_;
   Counter conflicts_;
-  std::vector<Queue> queues_;  ///< By bank.
+  ArenaVector<Queue> queues_;  ///< By bank.
 };
 
 }  // namespace heddle

@@ -22,13 +22,6 @@ void RegisterFile::serve(const Unit& scheduler) {
   }
 }
 
-void RegisterFile::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_elements(collector_free_at_);
-  read_ports_.list_state(set);
-  write_ports_.list_state(set);
-}
-
 [[gnu::flatten]] Cycle RegisterFile::run(const Operation& operation, Cycle now) {
   const ReadPorts::Reads reads = read(operation, now);
   const Arithmetic::Turn turn = units->accept(operation, reads.done);

@@ -7,12 +7,12 @@
 #pragma once
 
 #include <array>
-#include <vector>
 
 #include "modules/base/call.hpp"
 #include "modules/messages/back_end.hpp"
 #include "modules/register_file/read_ports.hpp"
 #include "modules/register_file/write_ports.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -24,7 +24,6 @@ class RegisterFile final : public CalledUnit, public Operands {
   Cycle run(const Operation& operation, Cycle now) override;
   void send(const InFlight& message, Cycle now) override;
   Cycle write_back(const Operation& operation, Cycle now) override;
-  void list_state(WorkingSet& set) const override;
 
   /// How each link of `collected` is to be connected: its slots are the pipe's collectors.
   LinkTiming output_timing() const { return {0, collectors_per_pipe_}; }
@@ -44,7 +43,7 @@ class RegisterFile final : public CalledUnit, public Operands {
 
   const unsigned collectors_per_pipe_;
   std::array<uint8_t, kArithmeticPipes> oldest_collector_{};
-  std::vector<Cycle> collector_free_at_;  ///< A ring for each arithmetic pipe.
+  ArenaVector<Cycle> collector_free_at_;  ///< A ring for each arithmetic pipe.
   ReadPorts read_ports_;
   WritePorts write_ports_;
   std::array<Link<InFlight>*, kPipeCount> links_{};

@@ -29,8 +29,6 @@ class WritePorts {
     return {wait, due + wait + 1 + guard_latency_ * (operation.sets_guard ? 1 : 0)};
   }
 
-  void list_state(WorkingSet& set) const { calendar_.list_state(set); }
-
  private:
   bool book_all_at_once(const Operation& operation, Cycle due, Cycle now) {
     if (!calendar_.reaches(due, now)) return false;

@@ -2,9 +2,8 @@
 // oldest few, passing over those that wait for other warps or have exited.
 #pragma once
 
-#include <vector>
-
 #include "modules/base/slot_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -38,7 +37,7 @@ class ActiveWarps {
  private:
   unsigned limit_;
   unsigned streams_per_warp_;
-  std::vector<unsigned> by_age_;
+  ArenaVector<unsigned> by_age_;
   SlotSet streams_;
 };
 

@@ -29,8 +29,10 @@ void Scheduler::receive_rare(Cycle now) {
 }
 
 void Scheduler::start(const WarpStart& message, Cycle now) {
+  if (executor_ != &message.block.kernel->executor) load(*message.block.kernel);
   WarpSlot& warp = warps_[message.warp];
   warp.state = message.state;
+  warp.stack.adopt(*warp.state);
   warp.block = message.block;
   warp.running_path = 0;
   progress_[message.warp] = {};
@@ -60,10 +62,16 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
   streams_[stream].done_at = std::max(streams_[stream].done_at, usable_at);
 
   WarpSlot& warp = warps_[message.warp];
+  const bool was_poll = message.late != nullptr && is_poll(operation);
+  const unsigned lane = was_poll ? message.late->lanes.lowest() : 0;
+  const Address polled = was_poll ? message.late->addresses[lane] : 0;
+  executor_->complete(*warp.state, message.late);
+  if (was_poll) note_poll(message.warp, operation, lane, polled, now);
   executor_->note_completion(*warp.state, operation, usable_at);
   --warp.pending;
   if (operation.pipe == Pipe::memory) {
-    warp.memory.complete(operation, message.copy_group);
+    warp.memory.complete(operation, message.late, message.copy_group);
+    note_late_results(message.warp);
     stalls_.set_data_source(message.source);
   }
   const unsigned first = stream_of(message.warp, 0);

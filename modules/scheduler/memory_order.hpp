@@ -1,19 +1,23 @@
 // One warp's memory accesses that are in flight, for the operations that wait on them as a whole:
-// fences, and the waits of asynchronous copies.
+// fences, the waits of asynchronous copies, calls, and whatever follows an acquire.
 #pragma once
 
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/operation.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
+
+struct LateEffect;
 
 class MemoryOrder {
  public:
   /// Returns the group that an asynchronous copy belongs to.
-  uint16_t issue(const Operation& operation) {
+  uint16_t issue(const Operation& operation, const LateEffect* late) {
     ++accesses_;
+    results_ += brings_result(operation, late);
+    acquires_ += acquires(operation, late);
     if (operation.access < AccessKind::async_copy) return 0;
     if (operation.access == AccessKind::async_copy) ++uncommitted_;
     const auto open_group = static_cast<uint16_t>(oldest_group_ + groups_.size());
@@ -21,12 +25,25 @@ class MemoryOrder {
     return open_group;
   }
 
-  void complete(const Operation& operation, uint16_t group) {
+  void complete(const Operation& operation, const LateEffect* late, uint16_t group) {
     --accesses_;
+    results_ -= brings_result(operation, late);
+    acquires_ -= acquires(operation, late);
     if (operation.access == AccessKind::async_copy) complete_copy(group);
   }
 
+  /// Whether it must wait for a result that has yet to be computed at L2.
+  bool awaits_l2(const Operation& operation) const {
+    if (operation.hands_over && results_ != 0) return true;
+    // A barrier passes an acquire on to other warps.
+    return acquires_ != 0 &&
+           (operation.pipe == Pipe::memory || operation.hands_over ||
+            operation.control == Control::barrier || operation.control == Control::collective);
+  }
+  bool has_late_results() const { return (results_ | acquires_) != 0; }
+
   bool holds_back(const Operation& operation) const {
+    if (awaits_l2(operation)) return true;
     if (operation.access == AccessKind::fence) return accesses_ != 0;
     if (operation.access != AccessKind::async_wait) return false;
     if (operation.offset < 0) return !groups_.empty() || uncommitted_ != 0;
@@ -34,15 +51,25 @@ class MemoryOrder {
   }
 
  private:
+  static bool brings_result(const Operation& operation, const LateEffect* late) {
+    return late != nullptr && operation.destination_count != 0;
+  }
+  static bool acquires(const Operation& operation, const LateEffect* late) {
+    return operation.acquires &&
+           (operation.access == AccessKind::fence || brings_result(operation, late));
+  }
+
   void commit();
   void complete_copy(uint16_t group);
   void drop_finished_groups();
 
   uint32_t accesses_ = 0;
+  uint32_t results_ = 0;
+  uint32_t acquires_ = 0;
   uint32_t uncommitted_ = 0;
   uint16_t oldest_group_ = 0;
   /// Copies in flight in each committed group, from the oldest that has any.
-  std::vector<uint32_t> groups_;
+  ArenaVector<uint32_t> groups_;
 };
 
 }  // namespace heddle

@@ -6,6 +6,7 @@
 #include <span>
 
 #include "modules/base/slot_set.hpp"
+#include "support/arena.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
@@ -31,7 +32,7 @@ struct SchedulerView {
   }
 };
 
-class WarpScheduler {
+class WarpScheduler : public InArena {
  public:
   virtual ~WarpScheduler() = default;
 

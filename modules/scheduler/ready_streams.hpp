@@ -9,12 +9,12 @@
 #include <bit>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "arch/program/operation.hpp"
 #include "modules/base/slot_set.hpp"
 #include "modules/messages/back_end.hpp"
 #include "modules/scheduler/stall.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -135,7 +135,7 @@ class ReadyStreams {
   uint32_t full_pipes_ = 0;  ///< A bit for each that had no room when last seen.
   SlotSet candidates_;
   Group first_;  ///< Only narrow warps need others.
-  std::vector<Group> others_;
+  ArenaVector<Group> others_;
 };
 
 }  // namespace heddle

@@ -31,11 +31,6 @@ constexpr auto kBusyCauses = [] {
 
 constexpr unsigned bit_of(Pipe pipe) { return 1U << static_cast<unsigned>(pipe); }
 
-bool is_poll(const Operation& operation) {
-  return operation.access == AccessKind::atomic ||
-         (operation.access == AccessKind::load && operation.cache != CacheOperator::normal);
-}
-
 }  // namespace
 
 Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
@@ -53,14 +48,19 @@ Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& sit
   is_restricted_ = active_.is_capped();
 }
 
-void Scheduler::begin_launch(const ActiveKernel& kernel, Cycle now) {
-  executor_ = kernel.executor;
-  const Program& program = kernel.grid.program;
+void Scheduler::begin_launch(Cycle now) {
+  next_slot_ = now;
+  executor_ = nullptr;
+}
+
+void Scheduler::load(ResidentKernel& kernel) {
+  executor_ = &kernel.executor;
+  const Program& program = kernel.launch.grid.program;
+  const unsigned streams = kernel.launch.streams_per_scheduler;
   operations_ = program.operations.data();
-  scoreboard_.reset(kernel.streams_per_scheduler, program.scoreboarded_rows, path_bits_ != 0);
-  stalls_.begin(kernel.grid.profile);
-  launched_at_ = next_slot_ = now;
-  row_bytes_ = kernel.grid.stride * sizeof(Word);
+  scoreboard_.reset(streams, program.scoreboarded_rows, path_bits_ != 0);
+  stalls_.begin(kernel.share.profile);
+  fetch->load_code(kernel.launch.code_base, program.operations.size(), streams);
   for (unsigned pipe = 0; pipe < kPipeCount; ++pipe) {
     if (register_file->has_own_unit(static_cast<Pipe>(pipe))) own_pipes_ |= 1U << pipe;
   }
@@ -138,7 +138,7 @@ inline void Scheduler::issue(unsigned stream, Cycle now) {
 
 inline void Scheduler::issue_arithmetic(unsigned stream, const Operation& operation, Pc pc,
                                         Cycle now) {
-  const Step step = executor_->step(*streams_[stream].warp, operation, now, nullptr);
+  const Step step = executor_->issue(*streams_[stream].warp, operation, now, nullptr);
   take_slot(stream, Stall::execution_busy, pc, now);
   run_on_own_unit(stream, operation, pc, now);
   end_issue(stream, operation, step, now);
@@ -149,9 +149,14 @@ inline void Scheduler::issue_arithmetic(unsigned stream, const Operation& operat
                                                             Cycle now) {
   const Pipe pipe = operation.pipe;
   Footprint* footprint = next_footprint(pipe);
-  const Step step = executor_->step(*streams_[stream].warp, operation, now, footprint);
+  const Step step = executor_->issue(*streams_[stream].warp, operation, now, footprint);
   take_slot(stream, kBusyCauses[static_cast<size_t>(pipe)], pc, now);
-  if (is_poll(operation)) note_poll(warp_of(stream), operation, *footprint, now);
+  if (is_poll(operation) && footprint->late == nullptr) {
+    if (const LaneMask lanes = footprint->global | footprint->shared; lanes.any()) {
+      note_poll(warp_of(stream), operation, lanes.lowest(), footprint->addresses[lanes.lowest()],
+                now);
+    }
+  }
   // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
   const bool is_deferred =
       pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
@@ -223,7 +228,9 @@ inline void Scheduler::send_to_shared_unit(unsigned stream, Footprint* footprint
                    .path = static_cast<uint8_t>(stream & path_bits_)};
   if (operation.pipe == Pipe::memory) {
     footprints_[1].advance();
-    message.copy_group = warp.memory.issue(operation);
+    message.late = footprint->late;
+    message.copy_group = warp.memory.issue(operation, message.late);
+    note_late_results(message.warp);
   } else if (operation.pipe == Pipe::shuffle) {
     footprints_[0].advance();
   }
@@ -237,8 +244,7 @@ inline void Scheduler::send_to_shared_unit(unsigned stream, Footprint* footprint
 /// The usual case of examine_next(), which takes no branch on whether the stream has to wait.
 inline void Scheduler::go_on(unsigned stream, const Operation& operation, Cycle now) {
   const Stream& state = streams_[stream];
-  if (state.buffered_at <= next_slot_) [[likely]] {
-    prefetch_operands(*state.warp, operation);
+  if (state.buffered_at <= next_slot_ && !state.has_late_results) [[likely]] {
     const Cycle usable_at = scoreboard_.arithmetic_usable_at(stream, operation);
     if (usable_at < now + ReadyStreams::kHorizon && operation.access < AccessKind::fence) {
       return expect(stream, operation.pipe, usable_at, now);

@@ -12,13 +12,14 @@
 #include <array>
 #include <bit>
 #include <memory>
-#include <vector>
 
 #include "arch/execution/executor.hpp"
+#include "arch/execution/warp_stack.hpp"
 #include "modules/base/call.hpp"
 #include "modules/messages/back_end.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/front_end.hpp"
+#include "modules/messages/kernel.hpp"
 #include "modules/scheduler/active_warps.hpp"
 #include "modules/scheduler/memory_order.hpp"
 #include "modules/scheduler/policy.hpp"
@@ -27,7 +28,7 @@
 #include "modules/scheduler/spin_detector.hpp"
 #include "modules/scheduler/stall_account.hpp"
 #include "modules/scheduler/stream_timers.hpp"
-#include "support/prefetch.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -36,9 +37,8 @@ class Scheduler final : public Unit {
   Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number);
 
   void tick(Cycle now) override;
-  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
+  void begin_launch(Cycle now) override;
   void end_launch(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
 
   /// With all slots before `now` in it.
   const StallAccount& account(Cycle now);
@@ -73,7 +73,8 @@ class Scheduler final : public Unit {
     Pc producer = kNoPc;
     Stall cause = Stall::no_warp;
     bool is_asleep = false;
-    bool must_flush = false;  ///< Once it is no longer held.
+    bool has_late_results = false;  ///< As its warp's MemoryOrder says.
+    bool must_flush = false;        ///< Once it is no longer held.
 
     void take(const Supply& supply) {
       buffered_at = supply.buffered_at;
@@ -88,6 +89,7 @@ class Scheduler final : public Unit {
     Stall waits_for = Stall::barrier;
     MemoryOrder memory;
     Residence block;
+    WarpStack stack;
   };
 
   /// What tells whether a warp spins or starves.
@@ -101,8 +103,18 @@ class Scheduler final : public Unit {
   unsigned warp_of(unsigned stream) const { return stream >> path_bits_; }
   unsigned stream_of(unsigned warp, unsigned path) const { return warp << path_bits_ | path; }
 
+  static bool is_poll(const Operation& operation) {
+    return operation.destination_count != 0 &&
+           (operation.access == AccessKind::atomic ||
+            (operation.access == AccessKind::load && operation.cache != CacheOperator::normal));
+  }
+  void note_late_results(unsigned warp) {
+    for (unsigned path = 0; path <= path_bits_; ++path) {
+      streams_[stream_of(warp, path)].has_late_results = warps_[warp].memory.has_late_results();
+    }
+  }
   void lose_slots_until(Cycle end);
-  bool uses_all_registers() const;
+  void load(ResidentKernel& kernel);
 
   // What arrives: arrivals.cpp.
   void receive_results(Cycle now);
@@ -138,10 +150,10 @@ class Scheduler final : public Unit {
   Footprint* next_footprint(Pipe pipe);
   /// For a stream that has just issued, and goes straight on to `operation`.
   void go_on(unsigned stream, const Operation& operation, Cycle now);
-  void prefetch_operands(const Warp& warp, const Operation& operation) const;
 
   // Warps that spin: spins.cpp.
-  void note_poll(unsigned warp, const Operation& operation, const Footprint& footprint, Cycle now);
+  void note_poll(unsigned warp, const Operation& operation, unsigned lane, Address address,
+                 Cycle now);
   /// Whether another warp has been ready, and issued nothing, throughout the spinner's round.
   bool finds_starved_warp(unsigned spinner, Cycle now);
   /// Those that give way count only if no other is ready, and then in turn.
@@ -158,34 +170,32 @@ class Scheduler final : public Unit {
   bool is_throttled_ = false;
   bool is_restricted_ = false;  ///< By the cap, or by warps that give way.
   uint16_t own_pipes_ = 0;      ///< A bit for each pipe whose unit is its own.
-  uint16_t row_bytes_ = 0;      ///< Of a warp's registers, on the host.
   Cycle next_slot_ = 0;         ///< The first cycle that is neither issued nor lost.
   Executor* executor_ = nullptr;
   const Operation* operations_ = nullptr;
-  std::vector<Stream> streams_;
-  std::vector<WarpSlot> warps_;
+  ArenaVector<Stream> streams_;
+  ArenaVector<WarpSlot> warps_;
   Scoreboard scoreboard_;
   ReadyStreams ready_;
   StreamTimers timers_;
   const std::unique_ptr<WarpScheduler> policy_;
-  std::vector<uint64_t> arrival_order_;  ///< By stream.
+  ArenaVector<uint64_t> arrival_order_;  ///< By stream.
   ActiveWarps active_;
   StallAccount stalls_{counters()};
   uint64_t warps_started_ = 0;
-  Cycle launched_at_ = 0;
 
   /// For the shuffle pipe and the memory pipe, a ring with a footprint for each operation that can
   /// be between issue and the unit.
   struct FootprintRing {
     Footprint* next = nullptr;
-    std::vector<Footprint> footprints;
+    ArenaVector<Footprint> footprints;
 
     void advance() { next = next == &footprints.back() ? footprints.data() : next + 1; }
   };
   std::array<FootprintRing, 2> footprints_;
 
-  std::vector<Progress> progress_;    ///< By warp.
-  std::vector<unsigned> giving_way_;  ///< Spinning warps that starved another, the latest last.
+  ArenaVector<Progress> progress_;    ///< By warp.
+  ArenaVector<unsigned> giving_way_;  ///< Spinning warps that starved another, the latest last.
   SlotSet preferred_;
 };
 
@@ -194,17 +204,6 @@ inline void Scheduler::expect(unsigned stream, Pipe pipe, Cycle usable_at, Cycle
   const Cycle cycle = std::max(usable_at, next_slot_);
   ready_.expect(stream, pipe, cycle, usable_at > next_slot_);
   wake_soon_if(cycle > now, cycle);
-}
-
-/// Other streams mostly issue first, which gives the host time to bring the values in.
-inline void Scheduler::prefetch_operands(const Warp& warp, const Operation& operation) const {
-  const auto registers = std::bit_cast<uintptr_t>(warp.registers);
-#pragma GCC unroll 6
-  for (const uintptr_t row : operation.summary.touched) {
-    const uintptr_t address = registers + row * row_bytes_;
-    prefetch(address);
-    prefetch(address + kHostLineBytes);
-  }
 }
 
 }  // namespace heddle

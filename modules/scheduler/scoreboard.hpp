@@ -4,12 +4,11 @@
 
 #include <algorithm>
 #include <utility>
-#include <vector>
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
+#include "support/arena.hpp"
 #include "support/bits.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -118,11 +117,6 @@ class Scoreboard {
     for_each_destination(stream, operation, [&](size_t index) { writes[index] = write; });
   }
 
-  void list_state(unsigned stream, WorkingSet& set) const {
-    set.add_bytes(&writes_[stream * stride_], stride_ * sizeof(Write));
-    set.add_bytes(&producers_[stream * stride_], stride_ * sizeof(Pc));
-  }
-
  private:
   /// Before each stream's rows lie the two that a RowSummary is padded with.
   static constexpr size_t kSpareRows = 2;
@@ -146,9 +140,9 @@ class Scoreboard {
 
   size_t stride_ = 0;
   bool paired_ = false;
-  std::vector<Write> writes_;
-  std::vector<Pc> producers_;
-  std::vector<LaneMask> lanes_;
+  ArenaVector<Write> writes_;
+  ArenaVector<Pc> producers_;
+  ArenaVector<LaneMask> lanes_;
 };
 
 }  // namespace heddle

@@ -17,18 +17,14 @@ const IntegerParameter kYieldAfterPolls{
 
 }  // namespace
 
-void Scheduler::note_poll(unsigned warp, const Operation& operation, const Footprint& footprint,
+void Scheduler::note_poll(unsigned warp, const Operation& operation, unsigned lane, Address address,
                           Cycle now) {
-  const LaneMask lanes = footprint.global | footprint.shared;
-  if (lanes.none() || operation.destination_count == 0) return;
   const Warp& state = *warps_[warp].state;
-  const unsigned lane = lanes.lowest();
   const Word value =
       state.registers[operation.destinations()[0].index() * state.grid->stride + lane];
   const auto pc = static_cast<Pc>(&operation - operations_);
   Progress& progress = progress_[warp];
-  const uint64_t repeats =
-      progress.spin.note({pc, footprint.addresses[lane], value, state.operations});
+  const uint64_t repeats = progress.spin.note({pc, address, value, state.operations});
   if (repeats == 1) progress.polling_since = now;
   if (repeats == 0 || repeats % config()[kYieldAfterPolls] != 0) return;
 

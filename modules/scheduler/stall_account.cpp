@@ -43,14 +43,6 @@ constexpr std::array<CounterInfo, kDataSourceCount> kSources = {{
      "Of memory_dependency: the data came from DRAM, or from flat memory"},
 }};
 
-/// So the order does not depend on which SM was simulated first.
-[[gnu::noinline]] void insert_sorted(std::vector<StallCharge>& charges, StallCharge added) {
-  const auto key = [](const StallCharge& charge) {
-    return std::pair(std::string_view(charge.cause), charge.producer);
-  };
-  charges.insert(std::ranges::upper_bound(charges, key(added), {}, key), added);
-}
-
 }  // namespace
 
 std::string_view name(Stall stall) {
@@ -86,7 +78,7 @@ void StallAccount::charge(Stall cause, Pc pc, Pc producer) {
     known.slots += slots;
     return;
   }
-  insert_sorted(profile_->stalls[pc], added);
+  profile_->stalls[pc].push_back(added);
 }
 
 }  // namespace heddle

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
-#include <vector>
 
 #include "modules/base/partition.hpp"
 #include "modules/base/slot_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -36,14 +36,10 @@ class StreamTimers {
     });
   }
 
-  void list_state(WorkingSet& set) const {
-    if (!running_.empty()) set.add_elements(due_);
-  }
-
  private:
   Cycle next_ = kNever;
   SlotSet running_;
-  std::vector<Cycle> due_;
+  ArenaVector<Cycle> due_;
 };
 
 }  // namespace heddle

@@ -42,7 +42,9 @@ Stall Scheduler::cause_without_path(unsigned stream) const {
 
   const Operation& operation = operations_[state.pc];
   const auto [write, producer] = scoreboard_.find_hazard(stream, operation, state.lanes);
-  const bool may_be_held_back = operation.access >= AccessKind::fence;
+  const bool may_be_held_back =
+      operation.access >= AccessKind::fence ||
+      (state.has_late_results && warps_[warp_of(stream)].memory.awaits_l2(operation));
   const bool is_imminent =
       write.usable_if_arithmetic() < now + ReadyStreams::kHorizon && !may_be_held_back;
   if (write.usable() > next_slot_ && !is_imminent) {
@@ -52,7 +54,6 @@ Stall Scheduler::cause_without_path(unsigned stream) const {
     enter_wait(state, Stall::fence);
   } else {
     state.cause = kScheduled;
-    prefetch_operands(*state.warp, operation);
     expect(stream, operation.pipe, write.usable(), now);
   }
 }

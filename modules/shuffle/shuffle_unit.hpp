@@ -21,8 +21,7 @@ class ShuffleUnit final : public Unit {
   ShuffleUnit(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
-  void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override { launched_at_ = now; }
+  void begin_launch(Cycle now) override { launched_at_ = now; }
   void end_launch(Cycle now) override;
 
   /// A link for each client, in the same order on both ports.

@@ -18,7 +18,6 @@ class SimtStack final : public CalledUnit, public BranchResolution {
   SimtStack(const sc_core::sc_module_name& module_name, const Site& site);
 
   Cycle resolve(const ControlEvent& event, Cycle now) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void end_launch(Cycle /*now*/) override { max_depth_.raise_to(1); }
 
  private:

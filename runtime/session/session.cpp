@@ -97,6 +97,7 @@ DeviceOptions Session::device_options() {
   DeviceOptions device;
   device.address_bits = host_.address_bits;
   device.max_cycles = options_.max_cycles;
+  device.threads = options_.threads;
   device.interrupt = host_.interrupt;
   device.on_progress = [this](const Progress& progress) {
     tracing().flush();

@@ -9,6 +9,7 @@
 #include "runtime/results/report/page.hpp"
 #include "runtime/session/tracing.hpp"
 #include "support/file.hpp"
+#include "support/host_threads.hpp"
 #include "support/output_file.hpp"
 #include "support/yaml.hpp"
 
@@ -88,9 +89,9 @@ std::string SessionOptions::serialize() const {
   for (const std::string& path : loaded_plugins()) plugins += yaml_quoted(path) + ", ";
   return fmt::format(
       "{{plugins: [{}], config: {{{}}}, {}, config_name: {}, json: {}, csv: {}, functional: {}, "
-      "quiet: {}, trace: {}, sanitize: {}, max_cycles: {}}}",
+      "quiet: {}, trace: {}, sanitize: {}, max_cycles: {}, threads: {}}}",
       plugins, values, views, yaml_quoted(config_name), portable_path(json), portable_path(csv),
-      functional, quiet, static_cast<int>(trace), static_cast<int>(sanitize), max_cycles);
+      functional, quiet, static_cast<int>(trace), static_cast<int>(sanitize), max_cycles, threads);
 }
 
 SessionOptions SessionOptions::deserialize(const std::string& text) {
@@ -113,6 +114,7 @@ SessionOptions SessionOptions::deserialize(const std::string& text) {
   options.trace = static_cast<Trace>(root.at("trace").whole_number(0, 2));
   options.sanitize = static_cast<Sanitize>(root.at("sanitize").whole_number(0, 2));
   options.max_cycles = root.at("max_cycles").whole_number();
+  options.threads = root.at("threads").whole_number(1, HostThreads::kMost);
   return options;
 }
 

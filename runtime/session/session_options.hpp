@@ -30,6 +30,7 @@ struct SessionOptions {
   bool record_warp = false;  ///< A report records one even without this.
   Sanitize sanitize = Sanitize::off;
   uint64_t max_cycles = 0;  ///< 0 for no limit.
+  unsigned threads = 1;
 
   /// Throws an InputError if the options contradict each other or an output cannot be written.
   void check() const;

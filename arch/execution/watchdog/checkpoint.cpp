@@ -15,21 +15,20 @@ WarpState::WarpState(const Warp& warp)
       calls(warp.calls) {}
 
 bool Checkpoint::is_possible(const Block& block) {
-  return dynamic_cast<const CopyablePolicy*>(block.warps.front().reconvergence.get()) != nullptr;
+  return dynamic_cast<const CopyablePolicy*>(block.warps.front().reconvergence) != nullptr;
 }
 
-Checkpoint::Checkpoint(Block& block)
+Checkpoint::Checkpoint(Block& block, GridShare& stand_in)
     : block_(block),
       local_(block.local),
-      profile_(std::exchange(block.grid.profile, {})),
-      observers_(std::exchange(block.grid.observers, {})),
-      findings_(block.grid.findings) {
-  block.grid.profile.operations.resize(profile_.operations.size());
+      share_(std::exchange(block.share, &stand_in)),
+      observers_(std::exchange(block.grid.observers, {})) {
   for (Warp& warp : block.warps) {
     auto copy = dynamic_cast<const CopyablePolicy&>(*warp.reconvergence).copy();
     copy->listen(nullptr);
-    warps_.push_back({WarpState(warp), std::exchange(warp.reconvergence, std::move(copy)), warp.now,
-                      warp.operations, warp.spin, warp.idle});
+    warps_.push_back({WarpState(warp), std::exchange(warp.reconvergence, copy.get()),
+                      std::move(copy), std::exchange(warp.late, {}), warp.now, warp.operations,
+                      warp.spin, warp.idle});
   }
 }
 
@@ -42,16 +41,16 @@ Checkpoint::~Checkpoint() {
     warp.waiting = saved.state.waiting;
     std::ranges::copy(saved.state.registers, warp.registers);
     warp.calls = std::move(saved.state.calls);
-    warp.reconvergence = std::move(saved.reconvergence);
+    warp.reconvergence = saved.reconvergence;
+    warp.late = std::move(saved.late);
     warp.now = saved.now;
     warp.operations = saved.operations;
     warp.spin = saved.spin;
     warp.idle = std::move(saved.idle);
   }
   block_.local = std::move(local_);
-  block_.grid.profile = std::move(profile_);
+  block_.share = share_;
   block_.grid.observers = std::move(observers_);
-  block_.grid.findings = std::move(findings_);
 }
 
 }  // namespace heddle::watchdog

@@ -5,7 +5,7 @@
 #include <vector>
 
 #include "arch/state/block.hpp"
-#include "arch/state/grid.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::watchdog {
 
@@ -20,17 +20,22 @@ struct WarpState {
   CallStack calls;
 };
 
-/// While it lives, the block runs on copies of its policies, unobserved and uncounted. Afterwards
-/// all is as it was, but for the block's Rendezvous, which the caller must not touch.
+/// While it lives, the block runs on copies of its policies, unobserved and in another share.
+/// Afterwards all is as it was, but for the block's Rendezvous, which the caller must not touch.
 class Checkpoint {
  public:
   /// Whether the block's policy can be copied.
   static bool is_possible(const Block& block);
 
-  explicit Checkpoint(Block& block);
+  Checkpoint(Block& block, GridShare& stand_in);
   Checkpoint(const Checkpoint&) = delete;
   Checkpoint& operator=(const Checkpoint&) = delete;
   ~Checkpoint();
+
+  /// Those that the warp had pending, and is without meanwhile.
+  std::span<LateEffect* const> late_effects(const Warp& warp) const {
+    return warps_[warp.index].late;
+  }
 
   /// A byte of global or shared memory is about to be written.
   void save(std::byte* place) { memory_.try_emplace(place, *place); }
@@ -38,7 +43,9 @@ class Checkpoint {
  private:
   struct SavedWarp {
     WarpState state;
-    std::unique_ptr<Reconvergence> reconvergence;
+    Reconvergence* reconvergence;
+    std::unique_ptr<Reconvergence> copy;
+    ArenaVector<LateEffect*> late;
     Cycle now;
     uint64_t operations;
     uint32_t spin;
@@ -49,9 +56,8 @@ class Checkpoint {
   std::vector<SavedWarp> warps_;
   LocalMemory local_;
   std::unordered_map<std::byte*, std::byte> memory_;
-  Profile profile_;
+  GridShare* share_;
   std::vector<Observer*> observers_;
-  std::vector<Finding> findings_;
 };
 
 }  // namespace heddle::watchdog

@@ -79,6 +79,17 @@ void Recorder::note_waiting(const Warp& warp, const Operation& operation, LaneMa
   decide_by(warp, lanes, operation.sources());
 }
 
+void Recorder::note_guess(const LateEffect& access, LaneMask lanes) {
+  const Operation& op = *access.operation;
+  Dependence step{.warp = access.warp->index, .lanes = lanes, .operation = &op};
+  add_rows(step.writes, op.destinations());
+  for (const unsigned lane : lanes) {
+    add_words(step.loaded, access.addresses[lane], std::bit_cast<isa::AccessMode>(op.mode).bytes,
+              Address{0}, 4);
+  }
+  history_.push_back(std::move(step));
+}
+
 bool Recorder::before(Warp& warp, Checkpoint& checkpoint) {
   const Operation& op = program_.operations[warp.path.at.pc];
   const Role& role = roles_[warp.path.at.pc];

@@ -26,6 +26,9 @@ class Recorder {
   /// These lanes wait at an operation that has yet to read its sources.
   void note_waiting(const Warp& warp, const Operation& operation, LaneMask lanes);
 
+  /// The results of these lanes have been read from memory ahead of time.
+  void note_guess(const LateEffect& access, LaneMask lanes);
+
   const std::vector<Dependence>& history() const { return history_; }
   const Words& changed() const { return changed_; }
   /// The cell of a thread's first word of local memory.

@@ -2,7 +2,9 @@
 
 #include <algorithm>
 
+#include "arch/consistency/line_store.hpp"
 #include "arch/execution/watchdog/snapshot.hpp"
+#include "arch/isa/memory/remote_access.hpp"
 #include "arch/isa/warp/barrier.hpp"
 
 namespace heddle::watchdog {
@@ -33,8 +35,12 @@ bool reads_a_clock(const Slice& slice, const Block& block) {
 }  // namespace
 
 Rehearsal::Rehearsal(Grid& grid, const std::unordered_map<const Warp*, LaneMask>& unreleased,
-                     bool is_timed)
-    : unreleased_(unreleased), is_timed_(is_timed), executor_(grid, 0), recorder_(grid.program) {}
+                     const std::vector<Address>& unsettled_words, bool is_timed)
+    : unreleased_(unreleased),
+      is_timed_(is_timed),
+      share_(grid),
+      recorder_(grid.program),
+      changed_(unsettled_words.begin(), unsettled_words.end()) {}
 
 std::optional<BlockSurvey> Rehearsal::prove_stuck(RunningBlock& running, uint64_t budget) {
   if (!Checkpoint::is_possible(running.block)) return std::nullopt;
@@ -42,10 +48,10 @@ std::optional<BlockSurvey> Rehearsal::prove_stuck(RunningBlock& running, uint64_
   budget_ = budget;
   recorder_.clear();
   rendezvous_.emplace(running.rendezvous);
-  checkpoint_.emplace(running.block);
+  checkpoint_.emplace(running.block, share_);
   std::optional<BlockSurvey> survey;
   try {
-    if (deliver_messages()) survey = find_cycle();
+    if (deliver_results() && deliver_messages()) survey = find_cycle();
   } catch (const Fault&) {
     survey.reset();  // The real run will come to the fault itself.
   }
@@ -55,6 +61,28 @@ std::optional<BlockSurvey> Rehearsal::prove_stuck(RunningBlock& running, uint64_
 
 void Rehearsal::release(std::span<const Waiter> waiters, const Footprint* /*footprint*/) {
   for (const Waiter& waiter : waiters) executor_.resume(*waiter.warp, waiter.lanes);
+}
+
+/// An atomic or a load that is on its way gets the result that memory would give now. That counts
+/// as a load, so the proof fails if the result matters and may yet change. False if a copy is
+/// pending.
+bool Rehearsal::deliver_results() {
+  LineStore memory(block_->grid.memory);
+  for (const Warp& warp : block_->warps) {
+    for (const LateEffect* pending : checkpoint_->late_effects(warp)) {
+      if (pending->action != isa::deliver) return false;
+      LateEffect access = *pending;
+      const LaneMask guessed = access.lanes - access.performed;
+      for (const unsigned lane : guessed) {
+        LineBytes line{};
+        memory.read(access.addresses[lane] / kLineBytes, ByteMask::range(0, kLineBytes), line);
+        perform_on(line, access, LaneMask::only(lane));
+      }
+      isa::deliver(access);
+      recorder_.note_guess(access, guessed);
+    }
+  }
+  return true;
 }
 
 /// In a timed run, arrivals and releases take time. False if the news on its way is of an exit.

@@ -19,7 +19,8 @@ class Rehearsal final : private ReleaseListener {
  public:
   /// `unreleased` are the lanes that have lately reached a barrier or a collective and not met the
   /// others. Only in a timed run does a policy's second path issue.
-  Rehearsal(Grid& grid, const std::unordered_map<const Warp*, LaneMask>& unreleased, bool is_timed);
+  Rehearsal(Grid& grid, const std::unordered_map<const Warp*, LaneMask>& unreleased,
+            const std::vector<Address>& unsettled_words, bool is_timed);
 
   /// Where the block's lanes are stuck, if `budget` operations prove that they are, and neither it
   /// nor any block proved before changes global memory on which one of them depends.
@@ -28,6 +29,7 @@ class Rehearsal final : private ReleaseListener {
  private:
   void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
 
+  bool deliver_results();
   bool deliver_messages();
   std::optional<BlockSurvey> find_cycle();
   bool run_round();
@@ -38,7 +40,8 @@ class Rehearsal final : private ReleaseListener {
 
   const std::unordered_map<const Warp*, LaneMask>& unreleased_;
   const bool is_timed_;
-  Executor executor_;
+  GridShare share_;  ///< Takes what the blocks would count and report.
+  Executor executor_{share_, 0};
   Recorder recorder_;
   // Of global memory, over all blocks.
   Words changed_;

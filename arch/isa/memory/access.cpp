@@ -5,9 +5,10 @@
 #include <algorithm>
 #include <span>
 
+#include "arch/isa/memory/port.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/global_memory.hpp"
-#include "arch/state/grid.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -30,39 +31,43 @@ struct Attempt {
   }
 };
 
+alignas(kMaxAccessBytes) thread_local std::array<std::byte, kMaxAccessBytes> scratch_bytes;
+
 /// Where a forgiven access goes. It starts with `inside`, the part that does lie in its memory.
 std::byte* scratch(std::span<const std::byte> inside) {
-  alignas(kMaxAccessBytes) static thread_local std::array<std::byte, kMaxAccessBytes> bytes;
-  bytes = {};
-  std::ranges::copy(inside.first(std::min(inside.size(), bytes.size())), bytes.begin());
-  return bytes.data();
+  scratch_bytes = {};
+  std::ranges::copy(inside.first(std::min(inside.size(), scratch_bytes.size())),
+                    scratch_bytes.begin());
+  return scratch_bytes.data();
+}
+
+MemoryPort* port_to(const Context& context, Location location) {
+  return location.space == Space::global ? context.warp->block->share->port : nullptr;
 }
 
 /// Faults, unless the access is near enough to its memory and near misses are forgiven.
 std::byte* miss(const Attempt& attempt, bool is_near, std::span<const std::byte> inside,
                 const auto& describe) {
   const Context& context = attempt.context;
-  Grid& grid = *context.warp->grid;
+  const Grid& grid = *context.warp->grid;
   const NearMiss treatment = grid.memory.near_miss();
   if (!is_near || treatment == NearMiss::fault) {
     context.fault(FaultKind::bad_address, attempt.lane,
                   fmt::format("{} is out of bounds: it is {}", attempt.text(), describe()));
   }
-  const unsigned line = grid.program.origin(*context.operation).line;
   const bool is_store = attempt.direction == Direction::write;
-  // Inline assembly can put a load and a store on one line.
-  const auto is_known = [&](const Finding& other) {
-    return other.line == line && other.kind == "near_miss" && other.invalidates == is_store;
-  };
-  if (std::ranges::none_of(grid.findings, is_known)) {
+  Finding finding{.severity = treatment == NearMiss::warning ? Finding::Severity::warning
+                                                             : Finding::Severity::error,
+                  .kind = "near_miss",
+                  .line = grid.program.origin(*context.operation).line,
+                  .invalidates = is_store};
+  if (GridShare& share = *context.warp->block->share; share.is_new(finding)) {
     const Dim3 thread = grid.launch.block.point(context.first_thread + attempt.lane);
-    grid.findings.push_back(
-        {treatment == NearMiss::warning ? Finding::Severity::warning : Finding::Severity::error,
-         "near_miss", line,
-         fmt::format("{} by thread {} of block {} is out of bounds and {}: it is {}",
-                     attempt.text(), to_string(thread), to_string(context.warp->block->index),
-                     is_store ? "is dropped" : "gives zero", describe()),
-         is_store});
+    finding.message =
+        fmt::format("{} by thread {} of block {} is out of bounds and {}: it is {}", attempt.text(),
+                    to_string(thread), to_string(context.warp->block->index),
+                    is_store ? "is dropped" : "gives zero", describe());
+    share.report(std::move(finding));
   }
   return scratch(inside);
 }
@@ -137,6 +142,22 @@ std::byte* translate(const Context& context, unsigned lane, Location location, u
                  "the kernel's parameters");
 }
 
+bool is_scratch(const std::byte* place) { return place == scratch_bytes.data(); }
+
+void read_bytes(const Context& context, unsigned lane, Location from, std::span<std::byte> to) {
+  const std::byte* place = translate(context, lane, from, to.size(), Direction::read);
+  if (MemoryPort* port = port_to(context, from)) return port->read(context, from.address, to);
+  std::copy_n(place, to.size(), to.begin());
+}
+
+void write_bytes(const Context& context, unsigned lane, Location to,
+                 std::span<const std::byte> from) {
+  std::byte* place = translate(context, lane, to, from.size(), Direction::write);
+  MemoryPort* port = is_scratch(place) ? nullptr : port_to(context, to);
+  if (port != nullptr) return port->write(context, to.address, from);
+  std::ranges::copy(from, place);
+}
+
 void record(const Context& context, unsigned lane, Location location, unsigned bytes) {
   Footprint* footprint = context.footprint;
   if (footprint == nullptr) return;
@@ -147,14 +168,6 @@ void record(const Context& context, unsigned lane, Location location, unsigned b
   if (location.space == Space::constant) {
     footprint->addresses[lane] += context.warp->grid->program.constant_base;
   }
-}
-
-std::byte* access(const Context& context, unsigned lane, Space space, Address address,
-                  unsigned bytes, Direction direction) {
-  const Location location = locate(context, space, address);
-  std::byte* data = translate(context, lane, location, bytes, direction);
-  record(context, lane, location, bytes);
-  return data;
 }
 
 }  // namespace heddle::isa

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <cstddef>
+#include <span>
 
 #include "arch/isa/context.hpp"
 
@@ -35,6 +36,12 @@ Location locate(const Context& context, Space space, Address address);
 /// until the next call.
 std::byte* translate(const Context& context, unsigned lane, Location location, unsigned bytes,
                      Direction direction);
+bool is_scratch(const std::byte* place);
+
+/// translate, and then move the bytes: for global memory, through the share's port if it has one.
+void read_bytes(const Context& context, unsigned lane, Location from, std::span<std::byte> to);
+void write_bytes(const Context& context, unsigned lane, Location to,
+                 std::span<const std::byte> from);
 
 /// The footprint's lanes for a space other than the generic one.
 inline LaneMask& lanes_in(Footprint& footprint, Space space) {
@@ -55,9 +62,5 @@ inline LaneMask& lanes_in(Footprint& footprint, Space space) {
 /// Notes in the footprint, if there is one, that the lane touched `bytes` bytes. A footprint holds
 /// one access for each lane: a later one replaces the earlier.
 void record(const Context& context, unsigned lane, Location location, unsigned bytes);
-
-/// locate, translate and record in one step.
-std::byte* access(const Context& context, unsigned lane, Space space, Address address,
-                  unsigned bytes, Direction direction);
 
 }  // namespace heddle::isa

@@ -1,4 +1,4 @@
-// cp.async. The bytes move at issue; the load/store unit models when the copy completes.
+// cp.async. The bytes are read at issue, and reach shared memory when the copy completes.
 #include "arch/isa/memory/async_copy.hpp"
 
 #include <fmt/format.h>
@@ -8,6 +8,8 @@
 #include <utility>
 
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/state/block.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -26,15 +28,41 @@ void read_part(const Context& context, unsigned lane, Location from, unsigned wa
                std::byte* to) {
   while (wanted > 0) {
     const unsigned piece = std::bit_floor(wanted);
-    std::memcpy(to, translate(context, lane, from, piece, Direction::read), piece);
+    read_bytes(context, lane, from, {to, piece});
     to += piece;
     from.address += piece;
     wanted -= piece;
   }
 }
 
+/// A copy in flight keeps, for each lane, its shared address and this many words.
+constexpr unsigned kWordsPerLane = 4;
+
+std::byte* bytes_in_flight(LateEffect& copy, unsigned lane) {
+  return reinterpret_cast<std::byte*>(&copy.words[lane * kWordsPerLane]);
+}
+
+void land(LateEffect& copy) {
+  const unsigned bytes = std::bit_cast<AccessMode>(copy.operation->mode).bytes;
+  for (const unsigned lane : copy.lanes) {
+    std::memcpy(&copy.warp->block->shared[copy.addresses[lane]], bytes_in_flight(copy, lane),
+                bytes);
+  }
+}
+
+/// Null in an untimed launch, where the bytes land at once.
+LateEffect* start_flight(const Context& context) {
+  GridShare& share = *context.warp->block->share;
+  if (!share.is_timed) return nullptr;
+  LateEffect& copy = share.late.open(*context.warp, *context.operation, {}, land);
+  copy.addresses.resize(context.width);
+  copy.words.resize(context.width * kWordsPerLane);
+  return context.footprint->late = &copy;
+}
+
 void copy(Context& context) {
   const AccessMode mode = AccessMode::of(context);
+  LateEffect* flight = start_flight(context);
   for (const unsigned lane : context.lanes) {
     const Word limit = context.source(kLimitRow)[lane];
     const Word wanted = mode.variant == by_size ? limit : limit != 0 ? 0 : mode.bytes;
@@ -48,8 +76,13 @@ void copy(Context& context) {
     if (wanted > 0)
       record(context, lane, {from.space, from.address & -Address{mode.bytes}}, mode.bytes);
     const Address to = async_copy_target(context, lane).address;
-    std::memcpy(translate(context, lane, {Space::shared, to}, mode.bytes, Direction::write),
-                data.data(), mode.bytes);
+    std::byte* place = translate(context, lane, {Space::shared, to}, mode.bytes, Direction::write);
+    if (flight != nullptr && !is_scratch(place)) {
+      flight->lanes |= LaneMask::only(lane);
+      flight->addresses[lane] = to;
+      place = bytes_in_flight(*flight, lane);
+    }
+    std::memcpy(place, data.data(), mode.bytes);
   }
 }
 
@@ -109,6 +142,12 @@ const Opcode kWaitAll{"cp.async.wait_all", [](Decoder& d) { mark(d, AccessKind::
 SharedRange async_copy_target(const Context& context, unsigned lane) {
   const Word address = context.source(kToRow)[lane] + context.source(kToOffsetRow)[lane];
   return {address, AccessMode::of(context).bytes};
+}
+
+std::byte async_copy_byte(const Context& context, unsigned lane, Address address) {
+  LateEffect* flight = context.footprint->late;
+  if (flight == nullptr) return context.warp->block->shared[address];
+  return bytes_in_flight(*flight, lane)[address - flight->addresses[lane]];
 }
 
 }  // namespace heddle::isa

@@ -11,5 +11,7 @@ struct SharedRange {
 };
 
 SharedRange async_copy_target(const Context& context, unsigned lane);
+/// What a lane whose handler has just run brings to an address of its target.
+std::byte async_copy_byte(const Context& context, unsigned lane, Address address);
 
 }  // namespace heddle::isa

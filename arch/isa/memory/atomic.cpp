@@ -76,7 +76,7 @@ template <class T, T (*kUpdate)(Update, T, T, bool)>
                                                               Update update, bool is_shared) {
   const Word* operands = context.source(kFirstValueRow);
   Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
-  for (const unsigned lane : context.lanes) {
+  for (const unsigned lane : memory.lanes()) {
     T old;
     std::memcpy(&old, memory[lane], sizeof old);
     const T result = kUpdate(update, old, std::bit_cast<T>(operands[lane]), is_shared);
@@ -109,7 +109,7 @@ void update_elements(Context& context) {
   const unsigned rows = mode.bytes / row_bytes;
   const bool returns = context.operation->access == AccessKind::atomic;
 
-  for (const unsigned lane : context.lanes) {
+  for (const unsigned lane : memory.lanes()) {
     const bool is_shared =
         mode.space == Space::generic
             ? locate(context, mode.space, address_operand(context, lane)).space == Space::shared
@@ -140,7 +140,7 @@ void compare_and_swap(Context& context) {
   const WarpAccess memory(context, Direction::write);
   const unsigned bytes = AccessMode::of(context).bytes;
   const auto rows = static_cast<unsigned>(ceil_div(bytes, sizeof(Word)));
-  for (const unsigned lane : context.lanes) {
+  for (const unsigned lane : memory.lanes()) {
     std::array<Word, 4> old{};
     std::array<Word, 4> expected{};
     std::array<Word, 4> replacement{};

@@ -1,20 +1,26 @@
-// Fences, prefetches and cache policies. Operations take effect in the order of issue, so none of
-// these changes a value; fences and prefetches matter to timing.
+// Fences, prefetches and cache policies. Within an SM accesses take effect in the order of issue,
+// so only a fence that leaves it can change a value.
 #include "arch/isa/lanewise.hpp"
 #include "arch/isa/memory/modifiers.hpp"
+#include "arch/isa/memory/port.hpp"
+#include "arch/state/block.hpp"
 #include "arch/state/global_memory.hpp"
-#include "arch/state/grid.hpp"
-#include "arch/state/warp.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
+
+void order_accesses(Context& context) {
+  if (MemoryPort* port = context.warp->block->share->port) port->fence();
+}
 
 /// A fence that other SMs can tell must reach L2.
 void make_fence(Decoder& d, bool leaves_sm) {
   d.operation().cache = leaves_sm ? CacheOperator::cg : CacheOperator::normal;
   d.operation().pipe = Pipe::memory;
   d.operation().access = AccessKind::fence;
-  d.operation().handler = no_effect;
+  d.operation().acquires = leaves_sm;
+  d.operation().handler = leaves_sm ? order_accesses : no_effect;
 }
 
 void decode_fence(Decoder& d) {

@@ -65,6 +65,7 @@ HEDDLE_VECTOR_TARGET bool load_shared_warp(const Context& context) {
 template <class Piece, unsigned kPieces>
 [[gnu::noinline]] void load_anywhere(Context& context) {
   const WarpAccess memory(context, Direction::read);
+  if (memory.lanes().none()) return;
   if (sizeof(Piece) == sizeof(Word) && kPieces == 1 && memory.is_contiguous()) {
     const unsigned first = context.lanes.lowest();
     std::memcpy(context.destination(0) + first, memory[first],
@@ -78,7 +79,7 @@ template <class Piece, unsigned kPieces>
   }
   std::array<Word*, kPieces> rows;
   for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
-  for (const unsigned lane : context.lanes) {
+  for (const unsigned lane : memory.lanes()) {
     const std::byte* from = memory[lane];
 #pragma GCC unroll 8
     for (unsigned i = 0; i < kPieces; ++i) {
@@ -120,16 +121,19 @@ void store(Context& context) {
     const unsigned first = context.lanes.lowest();
     std::memcpy(memory[first], context.source(kFirstValueRow) + first,
                 context.lanes.count() * sizeof(Word));
-    return;
+    return memory.post(context, low_bits(sizeof(Word)));
   }
+  uint32_t kept = 0;
   for (unsigned i = 0; i < pieces; ++i) {
     if ((AccessMode::of(context).variant >> i & 1) != 0) continue;
+    kept |= low_bits(sizeof(Piece)) << i * sizeof(Piece);
     const Word* row = context.source(kFirstValueRow + i);
     for (const unsigned lane : context.lanes) {
       const auto value = static_cast<Piece>(row[lane]);
       std::memcpy(memory[lane] + i * sizeof value, &value, sizeof value);
     }
   }
+  memory.post(context, kept);
 }
 
 struct Value {

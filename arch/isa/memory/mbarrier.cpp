@@ -6,6 +6,8 @@
 
 #include "arch/isa/memory/modifiers.hpp"
 #include "arch/isa/memory/operands.hpp"
+#include "arch/state/block.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -28,7 +30,7 @@ enum Action : uint8_t {
   arrive,
   test_state,
   test_parity,
-  count_copies,  ///< One more pending arrival and that arrival, which cancel.
+  await_copies,  ///< The value is the number of arrivals that become pending meanwhile.
 };
 
 // AccessMode::variant holds the Action and these bits.
@@ -88,25 +90,76 @@ struct Turn {
         return barrier.phase != context.source(kFirstValueRow + 1)[lane] >> 31 ? 1 : 0;
       case test_parity:
         return barrier.phase != (value & 1) ? 1 : 0;
-      case count_copies:
+      case await_copies:
+        require(barrier.pending + value <= kMaxCount, "an mbarrier cannot count {} more arrivals",
+                value);
+        barrier.pending += value;
         break;
     }
     return before;
   }
 };
 
+uint64_t take_turn(const Context& context, unsigned lane, std::byte* place, uint8_t variant,
+                   Word value) {
+  Turn turn{context, lane, {}};
+  std::memcpy(&turn.barrier, place, sizeof(Barrier));
+  const uint64_t result = turn.act(variant, value);
+  std::memcpy(place, &turn.barrier, sizeof(Barrier));
+  return result;
+}
+
+Location barrier_of(const Context& context, unsigned lane) {
+  const Location at =
+      locate(context, AccessMode::of(context).space, address_operand(context, lane));
+  if (at.space != Space::shared) {
+    context.fault(FaultKind::bad_address, lane, "an mbarrier must lie in shared memory");
+  }
+  return at;
+}
+
 void operate(Context& context) {
   const uint8_t variant = AccessMode::of(context).variant;
+  if (AccessMode::of(context).space == Space::generic) {
+    for (const unsigned lane : context.lanes) barrier_of(context, lane);
+  }
   const bool only_reads = variant == test_state || variant == test_parity;
   const WarpAccess memory(context, only_reads ? Direction::read : Direction::write);
   for (const unsigned lane : context.lanes) {
-    Turn turn{context, lane, {}};
-    std::memcpy(&turn.barrier, memory[lane], sizeof(Barrier));
-    const uint64_t result = turn.act(variant, context.source(kFirstValueRow)[lane]);
-    std::memcpy(memory[lane], &turn.barrier, sizeof(Barrier));
+    const uint64_t result =
+        take_turn(context, lane, memory[lane], variant, context.source(kFirstValueRow)[lane]);
     for (unsigned row = 0; row < context.operation->destination_count; ++row) {
       context.destination(row)[lane] = static_cast<Word>(result >> 32 * row);
     }
+  }
+}
+
+void arrive_after_copies(LateEffect& arrival) {
+  const Context context{.operation = arrival.operation,
+                        .lanes = arrival.lanes,
+                        .members = arrival.lanes,
+                        .first_thread = arrival.warp->first_thread,
+                        .warp = arrival.warp};
+  for (const unsigned lane : arrival.lanes) {
+    const Location at{Space::shared, arrival.addresses[lane]};
+    take_turn(context, lane, translate(context, lane, at, sizeof(Barrier), Direction::write),
+              arrive, 1);
+  }
+}
+
+/// The thread goes on, and its arrival trails its copies.
+void arrive_asynchronously(Context& context) {
+  operate(context);
+  GridShare& share = *context.warp->block->share;
+  LateEffect& arrival =
+      share.late.open(*context.warp, *context.operation, context.lanes, arrive_after_copies);
+  arrival.addresses.resize(context.width);
+  for (const unsigned lane : context.lanes)
+    arrival.addresses[lane] = barrier_of(context, lane).address;
+  if (share.is_timed) {
+    context.footprint->late = &arrival;
+  } else {
+    share.late.complete(arrival);
   }
 }
 
@@ -151,11 +204,11 @@ void decode_wait(Decoder& d) {
   d.destination(0, Type::pred);
 }
 
-/// On hardware the arrival trails the copies and the thread goes on. Here the thread waits for its
-/// copies and then arrives, so the phase completes no earlier than it should.
 void decode_copy_arrive(Decoder& d) {
-  bind_barrier(d, 0, AccessKind::fence, d.take("noinc") ? arrive : count_copies);
-  d.constant(1);
+  const bool is_counted_already = d.take("noinc");
+  bind_barrier(d, 0, AccessKind::async_arrive, await_copies);
+  d.constant(is_counted_already ? 0 : 1);
+  d.operation().handler = arrive_asynchronously;
 }
 
 void pending_count(Context& context) {

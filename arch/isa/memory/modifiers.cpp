@@ -34,9 +34,12 @@ unsigned take_vector(Decoder& d) {
 }
 
 bool take_ordering(Decoder& d, std::initializer_list<std::string_view> orderings) {
-  const bool ordered = d.take_one_of(orderings).has_value();
+  const std::optional<unsigned> index = d.take_one_of(orderings);
+  const std::string_view ordering = index ? orderings.begin()[*index] : "";
+  d.operation().acquires = ordering == "acquire" || ordering == "acq_rel";
+  d.operation().releases = ordering == "release" || ordering == "acq_rel";
   const bool scoped = d.take_one_of({"cta", "cluster", "gpu", "sys"}).has_value();
-  return ordered || scoped;
+  return index || scoped;
 }
 
 CacheOperator take_cache_hints(Decoder& d) {

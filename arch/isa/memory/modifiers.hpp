@@ -16,8 +16,8 @@ Space take_space(Decoder& d, std::initializer_list<Space> allowed);
 /// 2, 4 or 8 for a vector, and otherwise 1.
 unsigned take_vector(Decoder& d);
 
-/// Takes one of `orderings` and a scope, and tells whether either was there. Operations take effect
-/// in the order of issue, which is as strong as any ordering.
+/// Takes one of `orderings` and a scope, and tells whether either was there. Every scope is
+/// treated as the widest.
 bool take_ordering(Decoder& d, std::initializer_list<std::string_view> orderings);
 
 /// Takes the eviction priorities and the prefetch size, and gives the nearest cache operator.

@@ -23,7 +23,7 @@ struct Region {
 };
 
 inline Region shared_region(const Context& context) {
-  std::vector<std::byte>& shared = context.warp->block->shared;
+  const std::span<std::byte> shared = context.warp->block->shared;
   return {.space = Space::shared,
           .data = shared.data(),
           .bytes = shared.size(),

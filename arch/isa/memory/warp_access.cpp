@@ -1,11 +1,13 @@
 #include "arch/isa/memory/warp_access.hpp"
 
 #include <algorithm>
+#include <cstring>
 
+#include "arch/isa/memory/port.hpp"
 #include "arch/isa/memory/region.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/global_memory.hpp"
-#include "arch/state/grid.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -97,13 +99,69 @@ HEDDLE_VECTOR_TARGET inline bool WarpAccess::resolve_in(const Region& region,
   return true;
 }
 
-WarpAccess::WarpAccess(const Context& context, Direction direction) {
-  const AccessMode mode = AccessMode::of(context);
-  if (mode.vectorize && resolve_together(context, mode, direction)) return;
-  for (const unsigned lane : context.lanes) {
-    scattered_[lane] =
-        access(context, lane, mode.space, address_operand(context, lane), mode.bytes, direction);
+WarpAccess::WarpAccess(const Context& context, Direction direction) : lanes_(context.lanes) {
+  if (context.places != nullptr) {
+    for (const unsigned lane : lanes_) scattered_[lane] = context.places[lane];
+    return;
   }
+  const AccessMode mode = AccessMode::of(context);
+  if (!mode.vectorize || !resolve_together(context, mode, direction)) {
+    resolve_each(context, mode, direction);
+  }
+  if (context.footprint == nullptr || context.footprint->global.none()) return;
+  if (MemoryPort* port = context.warp->block->share->port) go_through(*port, context);
+}
+
+void WarpAccess::resolve_each(const Context& context, AccessMode mode, Direction direction) {
+  for (const unsigned lane : lanes_) {
+    const Location at = locate(context, mode.space, address_operand(context, lane));
+    scattered_[lane] = translate(context, lane, at, mode.bytes, direction);
+    record(context, lane, at, mode.bytes);
+    if (!is_scratch(scattered_[lane])) continue;
+    std::memcpy(&copies_[lane * mode.bytes], scattered_[lane], mode.bytes);
+    redirect(LaneMask::only(lane), mode.bytes);
+    if (at.space == Space::global) forgiven_ |= LaneMask::only(lane);
+  }
+}
+
+void WarpAccess::go_through(MemoryPort& port, const Context& context) {
+  const Operation& op = *context.operation;
+  const LaneMask reached = context.footprint->global - forgiven_;
+  if (op.access == AccessKind::store) {
+    posts_to_ = &port;
+    return redirect(reached, context.footprint->bytes);
+  }
+  if (forgiven_.any()) read_through(port, context, forgiven_);
+  const auto sight = op.is_atomic() ? MemoryPort::Sight::at_l2 : port.look(context, reached);
+  if (sight == MemoryPort::Sight::amended) read_through(port, context, reached);
+  if (sight != MemoryPort::Sight::at_l2 || reached.none()) return;
+  port.send(context, reached);
+  lanes_ -= reached;
+}
+
+void WarpAccess::read_through(MemoryPort& port, const Context& context, LaneMask lanes) {
+  const Footprint& footprint = *context.footprint;
+  const unsigned bytes = footprint.bytes;
+  redirect(lanes, bytes);
+  for (const unsigned lane : lanes) {
+    const unsigned count = contiguous_ ? lanes.count() : 1;
+    port.read(context, footprint.addresses[lane], {&copies_[lane * bytes], count * bytes});
+    if (contiguous_) break;
+  }
+}
+
+void WarpAccess::redirect(LaneMask lanes, unsigned bytes) {
+  if (base_ == nullptr) {
+    for (const unsigned lane : lanes) scattered_[lane] = &copies_[lane * bytes];
+    return;
+  }
+  base_ = copies_.data();
+  for (Word lane = 0; lane < kMaxLanes; ++lane) offsets_[lane] = lane * bytes;
+}
+
+void WarpAccess::post(const Context& context, uint32_t kept) const {
+  if (posts_to_ == nullptr) return;
+  posts_to_->store(context, context.footprint->global - forgiven_, copies_.data(), kept);
 }
 
 }  // namespace heddle::isa

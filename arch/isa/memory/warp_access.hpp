@@ -1,6 +1,9 @@
 // Where the access of every enabled lane lies in the host's memory. Nearly always all lanes stay in
 // one buffer, and then one lookup and one vector check serve the warp. Otherwise each lane goes
 // through access.hpp, which also words the faults. All checks come before any byte is moved.
+//
+// Global lanes may have to go through the share's MemoryPort. They then get a private copy of their
+// bytes, or are sent to take effect later.
 #pragma once
 
 #include <array>
@@ -8,6 +11,10 @@
 #include <cstddef>
 
 #include "arch/isa/memory/access.hpp"
+
+namespace heddle {
+class MemoryPort;
+}
 
 namespace heddle::isa {
 
@@ -30,6 +37,11 @@ class WarpAccess {
   /// Faults if any lane's access is bad, and fills in the footprint.
   WarpAccess(const Context& context, Direction direction);
 
+  /// Those of the context's lanes that the handler is to run. There may be none.
+  LaneMask lanes() const { return lanes_; }
+  /// A store calls this last. Bit i of `kept` is set if it has written byte i of each lane.
+  void post(const Context& context, uint32_t kept) const;
+
   std::byte* operator[](unsigned lane) const {
     return base_ != nullptr ? base_ + offsets_[lane] : scattered_[lane];
   }
@@ -45,11 +57,20 @@ class WarpAccess {
   bool resolve_together(const Context& context, AccessMode mode, Direction direction);
   bool resolve_in(const Region& region, const Context& context, LaneMask lanes, unsigned bytes);
   bool resolve_local(const Context& context, Address region_address, unsigned bytes);
+  void resolve_each(const Context& context, AccessMode mode, Direction direction);
+  void go_through(MemoryPort& port, const Context& context);
+  void read_through(MemoryPort& port, const Context& context, LaneMask lanes);
+  /// Points the lanes at their places in copies_.
+  void redirect(LaneMask lanes, unsigned bytes);
 
+  LaneMask lanes_;
+  LaneMask forgiven_;  ///< Global lanes that miss their allocation.
+  MemoryPort* posts_to_ = nullptr;
   std::byte* base_ = nullptr;
   bool contiguous_ = false;
   alignas(32) std::array<Word, kMaxLanes> offsets_;
   std::array<std::byte*, kMaxLanes> scattered_;
+  alignas(32) std::array<std::byte, kMaxLanes * kMaxAccessBytes> copies_;
 };
 
 }  // namespace heddle::isa

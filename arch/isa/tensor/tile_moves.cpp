@@ -47,7 +47,12 @@ void write_tile(const Context& context, unsigned row, const Tile& tile) {
 
 /// Lane 8t+r holds the address of row r of tile t.
 std::byte* row_of(const Context& context, Space space, unsigned lane, Direction direction) {
-  return access(context, lane, space, address_operand(context, lane), kRowBytes, direction);
+  const Location at = locate(context, space, address_operand(context, lane));
+  if (at.space != Space::shared) {
+    context.fault(FaultKind::bad_address, lane, "the rows of a tile must lie in shared memory");
+  }
+  record(context, lane, at, kRowBytes);
+  return translate(context, lane, at, kRowBytes, direction);
 }
 
 void ldmatrix(Context& context) {

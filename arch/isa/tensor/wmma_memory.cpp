@@ -1,7 +1,5 @@
 // wmma.load and wmma.store. The matrix passes through a dense copy, of which each lane moves one
 // thirty-second to or from memory; those pieces are the access that the memory system sees.
-#include <cstring>
-
 #include "arch/isa/forms.hpp"
 #include "arch/isa/integer/words.hpp"
 #include "arch/isa/memory/access.hpp"
@@ -51,12 +49,11 @@ void move_pieces(const Context& context, Transfer transfer, Dense& dense, Direct
     const unsigned step = std::max(1U << std::countr_zero(first.address | bytes), size / 8);
     auto* piece = reinterpret_cast<std::byte*>(dense.data()) + lane * bytes;
     for (unsigned done = 0; done < bytes; done += step) {
-      std::byte* memory =
-          translate(context, lane, {first.space, first.address + done}, step, direction);
+      const Location at{first.space, first.address + done};
       if (direction == Direction::read) {
-        std::memcpy(piece + done, memory, step);
+        read_bytes(context, lane, at, {piece + done, step});
       } else {
-        std::memcpy(memory, piece + done, step);
+        write_bytes(context, lane, at, {piece + done, step});
       }
     }
     record(context, lane, first, bytes);

@@ -4,12 +4,10 @@
 #include <bit>
 #include <cstdint>
 #include <utility>
-#include <vector>
 
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
-#include "support/prefetch.hpp"
-#include "support/working_set.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -110,17 +108,6 @@ class MissTable {
     --size_;
   }
 
-  /// Fetches what a search for the line reads first.
-  void prefetch_bucket(Line line) {
-    if (!buckets_.empty()) prefetch(&bucket_of(line));
-  }
-
-  void list_state(WorkingSet& set) const {
-    set.add_elements(buckets_);
-    set.add_elements(entries_);
-    set.add_elements(waits_);
-  }
-
  private:
   struct Wait {
     Waiter waiter{};
@@ -163,9 +150,9 @@ class MissTable {
   unsigned size_ = 0;
   EntryIndex free_entry_ = kNoEntry;
   WaitIndex free_wait_ = kNoWait;
-  std::vector<EntryIndex> buckets_;
-  std::vector<Entry> entries_;
-  std::vector<Wait> waits_;
+  ArenaVector<EntryIndex> buckets_;
+  ArenaVector<Entry> entries_;
+  ArenaVector<Wait> waits_;
 };
 
 }  // namespace heddle

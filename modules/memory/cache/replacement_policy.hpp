@@ -5,11 +5,12 @@
 #include <cstdint>
 #include <span>
 
+#include "support/arena.hpp"
 #include "support/registry.hpp"
 
 namespace heddle {
 
-class ReplacementPolicy {
+class ReplacementPolicy : public InArena {
  public:
   using Rank = uint32_t;
 

@@ -6,14 +6,12 @@
 
 #include <cstring>
 #include <memory>
-#include <vector>
 
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/arena.hpp"
 #include "support/bits.hpp"
-#include "support/prefetch.hpp"
-#include "support/working_set.hpp"
 
 namespace heddle {
 
@@ -48,7 +46,6 @@ class TagArray {
   Probe probe(Line line) {
     const size_t first_way = size_t{sets_(line).bucket} * ways_;
     if (tags_.empty()) return {line, first_way, nullptr};
-    prefetch(&ranks_[first_way]);  // For use().
     for (size_t first = first_way; first < first_way + ways_; first += kGroupWays) {
       for (const unsigned bit : SetBits(may_hold(first, line))) {
         Tag& tag = tags_[first + bit / 8];
@@ -58,17 +55,6 @@ class TagArray {
     return {line, first_way, nullptr};
   }
 
-  /// For an array that is too large to be listed: fetches what a look-up of the line reads.
-  void prefetch_set(Line line) const {
-    if (tags_.empty()) return;
-    const size_t first_way = size_t{sets_(line).bucket} * ways_;
-    prefetch(&fingerprints_[first_way]);
-    prefetch(&tags_[first_way]);
-    prefetch(&tags_[first_way + ways_ / 2]);
-    prefetch(&tags_[first_way + ways_ - 1]);
-    prefetch(&ranks_[first_way]);
-  }
-
   /// Notes a use of the line, and gives it a way if it has none.
   Placed use(const Probe& probe, bool streaming = false);
 
@@ -76,13 +62,6 @@ class TagArray {
   void clear() { tags_.clear(); }
   /// Rounds down to whole sets, but keeps one. A change of size drops every line.
   void resize(uint64_t bytes);
-
-  void list_state(WorkingSet& set) const {
-    set.add_elements(tags_);
-    set.add_elements(fingerprints_);
-    set.add_elements(ranks_);
-    set.add_object(*policy_);
-  }
 
  private:
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
@@ -106,11 +85,11 @@ class TagArray {
   Spread sets_;
   unsigned ways_;
   bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
-  std::vector<Tag> tags_;
+  ArenaVector<Tag> tags_;
   /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones
   /// follows.
-  std::vector<uint8_t> fingerprints_;
-  std::vector<ReplacementPolicy::Rank> ranks_;
+  ArenaVector<uint8_t> fingerprints_;
+  ArenaVector<ReplacementPolicy::Rank> ranks_;
   std::unique_ptr<ReplacementPolicy> policy_;
 };
 

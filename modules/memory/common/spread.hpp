@@ -7,10 +7,9 @@
 #include <algorithm>
 #include <cstdint>
 
-namespace heddle {
+#include "support/bits.hpp"
 
-/// The high bits are the well-mixed ones.
-constexpr uint64_t fibonacci_hash(uint64_t value) { return value * 0x9E3779B97F4A7C15; }
+namespace heddle {
 
 struct Spread {
   struct Place {

@@ -11,6 +11,7 @@
 
 #include "modules/memory/dram/dram_model.hpp"
 #include "modules/memory/dram/dram_scheduler.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 namespace {
@@ -83,8 +84,6 @@ class BankedChannel final : public Unit, public DramTarget {
     }
   }
 
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
-
   void end_launch(Cycle now) override {
     refreshes_ += banks_.refresh_until(clock_at(now));
     clocks_ += clock_at(now) - std::exchange(counted_until_, clock_at(now));
@@ -99,8 +98,8 @@ class BankedChannel final : public Unit, public DramTarget {
   /// Schedulers scan the locations, so those lie together.
   struct Queue {
     size_t capacity;
-    std::vector<DramLocation> locations{};
-    std::vector<Transfer> transfers{};
+    ArenaVector<DramLocation> locations{};
+    ArenaVector<Transfer> transfers{};
 
     size_t size() const { return locations.size(); }
     bool empty() const { return locations.empty(); }

@@ -9,10 +9,10 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/types.hpp"
 #include "modules/memory/common/spread.hpp"
+#include "support/arena.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
@@ -83,7 +83,7 @@ class DramBanks {
   const Spread spread_;
   const unsigned row_shift_;
   const unsigned bits_per_clock_;
-  std::vector<Bank> banks_;
+  ArenaVector<Bank> banks_;
   MemoryClock next_activate_ = 0;
   std::array<MemoryClock, 4> window_ends_{};  ///< Of the last four activates, oldest first.
   MemoryClock bus_free_at_ = 0;               ///< For the next column command.

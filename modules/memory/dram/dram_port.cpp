@@ -10,7 +10,7 @@
 #include "modules/memory/common/interleaving.hpp"
 #include "modules/memory/dram/dram_model.hpp"
 #include "modules/memory/dram/outside_memory.hpp"
-#include "modules/memory/messages/pool.hpp"
+#include "support/pool.hpp"
 
 namespace heddle {
 namespace {
@@ -93,9 +93,7 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     }
   }
 
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
-
-  void begin_launch(const ActiveKernel& /*kernel*/, Cycle now) override {
+  void begin_launch(Cycle now) override {
     counted_until_ = now;
     if (stands_still_) wake_at(now);
   }
@@ -183,7 +181,6 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     } else if (!request.is_write) {
       // `cycle` may lie ahead, and a link must not be told of a later time than the present.
       fills[request.member].push(last_start_, request, cycle - last_start_ + return_delay_);
-      fills[request.member].prefetch_for_push();
     }
     transaction.release();
   }

@@ -6,8 +6,12 @@ void FlatMemory::tick(Cycle now) {
   if (now >= free_at_ && requests->ready(now)) {
     const LineRequest request = requests->pop(now);
     free_at_ = now + request.passes;
-    completions->push(now, {request.access, 1, source_},
-                      result_delay(request.access->message, latency_ + request.passes - 1));
+    const InFlight& message = request.access->message;
+    Cycle delay = result_delay(message, latency_ + request.passes - 1);
+    if (request.piece) values_.port(request.sm).start_trip(request.piece, now);
+    // However long its operands took, a result cannot come back before it has been computed.
+    if (request.piece && message.late != nullptr) delay = std::max(delay, values_.trip() - 1);
+    completions->push(now, {request.access, 1, source_}, delay);
   }
   if (requests->ready(now)) wake_at(free_at_);
 }

@@ -1,6 +1,7 @@
 // Memory without caches or contention between SMs, for teaching and for arithmetic by hand.
 #pragma once
 
+#include "arch/consistency/causal_memory.hpp"
 #include "modules/base/port.hpp"
 #include "modules/memory/messages/line_request.hpp"
 #include "modules/memory/messages/pending_access.hpp"
@@ -13,8 +14,11 @@ namespace heddle {
 class FlatMemory : public Unit {
  public:
   FlatMemory(const sc_core::sc_module_name& module_name, const Site& site, Cycle latency,
-             DataSource source)
-      : Unit(module_name, site, Stage::cache), latency_(latency), source_(source) {}
+             DataSource source, CausalMemory& values)
+      : Unit(module_name, site, Stage::cache),
+        latency_(latency),
+        source_(source),
+        values_(values) {}
 
   void tick(Cycle now) override;
 
@@ -24,6 +28,7 @@ class FlatMemory : public Unit {
  private:
   const Cycle latency_;
   const DataSource source_;
+  CausalMemory& values_;
   Cycle free_at_ = 0;
 };
 

@@ -14,13 +14,15 @@ const IntegerParameter kGlobalLatency{
     "cycles",
     "With the flat memory model, an access to global or local memory, or an instruction miss"};
 
+Cycle half_way(const Config& config) { return ceil_div(config[kGlobalLatency], 2); }
+
 class FlatPipe final : public MemoryPipe {
  public:
   FlatPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
-           std::span<const MemoryClient> clients)
+           std::span<const MemoryClient> clients, CausalMemory& values)
       : MemoryPipe(module_name, site, sm, clients),
-        data_("data", site, site.config[kGlobalLatency], DataSource::dram),
-        constants_("constants", site, site.config[kConstantLatency], DataSource::constant),
+        data_("data", site, site.config[kGlobalLatency], DataSource::dram, values),
+        constants_("constants", site, site.config[kConstantLatency], DataSource::constant, values),
         code_("code", site) {
     serve_with(data_.requests, constants_.requests);
     collect_from(data_.completions);
@@ -39,10 +41,14 @@ class FlatPipe final : public MemoryPipe {
 
 }  // namespace
 
+FlatSystem::FlatSystem(ClockDomain& domain, const Config& config)
+    : MemorySystem(domain, half_way(config), 0, half_way(config)) {}
+
 std::unique_ptr<sc_core::sc_module> FlatSystem::attach(const Site& sm,
-                                                       std::span<const MemoryClient> clients) {
+                                                       std::span<const MemoryClient> clients,
+                                                       Outputs<KernelArrival>& /*kernels*/) {
   const std::string name = "memory" + std::to_string(attached_);
-  return std::make_unique<FlatPipe>(name.c_str(), sm, attached_++, clients);
+  return std::make_unique<FlatPipe>(name.c_str(), sm, attached_++, clients, values());
 }
 
 }  // namespace heddle

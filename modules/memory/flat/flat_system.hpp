@@ -1,4 +1,5 @@
-// memory.model: flat. Each SM has a memory of its own with one latency.
+// memory.model: flat. Each SM has a pipe of its own with one latency, half way along which
+// accesses take effect.
 #pragma once
 
 #include "modules/memory/memory_system.hpp"
@@ -7,8 +8,10 @@ namespace heddle {
 
 class FlatSystem final : public MemorySystem {
  public:
-  std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
-                                             std::span<const MemoryClient> clients) override;
+  FlatSystem(ClockDomain& domain, const Config& config);
+
+  std::unique_ptr<sc_core::sc_module> attach(const Site& sm, std::span<const MemoryClient> clients,
+                                             Outputs<KernelArrival>& kernels) override;
   void host_wrote(Address /*address*/, uint64_t /*bytes*/) override {}
 
  private:

@@ -20,9 +20,11 @@ const FlagParameter kKeepsHostWrites{"l2.keep_host_writes", true,
 class CachedPipe final : public MemoryPipe {
  public:
   CachedPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
-             std::span<const MemoryClient> clients)
+             std::span<const MemoryClient> clients, Outputs<KernelArrival>& kernels)
       : MemoryPipe(module_name, site, sm, clients), l1("l1", site), uniform_("uniform", site, sm) {
     serve_with(l1.requests, uniform_.requests);
+    connect(kernels, l1.kernels);
+    connect(kernels, uniform_.kernels);
     collect_from(l1.hits);
     collect_from(l1.answered);
     collect_from(uniform_.near_hits);
@@ -45,7 +47,9 @@ class CachedPipe final : public MemoryPipe {
 class Hierarchy final : public MemorySystem {
  public:
   Hierarchy(const Site& site, OutsideMemory* outside)
-      : config_(site.config),
+      : MemorySystem(site.domain, Crossbar::sm_link(site.config).latency,
+                     Crossbar::sm_link(site.config).latency, kNever),
+        config_(site.config),
         interleaving_(config_),
         requests_("request_crossbar", site, Crossbar::Direction::requests),
         replies_("reply_crossbar", site, Crossbar::Direction::replies) {
@@ -55,11 +59,11 @@ class Hierarchy final : public MemorySystem {
     }
   }
 
-  std::unique_ptr<sc_core::sc_module> attach(const Site& sm,
-                                             std::span<const MemoryClient> clients) override {
+  std::unique_ptr<sc_core::sc_module> attach(const Site& sm, std::span<const MemoryClient> clients,
+                                             Outputs<KernelArrival>& kernels) override {
     const unsigned index = l1s_.size();
     const std::string name = "memory" + std::to_string(index);
-    auto pipe = std::make_unique<CachedPipe>(name.c_str(), sm, index, clients);
+    auto pipe = std::make_unique<CachedPipe>(name.c_str(), sm, index, clients, kernels);
     connect(pipe->l1.to_l2, requests_.inputs, Crossbar::sm_link(config_));
     connect(replies_.outputs, pipe->l1.from_l2, Crossbar::sm_link(config_));
     l1s_.push_back(&pipe->l1);
@@ -105,8 +109,8 @@ class Hierarchy final : public MemorySystem {
 
   void add_slice(const Site& site, std::span<const std::unique_ptr<DramPort>> ports) {
     const std::string name = "l2_slice" + std::to_string(slices_.size());
-    L2Slice& slice =
-        *slices_.emplace_back(std::make_unique<L2Slice>(name.c_str(), site, slices_.size()));
+    L2Slice& slice = *slices_.emplace_back(
+        std::make_unique<L2Slice>(name.c_str(), site, slices_.size(), values()));
     connect(requests_.outputs, slice.requests, Crossbar::slice_link(config_, 0));
     connect(slice.replies, replies_.inputs, Crossbar::slice_link(config_, config_[kL2Latency]));
     for (const auto& port : ports) {
@@ -128,7 +132,9 @@ class Hierarchy final : public MemorySystem {
 }  // namespace
 
 std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain, OutsideMemory* outside) {
-  return std::make_unique<Hierarchy>(domain.new_site(), outside);
+  const Site site = domain.new_site();
+  const Arena::Scope scope(&site.arena);
+  return std::make_unique<Hierarchy>(site, outside);
 }
 
 }  // namespace heddle

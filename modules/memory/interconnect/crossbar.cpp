@@ -65,13 +65,6 @@ void Crossbar::end_of_elaboration() {
   calendar_.resize(ceil_div(inputs.count(), 64) * kCalendarCycles);
 }
 
-void Crossbar::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_elements(input_states_);
-  set.add_elements(output_states_);
-  set.add_elements(calendar_);
-}
-
 [[gnu::flatten]] void Crossbar::tick(Cycle now) {
   std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
   inputs.for_each_pushed([&](unsigned input) {
@@ -143,8 +136,6 @@ void Crossbar::forward(unsigned input, unsigned output, Cycle now) {
   output_free_at = std::max(output_free_at, now) + flits;
   outputs[output].push(now, message, output_free_at - 1 - now);
   link.pop(now);
-  link.prefetch_for_pop();
-  outputs[output].prefetch_for_push();
   input_states_[input].free_at = now + flits;
   plan(input, now);
   ++messages_;

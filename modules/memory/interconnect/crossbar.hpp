@@ -8,10 +8,9 @@
 // on the SMs' side.
 #pragma once
 
-#include <vector>
-
 #include "modules/base/port.hpp"
 #include "modules/memory/common/interleaving.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -27,7 +26,6 @@ class Crossbar : public Unit {
   Crossbar(const sc_core::sc_module_name& module_name, const Site& site, Direction direction);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
   void end_launch(Cycle now) override;
 
   ManyInputs<LineRequest> inputs{"inputs"};
@@ -65,12 +63,12 @@ class Crossbar : public Unit {
   const unsigned flit_shift_;
   const Cycle queue_flits_;
 
-  std::vector<InputState> input_states_;
-  std::vector<OutputState> output_states_;
+  ArenaVector<InputState> input_states_;
+  ArenaVector<OutputState> output_states_;
   /// For each 64 inputs, a ring with their bits by cycle. The SMs send far ahead of the crossbar's
   /// time, so polling the links that hold a message would mostly be in vain.
-  std::vector<uint64_t> calendar_;
-  std::vector<unsigned> contested_;  ///< The outputs that have waiters.
+  ArenaVector<uint64_t> calendar_;
+  ArenaVector<unsigned> contested_;  ///< The outputs that have waiters.
 
   Counter messages_;
   Counter flits_;

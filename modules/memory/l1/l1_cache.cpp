@@ -66,22 +66,15 @@ L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
             Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
       misses_(config()[kMissRegisters]) {}
 
-void L1Cache::begin_launch(const ActiveKernel& kernel, Cycle /*now*/) {
+void L1Cache::make_room_for(const KernelArrival& kernel) {
   tags_.resize(l1_capacity(config(), kernel.carved_bytes));
   if (!config()[kKeepAcrossLaunches]) tags_.clear();
 }
 
-void L1Cache::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  tags_.list_state(set);
-  misses_.list_state(set);
-}
-
 [[gnu::flatten]] void L1Cache::tick(Cycle now) {
+  if (kernels->ready(now)) make_room_for(kernels->pop(now));
   while (from_l2->ready(now)) {
     receive(from_l2->pop(now), now);
-    from_l2->prefetch_for_pop();
-    misses_.prefetch_bucket(from_l2->front().line);
   }
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {
     to_l2->push(now, uniform_misses->pop(now));
@@ -159,7 +152,6 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
     fetch.access = nullptr;
     fetch.sectors = missed;
     to_l2->push(now, fetch, start - now);
-    to_l2->prefetch_for_push();
   }
   return nullptr;
 }
@@ -177,7 +169,6 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
   }
   if (sent.access != nullptr) ++sent.access->sent;
   to_l2->push(now, sent, start - now);
-  to_l2->prefetch_for_push();
   (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
   update_tags(request);
   return nullptr;

@@ -23,10 +23,9 @@ class L1Cache : public Unit {
   L1Cache(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
-  void begin_launch(const ActiveKernel& kernel, Cycle now) override;
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
+  Input<KernelArrival> kernels{"kernels"};
   Input<LineRequest> requests{"requests"};
   Output<Completion> hits{"hits"};
   Output<Completion> answered{"answered"};  ///< The parts that had to wait for L2.
@@ -40,6 +39,7 @@ class L1Cache : public Unit {
   Outputs<Flush> flushed{"flushed"};
 
  private:
+  void make_room_for(const KernelArrival& kernel);
   void receive(const LineRequest& reply, Cycle now);
   /// These return null once done, or else the counter of what they wait for.
   Counter* serve_requests(Cycle now);

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
-#include <deque>
 
 #include "modules/memory/messages/pending_access.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -43,7 +43,7 @@ class StoreTracker {
     PendingAccess* fence = nullptr;
   };
 
-  std::deque<Epoch> closed_;
+  ArenaDeque<Epoch> closed_;
   Epoch open_;
   uint16_t first_epoch_ = 0;
 };

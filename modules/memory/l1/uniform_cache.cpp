@@ -67,6 +67,7 @@ UniformCache::UniformCache(const sc_core::sc_module_name& module_name, const Sit
       misses_(config()[kMissRegisters]) {}
 
 void UniformCache::tick(Cycle now) {
+  for (; kernels->ready(now); kernels->pop(now)) constants_.clear();
   while (from_l2->ready(now)) {
     const Line line = from_l2->pop(now).line;
     misses_.fill(line, kWholeLine, [&](Waiter waiter) { answer(line, waiter, now); });
@@ -119,8 +120,9 @@ MissTable<UniformCache::Waiter>::Entry& UniformCache::fetch(const TagArray::Prob
                                                             Cycle now) {
   lines_.use(probe);
   ++fetched_;
-  to_l2->push(now,
-              {.line = probe.line, .sm = sm_, .sectors = kWholeLine, .kind = RequestKind::uniform});
+  to_l2->push(
+      now, LineRequest{
+               .line = probe.line, .sm = sm_, .sectors = kWholeLine, .kind = RequestKind::uniform});
   return misses_.expect(nullptr, probe.line, kWholeLine);
 }
 

@@ -11,6 +11,7 @@
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
 #include "modules/memory/messages/pending_access.hpp"
+#include "modules/messages/blocks.hpp"
 #include "modules/messages/code_line.hpp"
 
 namespace heddle {
@@ -20,9 +21,8 @@ class UniformCache : public Unit {
   UniformCache(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
-  void begin_launch(const ActiveKernel& /*kernel*/, Cycle /*now*/) override { constants_.clear(); }
 
+  Input<KernelArrival> kernels{"kernels"};  ///< Each empties the constant cache.
   Input<LineRequest> requests{"requests"};
   Output<Completion> near_hits{"near_hits"};      ///< From the constant cache.
   Output<Completion> far_results{"far_results"};  ///< From anywhere behind it.

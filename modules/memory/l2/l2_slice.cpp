@@ -74,8 +74,10 @@ const Metric kHitRate{
 
 L2Slice::Ticks L2Slice::ticks(double cycles) { return std::llround(cycles * kTicksPerCycle); }
 
-L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index)
+L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index,
+                 CausalMemory& values)
     : Unit(module_name, site, Stage::cache),
+      values_(values),
       interleaving_(config()),
       index_(index),
       member_(index % interleaving_.slices_per_controller()),
@@ -102,8 +104,6 @@ void L2Slice::connect_to_twin(L2Slice& twin) {
       const DramRequest fill = link.pop(now);
       misses_.fill(fill.line, fill.sectors,
                    [this](const LineRequest& request) { filled_.push_back(request); });
-      link.prefetch_for_pop();
-      misses_.prefetch_bucket(link.front().line);
     }
   });
   send_victim(now);
@@ -159,16 +159,7 @@ Counter* L2Slice::take(const Input<LineRequest>& input, Cycle now) {
   Counter* obstacle = look_up(input->front(), now);
   if (obstacle != nullptr) return obstacle;
   input->pop(now);
-  input->prefetch_for_pop();
-  if (!input->empty()) prefetch_for(input->front());
   return nullptr;
-}
-
-/// Other slices tick before its turn comes, which gives the host time.
-void L2Slice::prefetch_for(const LineRequest& request) {
-  const Line line = interleaving_.home_of(request.line).line;
-  tags_.prefetch_set(line);
-  misses_.prefetch_bucket(line);
 }
 
 Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
@@ -199,6 +190,7 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
   const bool may_be_copied = interleaving_.is_split() && (probe.valid() & request.sectors) != 0;
   if (may_be_copied && request.writes() && !is_from_twin(request)) tell_twin_->push(now, request);
   place(probe, request, read | fetched, now);
+  admit(request, now);
   read_sectors_ += sector_count(read);
   hit_sectors_ += sector_count(read & ~awaited);
   if (awaited == 0) {
@@ -229,6 +221,7 @@ Counter* L2Slice::look_up_copy(const LineRequest& request, Line line, Cycle now)
   if (probe.tag == nullptr && victim_) return &dram_stalls_;
 
   place(probe, request, request.sectors, now);
+  if (asked == 0) admit(request, now);
   read_sectors_ += sector_count(request.sectors & ~asked);
   hit_sectors_ += sector_count(request.sectors & ~awaited);
   if (awaited == 0) {
@@ -302,7 +295,6 @@ void L2Slice::reply(const LineRequest& request, Cycle now) {
   }
   hold_port(now, time);
   (is_from_twin(request) ? tell_twin_ : replies)->push(now, request, delay);
-  replies->prefetch_for_push();
 }
 
 void L2Slice::hold_port(Cycle now, Ticks time) {

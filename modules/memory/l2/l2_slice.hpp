@@ -5,22 +5,24 @@
 // lane that has to take its turn, if that is longer. The reply leaves when the request gets the
 // port; l2.latency is in the link. A miss costs the port one sector's time, and comes back to it,
 // ahead of new requests, once DRAM has answered. A store never waits for DRAM: a sector that it
-// writes only in part is fetched when it is next read.
+// writes only in part is fetched when it is next read. Values take effect when a request is taken,
+// whether it hits or not.
 //
 // In an L2 of two partitions, a slice also takes its SMs' requests for the lines of its twin. It
 // keeps copies of those that they read, which compete with its own lines for room, and passes
 // writes and atomics on. A write from the twin's own SMs drops the copy.
 #pragma once
 
-#include <deque>
 #include <optional>
 
+#include "arch/consistency/causal_memory.hpp"
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
 #include "modules/memory/common/interleaving.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/messages/dram_request.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -29,10 +31,10 @@ extern const IntegerParameter kL2Latency;
 
 class L2Slice : public Unit {
  public:
-  L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index);
+  L2Slice(const sc_core::sc_module_name& module_name, const Site& site, unsigned index,
+          CausalMemory& values);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override { list_members(*this, set); }
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
   /// Makes the links from this slice to `twin`.
@@ -65,7 +67,6 @@ class L2Slice : public Unit {
   Counter* look_up_copy(const LineRequest& request, Line line, Cycle now);
   Counter* pass_to_twin(const LineRequest& request, Line line, Cycle now);
 
-  void prefetch_for(const LineRequest& request);
   void hear_from_twin(const LineRequest& message);
   bool twin_is_asking(Cycle now) const {
     return interleaving_.is_split() && twin_asks_->ready(now);
@@ -79,6 +80,10 @@ class L2Slice : public Unit {
   }
 
   void send_victim(Cycle now);
+  /// The request's values take effect.
+  void admit(const LineRequest& request, Cycle now) {
+    if (request.piece) values_.note_arrival({now, request.sm, request.piece});
+  }
 
   /// Widens to whole units of l2.fetch_bytes.
   Sectors fetch_unit_of(Sectors sectors) const;
@@ -92,6 +97,7 @@ class L2Slice : public Unit {
   Output<LineRequest> tell_twin_{"tell_twin"};
   Input<LineRequest> twin_tells_{"twin_tells"};
 
+  CausalMemory& values_;
   const Interleaving interleaving_;
   const uint16_t index_;
   const uint16_t member_;
@@ -105,8 +111,8 @@ class L2Slice : public Unit {
   MissTable<LineRequest> misses_;
   /// Apart from the others, or twins could fill their registers waiting for each other.
   MissTable<LineRequest> copy_misses_;
-  std::deque<LineRequest> filled_;     ///< Misses whose data has come.
-  std::deque<LineRequest> relayed_;    ///< Writes and atomics that the twin has performed.
+  ArenaDeque<LineRequest> filled_;     ///< Misses whose data has come.
+  ArenaDeque<LineRequest> relayed_;    ///< Writes and atomics that the twin has performed.
   std::optional<DramRequest> victim_;  ///< An evicted line whose channel has no room yet.
   Ticks port_free_at_ = 0;
   StallTimer stalls_;

@@ -103,7 +103,7 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
 
 [[gnu::always_inline]] inline LineRequest& append(const LineGroups::Group& group,
                                                   const LineRequest& model,
-                                                  std::vector<LineRequest>& requests) {
+                                                  ArenaVector<LineRequest>& requests) {
   LineRequest& request = requests.emplace_back(model);
   request.line = group.line;
   request.words = group.words;
@@ -113,7 +113,7 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
 
 [[gnu::flatten]] void coalesce_addresses(const Address* addresses, LaneMask lanes, unsigned bytes,
                                          const LineRequest& model,
-                                         std::vector<LineRequest>& requests) {
+                                         ArenaVector<LineRequest>& requests) {
   const LineGroups groups(addresses, lanes, bytes);
   for (const LineGroups::Group& group : groups.all()) {
     LineRequest& request = append(group, model, requests);
@@ -127,7 +127,7 @@ uint8_t distinct_addresses(const Address* addresses, LaneMask lanes) {
 
 /// For lanes that between them touch every byte from `begin` up to `end`.
 void coalesce_range(Address begin, Address end, const LineRequest& model,
-                    std::vector<LineRequest>& requests) {
+                    ArenaVector<LineRequest>& requests) {
   for (Line line = begin / kLineBytes; line * kLineBytes < end; ++line) {
     const unsigned from = std::max(begin, line * kLineBytes) - line * kLineBytes;
     const unsigned to = std::min<Address>(end - line * kLineBytes, kLineBytes);
@@ -141,7 +141,7 @@ void coalesce_range(Address begin, Address end, const LineRequest& model,
 }  // namespace
 
 void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
-              std::vector<LineRequest>& requests) {
+              ArenaVector<LineRequest>& requests) {
   if (footprint.is_contiguous && !model.is_atomic()) {
     const Address begin = footprint.addresses[lanes.lowest()];
     return coalesce_range(begin, begin + Address{lanes.count()} * footprint.bytes, model, requests);
@@ -150,7 +150,7 @@ void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& mod
 }
 
 void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRequest& model,
-                    std::vector<LineRequest>& requests) {
+                    ArenaVector<LineRequest>& requests) {
   std::array<Address, kMaxLanes> addresses;
   for (unsigned done = 0; done < footprint.bytes; done += kLocalWordBytes) {
     for (const unsigned lane : footprint.local) {
@@ -164,7 +164,7 @@ void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRe
 }
 
 void coalesce_constants(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
-                        std::vector<LineRequest>& requests) {
+                        ArenaVector<LineRequest>& requests) {
   const LineGroups groups(footprint.addresses.data(), lanes, footprint.bytes);
   for (const LineGroups::Group& group : groups.all()) {
     append(group, model, requests).passes =

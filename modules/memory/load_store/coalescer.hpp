@@ -2,17 +2,16 @@
 // order of each line's first lane.
 #pragma once
 
-#include <vector>
-
 #include "arch/state/footprint.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
 /// Each function appends to `requests` copies of `model`, with the line, the sectors and whatever
 /// else the model's kind needs filled in.
 void coalesce(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
-              std::vector<LineRequest>& requests);
+              ArenaVector<LineRequest>& requests);
 
 /// Where one warp's local memory lies. The lanes' words are interleaved, so that the same variable
 /// of all lanes is contiguous.
@@ -22,10 +21,10 @@ struct LocalWindow {
 };
 
 void coalesce_local(const Footprint& footprint, LocalWindow window, const LineRequest& model,
-                    std::vector<LineRequest>& requests);
+                    ArenaVector<LineRequest>& requests);
 
 /// A constant cache serves one address at a time, so `passes` counts the distinct ones.
 void coalesce_constants(const Footprint& footprint, LaneMask lanes, const LineRequest& model,
-                        std::vector<LineRequest>& requests);
+                        ArenaVector<LineRequest>& requests);
 
 }  // namespace heddle

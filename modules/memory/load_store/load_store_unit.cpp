@@ -1,6 +1,7 @@
 #include "modules/memory/load_store/load_store_unit.hpp"
 
 #include <algorithm>
+#include <utility>
 
 #include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
@@ -54,11 +55,19 @@ const Footprint& footprint_of(const InFlight& message) {
   static const Footprint kNothing{};
   const AccessKind access = message.operation->access;
   const bool only_orders = access == AccessKind::fence || access == AccessKind::async_commit ||
-                           access == AccessKind::async_wait;
+                           access == AccessKind::async_wait || access == AccessKind::async_arrive;
   return only_orders || message.footprint == nullptr ? kNothing : *message.footprint;
 }
 
-unsigned count_sectors(const std::vector<LineRequest>& requests, size_t from) {
+void tag_pieces(PieceTag piece, ArenaVector<LineRequest>& requests) {
+  for (LineRequest& request : requests) {
+    request.piece = std::exchange(piece, piece.next());
+    // Even a plain load must reach L2 if an atomic of its SM is on its way there.
+    if (request.kind == RequestKind::load) request.cache = CacheOperator::cg;
+  }
+}
+
+unsigned count_sectors(const ArenaVector<LineRequest>& requests, size_t from) {
   unsigned total = 0;
   for (size_t i = from; i < requests.size(); ++i) total += sector_count(requests[i].sectors);
   return total;
@@ -82,11 +91,6 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& module_name, const S
       shared_latency_(config()[kSharedLatency]),
       pass_latency_(config()[kPassLatency]),
       atomic_pass_cycles_(config()[kAtomicPassCycles]) {}
-
-void LoadStoreUnit::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  set.add_bytes(data_.requests.data(), data_.requests.capacity() * sizeof(LineRequest));
-}
 
 [[gnu::flatten]] void LoadStoreUnit::tick(Cycle now) {
   if (has_unsent_ && !send_requests(now)) return;
@@ -138,7 +142,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
   if (reaches_constants) request_constants(footprint, access);
   if (message.operation->access == AccessKind::fence &&
       message.operation->cache != CacheOperator::normal) {
-    data_.requests.push_back({.access = &access, .sm = sm_, .kind = RequestKind::fence});
+    data_.requests.push_back(LineRequest{.access = &access, .sm = sm_, .kind = RequestKind::fence});
   }
   access.parts = data_.requests.size() + constants_.requests.size();
   has_unsent_ = access.parts != 0;
@@ -155,8 +159,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
 
 Cycle LoadStoreUnit::access_shared(const InFlight& message, Cycle now) {
   const Operation& operation = *message.operation;
-  const bool is_atomic =
-      operation.access == AccessKind::atomic || operation.access == AccessKind::reduction;
+  const bool is_atomic = operation.is_atomic();
   const SharedBanks::Cost cost = banks_.cost(*message.footprint, is_atomic);
   const Cycle passes = cost.passes * operation.cost;
   ++shared_accesses_;
@@ -174,9 +177,10 @@ void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access,
                           .sm = sm_,
                           .kind = request_kind(message.operation->access),
                           .cache = message.operation->cache};
-  std::vector<LineRequest>& requests = data_.requests;
+  ArenaVector<LineRequest>& requests = data_.requests;
   if (footprint.global.any()) {
     coalesce(footprint, footprint.global, model, requests);
+    if (footprint.first_piece) tag_pieces(footprint.first_piece, requests);
     ++global_requests_;
     global_lines_ += requests.size();
     global_sectors_ += count_sectors(requests, 0);

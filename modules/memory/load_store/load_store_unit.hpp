@@ -7,13 +7,12 @@
 // answers in order, after latency.shared and shared_memory.pass_latency for each further pass.
 #pragma once
 
-#include <vector>
-
 #include "modules/base/port.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/load_store/coalescer.hpp"
 #include "modules/memory/load_store/shared_banks.hpp"
 #include "modules/memory/messages/pending_access.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -23,7 +22,6 @@ class LoadStoreUnit : public Unit {
                 PendingAccesses& pending);
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
   void end_launch(Cycle now) override { stalls_.settle(now); }
 
   Inputs<InFlight> accesses{"accesses"};  ///< One link for each scheduler.
@@ -37,7 +35,7 @@ class LoadStoreUnit : public Unit {
  private:
   /// Requests on their way into a link.
   struct Outbox {
-    std::vector<LineRequest> requests;
+    ArenaVector<LineRequest> requests;
     size_t sent = 0;
 
     /// Whether it is empty now.

@@ -10,7 +10,7 @@
 
 namespace heddle {
 
-class MemoryPipe : public sc_core::sc_module {
+class MemoryPipe : public sc_core::sc_module, public InArena {
  protected:
   MemoryPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
              std::span<const MemoryClient> clients);

@@ -13,11 +13,6 @@ const Metric kMeanLatency{"global_memory.mean_latency", "cycles",
 
 }  // namespace
 
-void ResultCollector::list_state(WorkingSet& set) const {
-  list_members(*this, set);
-  pending_.list_state(set);
-}
-
 [[gnu::flatten]] void ResultCollector::tick(Cycle now) {
   completions.for_each_ready(now, [&](unsigned /*index*/, Link<Completion>& link) {
     while (link.ready(now)) collect(link.pop(now), now);

@@ -14,7 +14,6 @@ class ResultCollector : public Unit {
       : Unit(module_name, site, Stage::result), pending_(pending) {}
 
   void tick(Cycle now) override;
-  void list_state(WorkingSet& set) const override;
 
   /// A link keeps its order, so each path with a latency of its own has one.
   Inputs<Completion> completions{"completions"};

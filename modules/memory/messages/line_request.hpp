@@ -4,17 +4,14 @@
 #include <bit>
 #include <cstdint>
 
+#include "arch/consistency/line_patch.hpp"
 #include "arch/program/operation.hpp"
 #include "modules/messages/in_flight.hpp"
 
 namespace heddle {
 
-inline constexpr unsigned kLineBytes = 128;
 inline constexpr unsigned kSectorBytes = 32;
 inline constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
-
-/// A byte address divided by kLineBytes.
-using Line = uint64_t;
 
 /// Bit i stands for a line's i-th sector.
 using Sectors = uint8_t;
@@ -39,16 +36,17 @@ struct LineRequest {
   Line line = 0;
   PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
   uint32_t words = 0;               ///< Bit i is set if a lane touches the line's i-th word.
+  PieceTag piece{};                 ///< If its values are to take effect at L2.
   uint16_t sm = 0;
   uint16_t epoch = 0;  ///< For the L1, to tell which fences wait for this store.
   Sectors sectors = 0;
-  Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
   /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
   /// summed; for a constant, the distinct addresses.
   uint8_t passes = 1;
-  RequestKind kind = RequestKind::load;
-  CacheOperator cache = CacheOperator::normal;
-  DataSource source = DataSource::l2;  ///< Set in the reply.
+  Sectors overwritten : 4 = 0;  ///< The sectors of which a store writes every byte.
+  RequestKind kind : 4 = RequestKind::load;
+  CacheOperator cache : 4 = CacheOperator::normal;
+  DataSource source : 4 = DataSource::l2;  ///< Set in the reply.
 
   bool is_atomic() const { return kind == RequestKind::atomic || kind == RequestKind::reduction; }
   bool writes() const { return kind == RequestKind::store || is_atomic(); }

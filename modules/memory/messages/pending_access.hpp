@@ -5,8 +5,8 @@
 #include <cstdint>
 
 #include "arch/program/types.hpp"
-#include "modules/memory/messages/pool.hpp"
 #include "modules/messages/in_flight.hpp"
+#include "support/pool.hpp"
 
 namespace heddle {
 

@@ -7,7 +7,7 @@ constexpr std::string_view kStallPrefix = "issue_slots.stalls.";
 
 void add_executions(const LaunchResult& launch, std::vector<LineCost>& costs) {
   const Program& program = *launch.program;
-  const std::vector<OperationProfile>& operations = launch.profile.operations;
+  const auto& operations = launch.profile.operations;
   for (size_t i = 0; i < costs.size(); ++i) {
     const Pc counted_at = program.instructions[i].counted_at;
     if (counted_at >= operations.size()) continue;
@@ -23,7 +23,7 @@ void add_executions(const LaunchResult& launch, std::vector<LineCost>& costs) {
 
 void add_issued(const LaunchResult& launch, std::vector<LineCost>& costs) {
   const Program& program = *launch.program;
-  const std::vector<OperationProfile>& operations = launch.profile.operations;
+  const auto& operations = launch.profile.operations;
   uint64_t begun = 0;
   for (const OperationProfile& operation : operations) begun += operation.executions;
   // An operation that faults has begun to execute, but has taken no slot.

@@ -21,7 +21,7 @@ TEST(BlockDispatcher, GoesRoundTheSmsAndThenRefillsWhicheverHasRoom) {
   auto& done1 = bench.drive(dispatcher.completions, dispatcher.link_timing());
   for (const Cycle cycle : {50, 100, 200}) done1.send(cycle, {});
   for (const Cycle cycle : {300, 400}) done0.send(cycle, {});
-  dispatcher.dispatch(5, 2, 0);
+  dispatcher.dispatch(nullptr, 5, 2, 0);
   EXPECT_EQ(bench.run()["dispatch.blocks"], 5);
   EXPECT_THAT(sm0.cycles, ElementsAre(10, 12));
   ASSERT_THAT(sm1.cycles, ElementsAre(11, 13, 70));

@@ -7,7 +7,6 @@
 
 #include "arch/isa/memory/access.hpp"
 #include "modules/messages/machine.hpp"
-#include "tests/harness/gpu.hpp"
 
 namespace heddle::test {
 namespace {
@@ -78,7 +77,15 @@ void ScriptedScheduler::fetch(Address address) {
   wake_at(domain().now());
 }
 
+void ScriptedScheduler::announce(KernelArrival kernel) {
+  domain().elaborate();
+  arriving_ = kernel;
+  wake_at(domain().now());
+}
+
 void ScriptedScheduler::tick(Cycle now) {
+  for (unsigned i = 0; arriving_ && i < kernels.count(); ++i) kernels[i].push(now, *arriving_);
+  arriving_.reset();
   for (; retired->ready(now); --in_flight_) {
     const InFlight message = retired->pop(now);
     Outcome& outcome = outcomes.at(message.operation->instruction);
@@ -129,7 +136,8 @@ Rig::Rig(const Settings& settings)
       modules_.push_back(std::move(issue));
       modules_.push_back(std::move(write_back));
     }
-    modules_.push_back(memory->attach(site, clients));
+    modules_.push_back(
+        memory->attach(site, clients, schedulers_[schedulers_.size() - clients.size()]->kernels));
   }
 }
 
@@ -160,11 +168,8 @@ std::vector<Cycle> Rig::latencies(const std::vector<Access>& accesses, unsigned 
 }
 
 void Rig::begin_launch(uint64_t shared_bytes) {
-  TestGpu gpu;
-  const Config config;
-  Environment environment{.config = config, .memory = gpu.device.memory(), .observers{}, .print{}};
-  Grid grid(gpu.prepare(kernel_with("ret;")), environment);
-  bench.domain.begin_launch({grid, 0, 1, shared_bytes});
+  scheduler().announce({shared_bytes});
+  run();
 }
 
 }  // namespace heddle::test

@@ -4,6 +4,7 @@
 #include <deque>
 #include <functional>
 #include <memory>
+#include <optional>
 #include <vector>
 
 #include "modules/memory/memory_system.hpp"
@@ -41,8 +42,10 @@ class ScriptedScheduler : public Unit {
 
   void play(const std::vector<Access>& more, unsigned window = 1);
   void fetch(Address address);
+  void announce(KernelArrival kernel);
   void tick(Cycle now) override;
 
+  Outputs<KernelArrival> kernels{"kernels"};  ///< Only an SM's first scheduler has links here.
   Outputs<InFlight> accesses{"accesses"};
   Input<InFlight> retired{"retired"};
   Output<CodeLine> code_misses{"code_misses"};
@@ -55,6 +58,7 @@ class ScriptedScheduler : public Unit {
  private:
   std::deque<Access> script_;
   std::deque<Address> fetches_;
+  std::optional<KernelArrival> arriving_;
   Cycle fetched_at_ = kNever;
   unsigned in_flight_ = 0;
   unsigned window_ = 1;
@@ -74,7 +78,7 @@ class Rig {
   Statistics run();
   /// Plays the accesses on the first scheduler, and returns their latencies.
   std::vector<Cycle> latencies(const std::vector<Access>& accesses, unsigned window = 1);
-  /// Starts a launch whose blocks take this much shared memory.
+  /// Brings the first SM a kernel whose blocks take this much shared memory.
   void begin_launch(uint64_t shared_bytes);
 
   Bench bench;

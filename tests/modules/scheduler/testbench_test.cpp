@@ -27,6 +27,7 @@ struct Neighbours : CalledUnit, InstructionSupply, BranchResolution, Operands {
   }
 
   Supply supply() { return next(supplies, {kNever, 0}); }
+  void load_code(Address /*base*/, Pc /*operations*/, unsigned /*streams*/) override {}
   Supply start(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
   Supply advance(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
   Supply flush(StreamId /*stream*/, Pc pc, Cycle now) override {
@@ -62,8 +63,8 @@ struct SchedulerBench : Bench {
     connect(scheduler.simt_stack, units);
     connect(scheduler.register_file, units);
     block.start(0, 0);
-    domain.begin_launch({grid, 0, 1, 0, 1, &executor});
-    starts.send(0, {block.block.warps.data(), {&block}, 0});
+    domain.begin_launch();
+    starts.send(0, {block.block.warps.data(), {&block, &kernel}, 0});
   }
 
   void complete(Cycle cycle, Pc pc) { results.send(cycle, {&grid.program.operations[pc]}); }
@@ -71,8 +72,9 @@ struct SchedulerBench : Bench {
   TestGpu host;
   Environment environment{config, host.device.memory(), {}, {}};
   Grid grid;
-  Executor executor{grid, 0};
-  RunningBlock block{grid};
+  ActiveKernel launch{grid};
+  ResidentKernel kernel{launch, nullptr};
+  RunningBlock block{kernel.share};
 
   Scheduler& scheduler = add<Scheduler>(0U);
   Neighbours& units = add<Neighbours>();
@@ -97,8 +99,8 @@ TEST(SchedulerAlone, IssuesOnceTheInstructionAndTheLastOfItsOperandsHaveCome) {
     EXPECT_THAT(bench.units.issued, ElementsAre(5, 6, last));
     EXPECT_EQ(counters["issue_slots.stalls.instruction_fetch"], 5);
     EXPECT_EQ(counters["issue_slots.stalls.execution_dependency"], last - 7);
-    ASSERT_EQ(bench.grid.profile.stalls[2].size(), 1);
-    EXPECT_EQ(bench.grid.profile.stalls[2][0].producer, 0);
+    ASSERT_EQ(bench.kernel.share.profile.stalls[2].size(), 1);
+    EXPECT_EQ(bench.kernel.share.profile.stalls[2][0].producer, 0);
   }
 }
 

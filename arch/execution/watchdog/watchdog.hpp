@@ -4,7 +4,8 @@
 // Now and then it rehearses each resident block: runs it ahead, untimed, and puts everything back.
 // That reaches warps which sleep or which the scheduler starves, and leaves the run's timing alone.
 // The launch is in a livelock if no further block can start, every block comes round to a state
-// that it was in before, and none changes memory that decides what any of them does.
+// that it was in before, and none changes memory that decides what any of them does. Nor may
+// any access that is still on its way.
 //
 // The looks are spaced ever wider in simulated work, and each stops at the first block that does
 // not repeat within a small share of that work. So they are deterministic and nearly free.
@@ -20,7 +21,7 @@ namespace heddle {
 class Watchdog final : private Observer {
  public:
   /// `capacity` is the number of blocks that the machine holds at once.
-  Watchdog(Grid& grid, const KernelRun& run, uint64_t capacity, bool is_timed);
+  Watchdog(Grid& grid, KernelRun& run, uint64_t capacity, bool is_timed);
   Watchdog(const Watchdog&) = delete;
   Watchdog& operator=(const Watchdog&) = delete;
   ~Watchdog() override;
@@ -38,7 +39,7 @@ class Watchdog final : private Observer {
   void met(const Operation& operation, std::span<const Waiter> waiters) override;
 
   Grid& grid_;
-  const KernelRun& run_;
+  KernelRun& run_;
   const uint64_t capacity_;
   const bool is_timed_;
   uint64_t next_look_;

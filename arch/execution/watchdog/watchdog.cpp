@@ -1,7 +1,6 @@
-#include "arch/execution/watchdog.hpp"
+#include "arch/execution/watchdog/watchdog.hpp"
 
 #include <algorithm>
-#include <numeric>
 #include <utility>
 
 #include "arch/execution/hang_report.hpp"
@@ -19,7 +18,7 @@ constexpr uint64_t kLongestRehearsal = 1 << 20;
 
 }  // namespace
 
-Watchdog::Watchdog(Grid& grid, const KernelRun& run, uint64_t capacity, bool is_timed)
+Watchdog::Watchdog(Grid& grid, KernelRun& run, uint64_t capacity, bool is_timed)
     : grid_(grid), run_(run), capacity_(capacity), is_timed_(is_timed), next_look_(kFirstLook) {}
 
 Watchdog::~Watchdog() { std::erase(grid_.observers, static_cast<Observer*>(this)); }
@@ -28,9 +27,9 @@ uint64_t Watchdog::work() const {
   constexpr uint64_t kPerTimedOperation = 8;
   constexpr uint64_t kPerCycle = 4;
   if (!is_timed_) return run_.elapsed();
-  const auto& counts = grid_.profile.by_active_lanes;
-  return kPerTimedOperation * std::accumulate(counts.begin(), counts.end(), uint64_t{0}) +
-         kPerCycle * run_.elapsed();
+  uint64_t operations = 0;
+  for (const GridShare* share : run_.shares()) operations += share->profile.executions();
+  return kPerTimedOperation * operations + kPerCycle * run_.elapsed();
 }
 
 void Watchdog::check() {
@@ -61,7 +60,7 @@ void Watchdog::look(uint64_t budget) {
   // Where many blocks wait for one, that one is likely to be working still.
   std::ranges::stable_partition(
       blocks, [&](const RunningBlock* b) { return b->block.number == last_working_block_; });
-  watchdog::Rehearsal rehearsal(grid_, unreleased_, is_timed_);
+  watchdog::Rehearsal rehearsal(grid_, unreleased_, run_.unsettled_words(), is_timed_);
   std::vector<BlockSurvey> surveys;
   for (const RunningBlock* running : blocks) {
     // A rehearsal puts back all that it changes.

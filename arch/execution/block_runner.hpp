@@ -1,0 +1,40 @@
+// Runs blocks without timing: each warp in turn, for a while or until it waits.
+#pragma once
+
+#include <vector>
+
+#include "arch/execution/executor.hpp"
+#include "arch/execution/rendezvous.hpp"
+#include "arch/execution/warp_stack.hpp"
+
+namespace heddle {
+
+struct UntimedBlock {
+  explicit UntimedBlock(GridShare& share) : running(share), stacks(running.block.warps.size()) {}
+
+  void start(uint64_t number);
+  bool has_finished() const { return running.rendezvous.all_exited(); }
+
+  RunningBlock running;
+  std::vector<WarpStack> stacks;
+};
+
+class BlockRunner final : private ReleaseListener {
+ public:
+  /// Operations without a block finishing, after which blocks may be waiting for each other.
+  static constexpr Cycle kPatience = 1 << 18;
+
+  BlockRunner(GridShare& share, Cycle time_base) : share_(share), executor_(share, time_base) {}
+
+  /// Gives each warp a turn, from the time `now`. Returns how many operations ran.
+  Cycle run_round(UntimedBlock& block, Cycle now);
+
+ private:
+  void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
+
+  GridShare& share_;
+  Executor executor_;
+  Footprint footprint_;
+};
+
+}  // namespace heddle

@@ -1,0 +1,133 @@
+#include "arch/execution/speculation.hpp"
+
+#include <algorithm>
+#include <atomic>
+
+#include "arch/execution/block_runner.hpp"
+#include "arch/isa/builtin.hpp"
+
+namespace heddle {
+namespace {
+
+/// A draft is meant to run about so many operations, which takes some tenths of a millisecond.
+constexpr Cycle kOperationsPerDraft = 1 << 13;
+constexpr size_t kDraftsPerThread = 4;
+/// Committing a line takes as long as so many operations, and no other thread helps with it.
+constexpr Cycle kOperationsPerLine = 8;
+/// What is left of a launch must be worth starting threads for.
+constexpr Cycle kFewestOperations = 1 << 17;
+
+}  // namespace
+
+struct Speculation::Draft {
+  explicit Draft(Grid& grid) : port(grid.memory), share(grid) { share.port = &port; }
+
+  void run(uint64_t first, uint64_t end, Regions contested) {
+    port.clear(contested);
+    rounds.clear();
+    operations = 0;
+    is_whole = false;
+    try {
+      for (uint64_t number = first; number < end; ++number) {
+        if (!run_block(number)) return;
+      }
+      is_whole = true;
+    } catch (...) {  // NOLINT(bugprone-empty-catch): the blocks meet it again in their turn.
+    }
+  }
+
+  bool run_block(uint64_t number) {
+    block.start(number);
+    for (const Cycle start = operations; !block.has_finished();) {
+      const Cycle count = runner.run_round(block, operations);
+      operations += count;
+      if (count == 0 || operations - start > BlockRunner::kPatience) return false;
+      rounds.push_back({count, block.has_finished()});
+    }
+    return true;
+  }
+
+  DraftPort port;
+  GridShare share;
+  BlockRunner runner{share, 0};
+  UntimedBlock block{share};
+  std::vector<Round> rounds;
+  Cycle operations = 0;
+  bool is_whole = false;
+};
+
+Speculation::Speculation(GridShare& main)
+    : main_(main),
+      team_(main.grid.environment.threads),
+      is_possible_(main.grid.program.clocks.empty() && !isa::uses_heap(main.grid.program)) {}
+
+Speculation::~Speculation() = default;
+
+void Speculation::commit_next(const Progress& progress, std::deque<Round>& rounds) {
+  const uint64_t blocks_left = main_.grid.launch.grid.volume() - progress.blocks;
+  if (progress.blocks < resumes_at_ || blocks_left == 0) return;
+  const bool is_large =
+      blocks_left > 1 &&
+      blocks_left >= kFewestOperations / ceil_div(progress.operations, progress.blocks);
+  if (!is_possible_ || !main_.grid.observers.empty() || !team_.should_share(is_large)) return;
+
+  const size_t count = run_drafts(progress);
+  GridShare::publish(std::array{&main_});
+  written_.clear();
+  Cycle operations = 0;
+  size_t lines = 0;
+  size_t done = 0;
+  for (; done < count; ++done) {
+    Draft& draft = *drafts_[done];
+    if (!draft.is_whole || draft.port.has_read_any_of(written_) ||
+        operations + draft.operations >= progress.limit - progress.operations) {
+      break;
+    }
+    operations += draft.operations;
+    lines += draft.port.size();
+    commit(draft, rounds);
+  }
+  contested_ |= written_.regions();
+  if (done < count) drafts_.resize(done);  // The others are left in mid-block.
+
+  const bool has_paid = done == count && (lines * kOperationsPerLine <= operations ||
+                                          main_.grid.environment.threads.always_share_work);
+  pause_ = has_paid ? 0 : 4 * pause_ + 1;
+  resumes_at_ = progress.blocks + std::ranges::count_if(rounds, &Round::ends_block) + pause_;
+}
+
+size_t Speculation::run_drafts(const Progress& progress) {
+  const Grid& grid = main_.grid;
+  const uint64_t blocks_left = grid.launch.grid.volume() - progress.blocks;
+  // A draft's profile has an entry for each operation of the program.
+  const Cycle wanted = std::max<Cycle>(kOperationsPerDraft, grid.program.operations.size());
+  const uint64_t blocks_each =
+      grid.environment.threads.always_share_work
+          ? 1 + progress.blocks % 2
+          : ceil_div(wanted, ceil_div(progress.operations, progress.blocks));
+  const size_t count =
+      std::min(kDraftsPerThread * team_.size(), ceil_div(blocks_left, blocks_each));
+  while (drafts_.size() < count) drafts_.push_back(std::make_unique<Draft>(main_.grid));
+
+  std::atomic<size_t> taken = 0;
+  team_.run([&] {
+    for (size_t index = taken++; index < count; index = taken++) {
+      const uint64_t first = index * blocks_each;
+      drafts_[index]->run(progress.blocks + first,
+                          progress.blocks + std::min(first + blocks_each, blocks_left), contested_);
+      if (!drafts_[index]->is_whole) taken = count;
+    }
+  });
+  return count;
+}
+
+void Speculation::commit(Draft& draft, std::deque<Round>& rounds) {
+  draft.port.commit(written_);
+  GridShare::publish(std::array{&draft.share});
+  main_.profile += draft.share.profile;
+  std::ranges::fill(draft.share.profile.operations, OperationProfile());
+  draft.share.profile.by_active_lanes = {};
+  rounds.insert(rounds.end(), draft.rounds.begin(), draft.rounds.end());
+}
+
+}  // namespace heddle

@@ -1,0 +1,140 @@
+#include "modules/base/itinerary.hpp"
+
+#include <algorithm>
+#include <utility>
+
+#include "modules/base/link.hpp"
+#include "support/bits.hpp"
+
+namespace heddle {
+namespace {
+
+/// Visits to the spokes that are shorter together take no longer than threads need to meet.
+constexpr uint64_t kFewestSharedTicks = 1000;
+/// Prefetching does not pay for a shorter visit.
+constexpr Cycle kShortestPrefetch = 8;
+
+}  // namespace
+
+void Itinerary::add_hub(Partition& hub, std::span<LinkBase* const> links) {
+  const bool can_overlap = !links.empty() && std::ranges::all_of(links, &LinkBase::can_reserve);
+  (can_overlap ? hubs_ : lone_hubs_).push_back(&hub);
+  if (can_overlap) unreserved_.insert(unreserved_.end(), links.begin(), links.end());
+}
+
+void Itinerary::run(Cycle start, Cycle length, Team* team) {
+  const Cycle middle = start + ceil_div(length, 2);
+  settle(start, middle);
+  plan(lone_hubs_, start, middle);
+  make_planned_visits();
+  if (team != nullptr &&
+      team->should_share(busy_spokes_ > 1 && spoke_ticks_ >= kFewestSharedTicks)) {
+    run_shared(start, middle, start + length, *team);
+  } else {
+    run_alone(start, middle, start + length);
+  }
+  plan(lone_hubs_, middle, start + length);
+  make_planned_visits();
+
+  spoke_ticks_ = busy_spokes_ = 0;
+  for (Partition* spoke : spokes_) {
+    const uint64_t ticks = team != nullptr ? spoke->take_ticks() : 0;
+    spoke_ticks_ += ticks;
+    busy_spokes_ += ticks != 0;
+  }
+  // The spokes that ran last are the likeliest to be in the host's cache still.
+  if (length > 1) std::ranges::reverse(spokes_);
+}
+
+void Itinerary::settle(Cycle from, Cycle end) const {
+  if (shared_.settle) shared_.settle(from, std::min(end, horizon_));
+}
+
+void Itinerary::plan(std::span<Partition* const> partitions, Cycle from, Cycle to) {
+  to = std::min(to, horizon_);
+  if (from >= to) return;
+  for (Partition* partition : partitions) {
+    if (!sleep_ || partition->next() < to) planned_.push_back({partition, from, to});
+  }
+}
+
+void Itinerary::make(const Visit& visit, Partition* successor) const {
+  Partition& partition = *visit.partition;
+  for (Cycle cycle = visit.from; !sleep_ && cycle < visit.to; ++cycle) partition.wake_all(cycle);
+  if (partition.next() >= visit.to) return;
+  partition.run_until(visit.to, visit.to - visit.from >= kShortestPrefetch ? successor : nullptr);
+}
+
+void Itinerary::run_alone(Cycle start, Cycle middle, Cycle end) {
+  plan(hubs_, start, middle);
+  make_planned_visits();
+  settle(start, end);
+  plan(spokes_, start, end);
+  // Whether the hubs have work in the second half is not yet known.
+  for (Partition* hub : hubs_) planned_.push_back({hub, middle, std::min(end, horizon_)});
+  make_planned_visits();
+}
+
+void Itinerary::make_planned_visits() {
+  for (size_t i = 0; i < planned_.size(); ++i) {
+    make(planned_[i], i + 1 < planned_.size() ? planned_[i + 1].partition : nullptr);
+  }
+  planned_.clear();
+}
+
+void Itinerary::run_shared(Cycle start, Cycle middle, Cycle end, Team& team) {
+  for (LinkBase* link : std::exchange(unreserved_, {})) link->reserve();
+  plan(hubs_, start, middle);
+  const size_t hubs = planned_.size();
+  plan(spokes_, start, middle);
+  std::vector<Partition*> halved(planned_.size() - hubs);
+  std::ranges::transform(std::span(planned_).subspan(hubs), halved.begin(), &Visit::partition);
+  halved.resize(share_planned_visits(hubs, team) - hubs);
+
+  settle(start, end);
+  size_t next = 0;  // Both lists are in the order of spokes_.
+  std::vector<Partition*> whole;
+  for (Partition* spoke : spokes_) {
+    const bool is_halved = next < halved.size() && halved[next] == spoke;
+    if (!is_halved) whole.push_back(spoke);
+    next += is_halved;
+  }
+  plan(whole, start, end);
+  share_planned_visits(planned_.size(), team);
+
+  plan(hubs_, middle, end);
+  std::ranges::reverse(halved);
+  plan(halved, middle, end);
+  share_planned_visits(planned_.size(), team);
+}
+
+size_t Itinerary::share_planned_visits(size_t needed, Team& team) {
+  for (const Visit& visit : planned_) visit.partition->hold_notices();
+  taken_ = 0;
+  needed_left_ = needed;
+  if (planned_.size() == 1) {
+    take_visits(needed, 1);
+  } else if (needed != 0) {
+    team.run([&] { take_visits(needed, team.size()); });
+  }
+  for (const Visit& visit : planned_) visit.partition->publish();
+  const size_t made = std::min(taken_.load(), planned_.size());
+  planned_.clear();
+  return made;
+}
+
+void Itinerary::take_visits(size_t needed, size_t threads) {
+  const size_t none = planned_.size();
+  const auto take = [&] { return needed_left_ != 0 ? std::min(taken_++, none) : none; };
+  for (size_t index = take(); index != none;) {
+    // A thread can prefetch only a visit that is its own, but must not sit on one while it makes a
+    // hub's long one, or while others have none left.
+    const bool looks_ahead = index >= hubs_.size() && taken_ + threads < none;
+    const size_t next = looks_ahead ? take() : none;
+    make(planned_[index], next != none ? planned_[next].partition : nullptr);
+    if (index < needed) --needed_left_;
+    index = next != none ? next : take();
+  }
+}
+
+}  // namespace heddle

@@ -1,0 +1,111 @@
+#include "support/arena.hpp"
+
+#include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "support/bits.hpp"
+#include "support/huge_pages.hpp"
+#include "support/prefetch.hpp"
+
+namespace heddle {
+namespace {
+
+constexpr size_t kSlabBytes = 64 << 10;
+constexpr size_t kLargestSmall = 16 << 10;
+constexpr size_t kGranule = 16;
+
+thread_local Arena* current_arena = nullptr;
+
+struct SizeClass {
+  size_t index;
+  size_t bytes;
+};
+
+/// Steps of a granule up to 256 bytes, and from there four steps to each doubling.
+constexpr SizeClass class_of(size_t bytes) {
+  if (bytes <= 256) {
+    const size_t granules = std::max<size_t>(ceil_div(bytes, kGranule), 1);
+    return {granules, granules * kGranule};
+  }
+  const size_t doublings = std::bit_width(bytes - 1) - 9;
+  const size_t step = size_t{64} << doublings;
+  return {12 + 4 * doublings + ceil_div(bytes, step), round_up(bytes, step)};
+}
+
+/// An InArena object is followed by a note of its arena.
+size_t with_note(size_t bytes, std::align_val_t alignment) {
+  return round_up(bytes + sizeof(void*), static_cast<size_t>(alignment));
+}
+
+Arena*& note_of(void* object, size_t total) {
+  return *reinterpret_cast<Arena**>(static_cast<std::byte*>(object) + total - sizeof(void*));
+}
+
+}  // namespace
+
+Arena::Scope::Scope(Arena* arena) : outer_(std::exchange(current_arena, arena)) {}
+
+Arena::Scope::~Scope() { current_arena = outer_; }
+
+Arena::~Arena() {
+  for (const std::span<std::byte> slab : slabs_) pages_.give_back(slab.data(), kSlabBytes);
+}
+
+Arena* Arena::current() {
+#if defined(__SANITIZE_ADDRESS__)
+  return nullptr;  // AddressSanitizer guards only what is on the heap.
+#else
+  return current_arena;
+#endif
+}
+
+bool Arena::is_small(size_t bytes) const {
+  static_assert(class_of(kLargestSmall).index + 1 == kSizeClasses);
+  return kind_ == Kind::compact && bytes <= kLargestSmall;
+}
+
+void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment) {
+  if (arena == nullptr) {
+    return alignment <= kGranule ? operator new(bytes) :
+                                 operator new (bytes, std::align_val_t{alignment});
+  }
+  if (!arena->is_small(bytes)) return arena->pages_.take(bytes);
+  const SizeClass size = class_of(bytes);
+  Free*& free = arena->free_[size.index];
+  return free != nullptr ? std::exchange(free, free->next) : arena->carve(size.bytes);
+}
+
+void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment) {
+  if (arena == nullptr) {
+    return alignment <= kGranule ? operator delete(object) :
+                                 operator delete (object, std::align_val_t{alignment});
+  }
+  if (!arena->is_small(bytes)) return arena->pages_.give_back(object, bytes);
+  Free*& free = arena->free_[class_of(bytes).index];
+  free = new (object) Free{free};
+}
+
+void* Arena::carve(size_t bytes) {
+  const size_t alignment = std::min<size_t>(size_t{1} << std::countr_zero(bytes), kHostLineBytes);
+  if (slabs_.empty() || round_up(slabs_.back().size(), alignment) + bytes > kSlabBytes) {
+    slabs_.emplace_back(static_cast<std::byte*>(pages_.take(kSlabBytes)), size_t{0});
+  }
+  std::span<std::byte>& slab = slabs_.back();
+  slab = {slab.data(), round_up(slab.size(), alignment) + bytes};
+  return slab.last(bytes).data();
+}
+
+void* InArena::operator new(size_t bytes, std::align_val_t alignment) {  // NOLINT(*-overloads)
+  const size_t total = with_note(bytes, alignment);
+  void* object = Arena::allocate(Arena::current(), total, static_cast<size_t>(alignment));
+  note_of(object, total) = Arena::current();
+  return object;
+}
+
+void InArena::operator delete(void* object, size_t bytes, std::align_val_t alignment) {
+  const size_t total = with_note(bytes, alignment);
+  Arena::release(note_of(object, total), object, total, static_cast<size_t>(alignment));
+}
+
+}  // namespace heddle

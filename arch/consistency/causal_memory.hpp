@@ -6,7 +6,8 @@
 // - Before it does, so do its SM's earlier pieces on that line, those before the SM's latest fence,
 //   and for a release all earlier ones.
 // - Any other load is computed at issue. It sees L2 as it was `lag` cycles ago, and on top of that
-//   its own SM's stores. If it overlaps an atomic of its SM that it cannot see yet, it goes to L2.
+//   its own SM's stores. If it overlaps an atomic or such a load of its SM that it cannot see yet,
+//   it goes to L2 behind that.
 //
 // While SMs run they only read what is shared. Arrivals are applied in between, by settle().
 #pragma once

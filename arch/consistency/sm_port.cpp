@@ -17,7 +17,7 @@ MemoryPort::Sight SmPort::look(const Context& context, LaneMask lanes) {
   if (context.operation->bypasses_l1()) return Sight::at_l2;
   RecentWrites& recent = memory_.recent_writes();
   const Regions regions = regions_of(*context.footprint);
-  if (!regions.overlaps(written_) && !regions.overlaps(recent.regions())) return Sight::as_it_lies;
+  if (!regions.overlaps(touched_) && !regions.overlaps(recent.regions())) return Sight::as_it_lies;
 
   const Cycle now = time_of(context);
   Sight sight = Sight::as_it_lies;
@@ -62,7 +62,7 @@ void SmPort::read(const Context& context, Address address, std::span<std::byte> 
 
 void SmPort::foresee(const Piece& piece, LineBytes& line) {
   if (piece.access == nullptr) return piece.patch.lay_over(line);
-  if (!piece.patch.mask.any()) return;
+  if (!piece.writes()) return;
   LateEffect copy = *piece.access;
   perform_on(line, copy, piece.lanes);
 }
@@ -84,7 +84,7 @@ SmPort::Piece& SmPort::piece_of(Line line, uint64_t first, const Operation& oper
   piece.access = nullptr;
   piece.lanes = {};
   piece.patch.mask = {};
-  written_ |= Regions::of(line);
+  touched_ |= Regions::of(line);
   return piece;
 }
 
@@ -113,7 +113,8 @@ void SmPort::send(const Context& context, LaneMask lanes) {
   const uint64_t first = begin_access(context);
   LateEffect& access = isa::detach(context, lanes);
   if (access.action != nullptr) footprint.late = &access;
-  const auto written = static_cast<uint32_t>(op.is_atomic() ? low_bits(footprint.bytes) : 0);
+  // A plain load that has been sent holds up no other, or one would follow another for ever.
+  const auto touched = static_cast<uint32_t>(op.bypasses_l1() ? low_bits(footprint.bytes) : 0);
   Piece* piece = nullptr;
   for (const unsigned lane : footprint.global) {
     const Address address = footprint.addresses[lane];
@@ -123,7 +124,7 @@ void SmPort::send(const Context& context, LaneMask lanes) {
     if (!lanes.has(lane)) continue;
     if (std::exchange(piece->access, &access) == nullptr) LateEffects::hold(access);
     piece->lanes |= LaneMask::only(lane);
-    piece->patch.mask |= ByteMask::pattern(address % kLineBytes, written);
+    piece->patch.mask |= ByteMask::pattern(address % kLineBytes, touched);
   }
 }
 
@@ -161,7 +162,7 @@ void SmPort::take_effect_before(uint64_t end, Cycle seen_from) {
 void SmPort::take_effect(Piece& piece, Cycle seen_from) {
   if (piece.has_taken_effect()) return;
   piece.seen_from = seen_from;
-  if (piece.patch.mask.any()) {
+  if (piece.writes()) {
     memory_.recent_writes().remember(piece.line, piece.patch.mask, seen_from, lines_);
   }
   if (piece.access != nullptr) {
@@ -176,7 +177,7 @@ void SmPort::retire(Cycle now) {
     if (LateEffect* access = pieces_.front().access)
       access->warp->block->share->late.let_go(*access);
   }
-  if (pieces_.empty()) written_ = {};
+  if (pieces_.empty()) touched_ = {};
 }
 
 }  // namespace heddle

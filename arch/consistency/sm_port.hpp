@@ -42,8 +42,9 @@ class SmPort final : public MemoryPort, public InArena {
     uint64_t follows = 0;          ///< The pieces before this number take effect first.
     LateEffect* access = nullptr;  ///< Null for a store.
     LaneMask lanes;                ///< Of that access.
-    LinePatch patch{};             ///< The bytes that it writes, and for a store their values.
+    LinePatch patch{};             ///< The bytes that it touches, and for a store their values.
 
+    bool writes() const { return access == nullptr || access->operation->is_atomic(); }
     bool has_taken_effect() const { return seen_from != kNever; }
   };
 
@@ -67,7 +68,7 @@ class SmPort final : public MemoryPort, public InArena {
   const unsigned sm_;
   LineStore lines_;
   LineQueue<Piece> pieces_;
-  Regions written_;         ///< By the pieces.
+  Regions touched_;         ///< By the pieces.
   uint64_t fenced_ = 0;     ///< The number of the first piece after the latest fence.
   uint64_t in_effect_ = 0;  ///< All pieces before this number have taken effect.
   std::pair<Cycle, uint64_t> last_write_{kNever, 0};  ///< When write() last ran, and its piece.

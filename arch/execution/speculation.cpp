@@ -4,7 +4,7 @@
 #include <atomic>
 
 #include "arch/execution/block_runner.hpp"
-#include "arch/isa/builtin.hpp"
+#include "arch/isa/builtin/builtin.hpp"
 
 namespace heddle {
 namespace {

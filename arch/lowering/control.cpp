@@ -4,7 +4,7 @@
 
 #include <algorithm>
 
-#include "arch/isa/builtin.hpp"
+#include "arch/isa/builtin/builtin.hpp"
 #include "arch/lowering/binder.hpp"
 #include "arch/lowering/transfers.hpp"
 

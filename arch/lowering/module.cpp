@@ -9,7 +9,7 @@
 #include <unordered_set>
 
 #include "arch/lowering/linker.hpp"
-#include "arch/lowering/passes/pipeline.hpp"
+#include "arch/lowering/optimize.hpp"
 #include "arch/lowering/scope.hpp"
 #include "arch/lowering/translate.hpp"
 #include "arch/program/widths.hpp"

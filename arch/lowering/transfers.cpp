@@ -5,7 +5,7 @@
 #include <algorithm>
 #include <cstring>
 
-#include "arch/isa/builtin.hpp"
+#include "arch/isa/builtin/builtin.hpp"
 #include "arch/program/call_table.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/grid.hpp"

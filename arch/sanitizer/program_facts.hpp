@@ -4,7 +4,7 @@
 #include <map>
 #include <vector>
 
-#include "arch/isa/flow.hpp"
+#include "arch/isa/flow/flow.hpp"
 #include "arch/program/program.hpp"
 
 namespace heddle::sanitizer {

@@ -2,8 +2,8 @@
 // the values: they are gathered before the handler runs and scattered after it.
 #include <algorithm>
 
-#include "arch/isa/builtin.hpp"
-#include "arch/isa/builtin_printf.hpp"
+#include "arch/isa/builtin/builtin.hpp"
+#include "arch/isa/builtin/printf.hpp"
 #include "arch/isa/memory/access.hpp"
 #include "arch/sanitizer/undefined_values.hpp"
 #include "arch/state/block.hpp"

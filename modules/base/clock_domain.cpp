@@ -85,18 +85,23 @@ void ClockDomain::elaborate() {
   for (const auto& link : links_) link->elaborate();
 }
 
-ClockDomain::Driver& ClockDomain::add_driver(unsigned time_steps, unsigned delta_cycles) {
+ClockDomain::Driver& ClockDomain::add_driver(const Turn& turn) {
   const std::string driver_name = std::string(basename()) + std::to_string(drivers_.size());
-  return *drivers_.emplace_back(std::make_unique<Driver>(
-      driver_name.c_str(), *this, Driver::Turn{time_steps, delta_cycles}, config_[kSleep]));
+  return *drivers_.emplace_back(
+      std::make_unique<Driver>(driver_name.c_str(), *this, turn, config_[kSleep]));
 }
 
 void ClockDomain::make_driver_for_each_unit() {
-  // Values are computed at issue, so the units of that stage keep their order within a site too.
-  std::vector<unsigned> issuers(arenas_.size());
+  // Values are computed at issue, so the units of that stage keep their order among themselves.
+  std::vector<unsigned> issuers_by_site(arenas_.size());
+  unsigned issuers = 0;
   for (Unit* unit : units_) {
-    const unsigned place = unit->stage() == Stage::issue ? issuers[unit->partition()]++ : 0;
-    Driver& driver = add_driver(1 + static_cast<unsigned>(unit->stage()), place);
+    Turn turn{.time_steps = 1 + static_cast<unsigned>(unit->stage())};
+    if (unit->stage() == Stage::issue) {
+      turn.delta_cycles = issuers_by_site[unit->partition()]++;
+      turn.delta_cycles_in_lockstep = issuers++;
+    }
+    Driver& driver = add_driver(turn);
     driver.itinerary().add_hub(driver.add_partition(unit->partition(), {unit}), {});
   }
 }
@@ -112,7 +117,7 @@ void ClockDomain::make_one_driver() {
   if (const uint64_t seed = config_[kTickOrderSeed]; seed != 0) {
     std::shuffle(order.begin(), order.end(), std::mt19937_64(seed));
   }
-  Driver& driver = add_driver(1, 0);
+  Driver& driver = add_driver({});
   for (const unsigned site : order) {
     Partition& partition = driver.add_partition(site, members[site]);
     if (bridges[site].empty()) {

@@ -84,6 +84,12 @@ class ClockDomain : public sc_core::sc_module {
     LinkBase* link;
     unsigned hub;
   };
+  /// When in a cycle a process runs, which keeps units that have one each in order.
+  struct Turn {
+    unsigned time_steps = 1;
+    unsigned delta_cycles = 0;
+    unsigned delta_cycles_in_lockstep = 0;
+  };
   struct Failure {
     Cycle cycle = kNever;
     unsigned site = 0;
@@ -97,7 +103,7 @@ class ClockDomain : public sc_core::sc_module {
   void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
 
   void shuffle_units();
-  Driver& add_driver(unsigned time_steps, unsigned delta_cycles);
+  Driver& add_driver(const Turn& turn);
   void make_driver_for_each_unit();
   void make_one_driver();
   Cycle window() const;

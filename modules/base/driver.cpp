@@ -50,7 +50,9 @@ void ClockDomain::Driver::schedule(Cycle cycle) {
 void ClockDomain::Driver::run_window() {
   const Cycle start = (sc_core::sc_time_stamp().value() - domain_.origin_) / domain_.period_;
   if (start >= domain_.horizon_) return;
-  if (deltas_waited_++ < turn_.delta_cycles) return due_.notify(sc_core::SC_ZERO_TIME);
+  const unsigned deltas =
+      domain_.pace_.is_lockstep ? turn_.delta_cycles_in_lockstep : turn_.delta_cycles;
+  if (deltas_waited_++ < deltas) return due_.notify(sc_core::SC_ZERO_TIME);
   deltas_waited_ = 0;
 
   const Cycle length = domain_.window();

@@ -16,12 +16,6 @@ class ClockDomain::Driver : public sc_core::sc_module {
  public:
   using SC_CURRENT_USER_MODULE = Driver;  // For SystemC 2.3.
 
-  /// When in a cycle a process runs, which keeps units that have one each in order.
-  struct Turn {
-    unsigned time_steps = 1;
-    unsigned delta_cycles = 0;
-  };
-
   Driver(const sc_core::sc_module_name& module_name, ClockDomain& domain, Turn turn, bool sleep);
 
   /// The units are all of one site.

@@ -24,6 +24,7 @@ void Itinerary::add_hub(Partition& hub, std::span<LinkBase* const> links) {
 
 void Itinerary::run(Cycle start, Cycle length, Team* team) {
   const Cycle middle = start + ceil_div(length, 2);
+  if (length == 1 && is_reversed_) reverse_spokes();
   settle(start, middle);
   plan(lone_hubs_, start, middle);
   make_planned_visits();
@@ -43,7 +44,12 @@ void Itinerary::run(Cycle start, Cycle length, Team* team) {
     busy_spokes_ += ticks != 0;
   }
   // The spokes that ran last are the likeliest to be in the host's cache still.
-  if (length > 1) std::ranges::reverse(spokes_);
+  if (length > 1) reverse_spokes();
+}
+
+void Itinerary::reverse_spokes() {
+  std::ranges::reverse(spokes_);
+  is_reversed_ = !is_reversed_;
 }
 
 void Itinerary::settle(Cycle from, Cycle end) const {

@@ -51,6 +51,7 @@ class Itinerary {
   void make(const Visit& visit, Partition* successor) const;
   /// Adds the visits that have work.
   void plan(std::span<Partition* const> partitions, Cycle from, Cycle to);
+  void reverse_spokes();
   void settle(Cycle from, Cycle end) const;
 
   void run_alone(Cycle start, Cycle middle, Cycle end);
@@ -68,6 +69,7 @@ class Itinerary {
   std::vector<Partition*> lone_hubs_;
   std::vector<Partition*> hubs_;
   std::vector<Partition*> spokes_;
+  bool is_reversed_ = false;
   std::vector<LinkBase*> unreserved_;
   std::vector<Visit> planned_;
   uint64_t spoke_ticks_ = 0;  ///< In the last window.

@@ -8,12 +8,13 @@
 #include <utility>
 
 #include "arch/execution/rendezvous.hpp"
-#include "arch/isa/builtin.hpp"
+#include "arch/isa/builtin/builtin.hpp"
 #include "modules/base/clock_domain.hpp"
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
 #include "modules/gpu/sm.hpp"
 #include "modules/memory/dram/outside_memory.hpp"
+#include "modules/memory/models.hpp"
 #include "modules/messages/kernel.hpp"
 #include "modules/messages/machine.hpp"
 #include "support/team.hpp"
@@ -55,7 +56,7 @@ struct Top final : sc_core::sc_module {
       OutsideMemory* outside)
       : sc_module(module_name),
         dispatcher("dispatcher", clock.new_site()),
-        memory(MemorySystem::create(clock, config, outside)) {
+        memory(make_memory_system(clock, config, outside)) {
     for (unsigned i = 0; i < config[kSmCount]; ++i) {
       const Site site = clock.new_site();
       const Arena::Scope scope(&site.arena);
@@ -79,7 +80,7 @@ struct Top final : sc_core::sc_module {
 
 /// Another process may answer within a cycle, so no unit can then be simulated ahead of its time.
 Config fitted_to_dram(Config config, bool is_outside) {
-  if (is_outside || MemorySystem::has_processes(config)) config.set("simulator.run_ahead", "false");
+  if (is_outside || memory_has_processes(config)) config.set("simulator.run_ahead", "false");
   return config;
 }
 

@@ -6,7 +6,7 @@
 #include "modules/barrier/barrier_unit.hpp"
 #include "modules/dispatch/block_slots.hpp"
 #include "modules/gpu/sub_core.hpp"
-#include "modules/memory/memory_system.hpp"
+#include "modules/memory/common/memory_system.hpp"
 #include "modules/shuffle/shuffle_unit.hpp"
 
 namespace heddle {

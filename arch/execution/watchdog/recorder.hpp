@@ -6,7 +6,7 @@
 #include "arch/execution/watchdog/checkpoint.hpp"
 #include "arch/execution/watchdog/slice.hpp"
 #include "arch/isa/context.hpp"
-#include "arch/isa/flow.hpp"
+#include "arch/isa/flow/flow.hpp"
 #include "arch/program/call_table.hpp"
 
 namespace heddle::watchdog {

@@ -32,7 +32,4 @@ extern const Pass kBalancePipes;
 extern const Pass kMarkGuards;
 extern const Pass kSchedule;
 
-/// Runs the passes that are switched on, in their order.
-void optimize(Routine& routine, const Config& config);
-
 }  // namespace heddle::lowering

@@ -2,7 +2,7 @@
 
 #include <algorithm>
 
-#include "arch/isa/flow.hpp"
+#include "arch/isa/flow/flow.hpp"
 #include "arch/isa/memory/warp_access.hpp"
 #include "arch/program/mnemonic.hpp"
 

@@ -3,7 +3,7 @@
 #include <algorithm>
 #include <unordered_set>
 
-#include "arch/isa/flow.hpp"
+#include "arch/isa/flow/flow.hpp"
 #include "arch/isa/memory/warp_access.hpp"
 #include "arch/program/mnemonic.hpp"
 

@@ -2,7 +2,7 @@
 // accesses take effect.
 #pragma once
 
-#include "modules/memory/memory_system.hpp"
+#include "modules/memory/common/memory_system.hpp"
 
 namespace heddle {
 

@@ -6,9 +6,11 @@
 // Each SM is a partition, and all from the crossbars on is one more.
 #pragma once
 
-#include "modules/memory/memory_system.hpp"
+#include "modules/memory/common/memory_system.hpp"
 
 namespace heddle {
+
+class OutsideMemory;
 
 std::unique_ptr<MemorySystem> make_hierarchy(ClockDomain& domain, OutsideMemory* outside);
 

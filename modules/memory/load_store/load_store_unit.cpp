@@ -62,7 +62,7 @@ const Footprint& footprint_of(const InFlight& message) {
 void tag_pieces(PieceTag piece, ArenaVector<LineRequest>& requests) {
   for (LineRequest& request : requests) {
     request.piece = std::exchange(piece, piece.next());
-    // Even a plain load must reach L2 if an atomic of its SM is on its way there.
+    // Even a plain load may have to reach L2, behind an earlier access of its SM.
     if (request.kind == RequestKind::load) request.cache = CacheOperator::cg;
   }
 }

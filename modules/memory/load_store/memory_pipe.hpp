@@ -4,9 +4,9 @@
 
 #include <span>
 
+#include "modules/memory/common/memory_system.hpp"
 #include "modules/memory/load_store/load_store_unit.hpp"
 #include "modules/memory/load_store/result_collector.hpp"
-#include "modules/memory/memory_system.hpp"
 
 namespace heddle {
 

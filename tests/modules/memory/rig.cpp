@@ -6,6 +6,7 @@
 #include <utility>
 
 #include "arch/isa/memory/access.hpp"
+#include "modules/memory/models.hpp"
 #include "modules/messages/machine.hpp"
 
 namespace heddle::test {
@@ -117,7 +118,7 @@ void ScriptedScheduler::tick(Cycle now) {
 Rig::Rig(const Settings& settings)
     : bench(Settings{"gpu.sm_count=1", "sm.schedulers=1"} + settings) {
   bench.config.validate();
-  memory = MemorySystem::create(bench.domain, bench.config);
+  memory = make_memory_system(bench.domain, bench.config);
   for (uint64_t sm = 0; sm < bench.config[kSmCount]; ++sm) {
     const Site site = bench.domain.new_site();
     std::vector<MemoryClient> clients;

@@ -7,7 +7,7 @@
 #include <optional>
 #include <vector>
 
-#include "modules/memory/memory_system.hpp"
+#include "modules/memory/common/memory_system.hpp"
 #include "tests/harness/bench.hpp"
 
 namespace heddle::test {

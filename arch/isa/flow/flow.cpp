@@ -1,4 +1,4 @@
-#include "arch/isa/flow.hpp"
+#include "arch/isa/flow/flow.hpp"
 
 #include <bit>
 

@@ -1,4 +1,4 @@
-#include "arch/isa/builtin.hpp"
+#include "arch/isa/builtin/builtin.hpp"
 
 #include <fmt/format.h>
 
@@ -6,7 +6,7 @@
 #include <array>
 #include <bit>
 
-#include "arch/isa/builtin_printf.hpp"
+#include "arch/isa/builtin/printf.hpp"
 #include "arch/isa/memory/access.hpp"
 #include "arch/isa/memory/port.hpp"
 #include "arch/program/call_table.hpp"

@@ -1,4 +1,4 @@
-#include "arch/isa/builtin_printf.hpp"
+#include "arch/isa/builtin/printf.hpp"
 
 #include <algorithm>
 #include <bit>

@@ -12,8 +12,6 @@
 
 namespace heddle {
 
-class OutsideMemory;
-
 /// Where one scheduler's part of an SM meets the memory system.
 struct MemoryClient {
   Outputs<InFlight>& accesses;  ///< From the operand collectors. Connect exactly one link,
@@ -27,12 +25,6 @@ struct MemoryClient {
 
 class MemorySystem : public InArena {
  public:
-  /// Builds the parts that all SMs share, inside the SystemC module under construction.
-  static std::unique_ptr<MemorySystem> create(ClockDomain& domain, const Config& config,
-                                              OutsideMemory* outside = nullptr);
-  /// Whether the config's DRAM answers from SystemC processes of its own.
-  static bool has_processes(const Config& config);
-
   virtual ~MemorySystem() = default;
 
   /// Builds one SM's load/store unit and caches, inside the SystemC module under construction,

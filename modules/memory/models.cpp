@@ -1,6 +1,5 @@
-#include "modules/memory/memory_system.hpp"
+#include "modules/memory/models.hpp"
 
-#include "modules/base/clock_domain.hpp"
 #include "modules/memory/dram/dram_port.hpp"
 #include "modules/memory/flat/flat_system.hpp"
 #include "modules/memory/hierarchy/hierarchy_system.hpp"
@@ -16,18 +15,13 @@ const ChoiceParameter kModel{"memory.model",
 
 }  // namespace
 
-std::unique_ptr<MemorySystem> MemorySystem::create(ClockDomain& domain, const Config& config,
-                                                   OutsideMemory* outside) {
+std::unique_ptr<MemorySystem> make_memory_system(ClockDomain& domain, const Config& config,
+                                                 OutsideMemory* outside) {
   if (config[kModel] == "flat") return std::make_unique<FlatSystem>(domain, config);
   return make_hierarchy(domain, outside);
 }
 
-MemorySystem::MemorySystem(ClockDomain& domain, Cycle trip, Cycle lag, Cycle reach)
-    : values_(trip, lag) {
-  domain.share({[this](Cycle from, Cycle end) { values_.settle(from, end); }, reach});
-}
-
-bool MemorySystem::has_processes(const Config& config) {
+bool memory_has_processes(const Config& config) {
   return config[kModel] != "flat" && DramPort::has_processes(config);
 }
 

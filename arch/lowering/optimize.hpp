@@ -6,6 +6,9 @@
 
 namespace heddle::lowering {
 
+extern const FlagParameter kOptimize;
+extern const IntegerParameter kReservedRegisters;
+
 /// Runs the passes that are switched on, in their order.
 void optimize(Routine& routine, const Config& config);
 

@@ -1,7 +1,5 @@
 #include "arch/lowering/passes/pipeline.hpp"
 
-#include "arch/lowering/optimize.hpp"
-
 #include "arch/lowering/passes/copies.hpp"
 #include "arch/lowering/passes/dead_code.hpp"
 #include "support/config.hpp"

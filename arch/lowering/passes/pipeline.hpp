@@ -2,13 +2,10 @@
 // changes a result, the shape of the control-flow graph or a count of PTX instructions.
 #pragma once
 
-#include "arch/lowering/routine.hpp"
+#include "arch/lowering/optimize.hpp"
 #include "support/parameter.hpp"
 
 namespace heddle::lowering {
-
-extern const FlagParameter kOptimize;
-extern const IntegerParameter kReservedRegisters;
 
 struct Pass {
   FlagParameter enabled;

@@ -35,7 +35,7 @@ target_link_libraries(heddle PUBLIC heddle_options)
 target_link_options(heddle PRIVATE -Wl,-Bsymbolic-functions)
 set_target_properties(heddle PROPERTIES VERSION ${PROJECT_VERSION} SOVERSION ${PROJECT_VERSION_MAJOR})
 
-heddle_layer(support yaml-cpp::yaml-cpp ${HEDDLE_IBERTY})
+heddle_layer(support Boost::headers yaml-cpp::yaml-cpp ${HEDDLE_IBERTY})
 heddle_layer(arch Boost::headers)
 heddle_layer(modules heddle_systemc)
 heddle_layer(runtime yaml-cpp::yaml-cpp nlohmann_json::nlohmann_json)

@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "support/encoding.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 
@@ -16,25 +17,6 @@ namespace heddle {
 namespace {
 
 namespace fs = std::filesystem;
-
-std::string from_utf16(std::string_view bytes, bool big_endian, const std::string& file) {
-  if (bytes.size() % 2 != 0) throw InputError({file}, "this UTF-16 file ends in half a character");
-  const auto unit_at = [&](size_t i) -> char32_t {
-    const auto first = static_cast<uint8_t>(bytes[i]);
-    const auto second = static_cast<uint8_t>(bytes[i + 1]);
-    return big_endian ? first << 8 | second : second << 8 | first;
-  };
-  std::string text;
-  for (size_t i = 0; i < bytes.size(); i += 2) {
-    char32_t code = unit_at(i);
-    if (code >> 10 == 0x36 && i + 2 < bytes.size() && unit_at(i + 2) >> 10 == 0x37) {
-      i += 2;
-      code = 0x10000 + ((code & 0x3ff) << 10 | (unit_at(i) & 0x3ff));
-    }
-    append_utf8(text, code);
-  }
-  return text;
-}
 
 void unify_line_ends(std::string& text) {
   if (text.find('\r') == std::string::npos) return;
@@ -88,20 +70,17 @@ std::string read_text_file(const std::string& path, uint64_t max_bytes,
 }
 
 std::string decode_text(std::string bytes, const std::string& file) {
-  // Without a byte-order mark, UTF-16 shows in the zero half of its first, ASCII, character.
-  const bool half_zero = bytes.size() >= 4 && (bytes[0] == 0) != (bytes[1] == 0);
-  if (bytes.starts_with("\xff\xfe") || bytes.starts_with("\xfe\xff") || half_zero) {
-    bytes = from_utf16(bytes, bytes[0] == '\xfe' || bytes[0] == 0, file);
-  }
-  if (bytes.starts_with("\xef\xbb\xbf")) bytes.erase(0, 3);
+  std::optional<std::string> decoded = to_utf8(std::move(bytes));
+  if (!decoded) throw InputError({file}, "this is not UTF-8 or UTF-16 text: a character is broken");
+  std::string text = std::move(*decoded);
   // Compilers end PTX with a zero byte, and DOS ended text with Ctrl-Z.
-  while (bytes.ends_with('\0') || bytes.ends_with('\x1a')) bytes.pop_back();
-  unify_line_ends(bytes);
-  if (const size_t zero = bytes.find('\0'); zero != std::string::npos) {
-    const auto line = static_cast<unsigned>(std::count(&bytes[0], &bytes[zero], '\n') + 1);
+  while (text.ends_with('\0') || text.ends_with('\x1a')) text.pop_back();
+  unify_line_ends(text);
+  if (const size_t zero = text.find('\0'); zero != std::string::npos) {
+    const auto line = static_cast<unsigned>(std::count(&text[0], &text[zero], '\n') + 1);
     throw InputError({file, line}, "this is not UTF-8 or UTF-16 text: it holds a zero byte");
   }
-  return bytes;
+  return text;
 }
 
 bool file_exists(const std::string& path) {

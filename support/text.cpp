@@ -5,13 +5,17 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <boost/locale/utf.hpp>
 #include <cmath>
 #include <cstdlib>
+#include <iterator>
 
 #include "support/suggest.hpp"
 
 namespace heddle {
 namespace {
+
+using Utf8 = boost::locale::utf::utf_traits<char>;
 
 constexpr char32_t kReplacement = 0xfffd;
 
@@ -19,20 +23,11 @@ bool is_continuation(char byte) { return (byte & 0xc0) == 0x80; }
 
 /// Removes the first character of `text` and returns it.
 char32_t take_character(std::string_view& text) {
-  const auto lead = static_cast<uint8_t>(text[0]);
-  text.remove_prefix(1);
-  if (lead < 0x80) return lead;
-  const size_t rest = std::countl_one(lead) - 1;
-  if (rest < 1 || rest > 3 || rest > text.size()) return kReplacement;
-  char32_t code = lead & (0x3f >> rest);
-  for (const char byte : text.substr(0, rest)) {
-    if (!is_continuation(byte)) return kReplacement;
-    code = code << 6 | (byte & 0x3f);
-  }
-  text.remove_prefix(rest);
-  constexpr std::array<char32_t, 4> kSmallest = {0, 0x80, 0x800, 0x10000};
-  const bool legal = code >= kSmallest[rest] && code <= 0x10ffff && code >> 11 != 0x1b;
-  return legal ? code : kReplacement;
+  const char* next = text.data();
+  const char32_t code = Utf8::decode(next, text.data() + text.size());
+  const bool is_valid = boost::locale::utf::is_valid_codepoint(code);
+  text.remove_prefix(is_valid ? next - text.data() : 1);
+  return is_valid ? code : kReplacement;
 }
 
 bool is_invisible(char32_t code) {
@@ -142,15 +137,7 @@ std::string shorten(std::string_view text, size_t width) {
   return start + "...";
 }
 
-void append_utf8(std::string& text, char32_t code) {
-  if (code < 0x80) {
-    text += static_cast<char>(code);
-    return;
-  }
-  const int rest = code < 0x800 ? 1 : code < 0x10000 ? 2 : 3;
-  text += static_cast<char>(0xff80 >> rest | code >> 6 * rest);
-  for (int i = rest - 1; i >= 0; --i) text += static_cast<char>(0x80 | (code >> 6 * i & 0x3f));
-}
+void append_utf8(std::string& text, char32_t code) { Utf8::encode(code, std::back_inserter(text)); }
 
 std::string valid_utf8(std::string_view text) {
   std::string valid;

@@ -13,6 +13,8 @@
 namespace heddle {
 
 YamlNode YamlNode::load(const std::string& path, const SourceLocation& named_at) {
+  // yaml-cpp can decode too, but it does not end a line at a lone carriage return, and the checks
+  // that come before it need the text.
   YamlNode root = parse(read_text_file(path, kMaxYamlBytes, named_at), path);
   if (root.is_map()) {
     std::vector<YamlNode> kept = *root.children_;

@@ -4,6 +4,7 @@
 #include <string>
 
 #include "runtime/workload/element.hpp"
+#include "support/encoding.hpp"
 #include "support/text.hpp"
 
 namespace heddle {
@@ -12,13 +13,10 @@ namespace {
 constexpr size_t kSampleBytes = 64 << 10;
 constexpr std::string_view kSeparators = " \t\n\r,;:|[](){}\"";
 
-/// The start of the file, less a byte order mark and the zeros of UTF-16.
+/// The start of the file. Without its mark, UTF-16 is as likely to be an array of small numbers.
 std::string sample_of(std::string_view bytes) {
-  std::string sample(bytes.substr(0, kSampleBytes));
-  if (sample.starts_with("\xef\xbb\xbf")) return sample.substr(3);
-  if (!sample.starts_with("\xff\xfe") && !sample.starts_with("\xfe\xff")) return sample;
-  std::erase(sample, '\0');
-  return sample.substr(2);
+  const std::string sample(bytes.substr(0, kSampleBytes));
+  return has_byte_order_mark(sample) ? to_utf8(sample).value_or("") : sample;
 }
 
 bool is_control(char c) { return c >= 0 && c < ' ' && c != '\t' && c != '\n' && c != '\r'; }

@@ -29,6 +29,16 @@ TEST(TextFile, BinaryDataIsRefusedWithItsLine) {
               HasSubstr("f:2: this is not UTF-8"));
 }
 
+TEST(TextFile, BrokenUtf16IsRefused) {
+  for (const std::string& bytes : {"\xff\xfe"s + "a\0b", "\xff\xfe"s + "a\0\x3d\xd8\n\0"s}) {
+    EXPECT_THAT(input_error([&] { decode_text(bytes, "f"); }), HasSubstr("a character is broken"));
+  }
+}
+
+TEST(TextFile, Utf16MayGrowByHalf) {
+  EXPECT_EQ(decode_text("\xfe\xff\x54\x11\x91\xcf", "f"), "向量");
+}
+
 TEST(TextFile, ReadingSaysWhyItFailed) {
   const Workspace folder;
   const auto error = [](const std::string& path) {

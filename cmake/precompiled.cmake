@@ -6,7 +6,7 @@
 function(heddle_precompile name header)
   file(CONFIGURE OUTPUT ${name}.cpp CONTENT "")
   add_library(${name} OBJECT ${CMAKE_CURRENT_BINARY_DIR}/${name}.cpp)
-  target_link_libraries(${name} PRIVATE heddle_options heddle_systemc ${ARGN})
+  target_link_libraries(${name} PRIVATE heddle_options ${ARGN})
   target_precompile_headers(${name} PRIVATE <cmake/precompiled/${header}>)
   heddle_cache_precompiled(${name})
 endfunction()

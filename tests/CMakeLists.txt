@@ -1,5 +1,6 @@
-# Each folder of *_test.cpp files becomes one program: tests/arch/isa is test_arch_isa. A folder
-# that needs more (a library, a fixture) says so in its own setup.cmake, which sees ${target}.
+# Each folder of *_test.cpp files becomes one program: tests/arch/isa is test_arch_isa, and its tests
+# have the label arch/isa. A folder that needs more (a library, a fixture) says so in its own
+# setup.cmake, which sees ${target}.
 
 find_package(GTest REQUIRED)
 include(GoogleTest)
@@ -8,7 +9,7 @@ include(GoogleTest)
 add_compile_options(-O0)
 set(CMAKE_RUNTIME_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/tests)
 
-heddle_precompile(test_headers tests.hpp GTest::gmock nlohmann_json::nlohmann_json)
+heddle_precompile(test_headers tests.hpp heddle_systemc GTest::gmock nlohmann_json::nlohmann_json)
 
 file(GLOB harness_sources CONFIGURE_DEPENDS harness/*.cpp)
 add_library(test_harness OBJECT ${harness_sources})
@@ -28,5 +29,5 @@ foreach(folder IN LISTS folders)
   heddle_use_precompiled(${target} test_headers)
   include(${folder}/setup.cmake OPTIONAL)
   gtest_discover_tests(${target} DISCOVERY_MODE PRE_TEST DISCOVERY_TIMEOUT 60
-                       PROPERTIES TIMEOUT 900)
+                       PROPERTIES TIMEOUT 900 LABELS ${folder})
 endforeach()

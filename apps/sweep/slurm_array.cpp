@@ -9,6 +9,7 @@
 
 #include "apps/host/identity.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
+#include "support/file.hpp"
 #include "support/output_file.hpp"
 #include "support/text.hpp"
 
@@ -126,7 +127,8 @@ std::string TaskArray::log_name(size_t task) const {
 }
 
 std::string TaskArray::read_log(size_t task) const {
-  return text_of(fmt::format("{}/{}.log", folder_, task));
+  const std::string path = fmt::format("{}/{}.log", folder_, task);
+  return file_exists(path) ? read_file(path, kMaxReplyBytes) : "";
 }
 
 std::string TaskArray::list_file(size_t task) const {

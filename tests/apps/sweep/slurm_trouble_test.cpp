@@ -162,6 +162,13 @@ TEST_F(FakeSlurm, AQueueThatCannotBeReadIsNotEmpty) {
   EXPECT_EQ(read("accepted"), "5\n");
 }
 
+TEST_F(FakeSlurm, AReplyWithoutEndIsCutOff) {
+  write("hooks", "before_squeue() { cat /dev/zero; }");
+  const ShellResult result = sweep_there();
+  EXPECT_EQ(result.status, 2);
+  EXPECT_THAT(result.err, HasSubstr("the reply of 'squeue' is longer than the limit of 256 MiB"));
+}
+
 TEST_F(FakeSlurm, RunsArePackedIntoAsManyTasksAsMayBeSubmitted) {
   limit_the_queue("AssocMaxSubmitJobLimit", 2);
   EXPECT_THAT(sweep_there("--detach").err, HasSubstr("submitted 5 runs"));

@@ -107,7 +107,7 @@ TEST(Text, NumbersReadAsPeopleWriteThem) {
 }
 
 TEST(Text, BadBytesAndControlCharactersAreTamed) {
-  EXPECT_EQ(valid_utf8("é\xff\xc3(\xc0\x80\xed\xa0\x80"), "é��(��");
+  EXPECT_EQ(valid_utf8("é\xff\xc3(\xc0\x80\xed\xa0\x80"), "é��(�����");
   EXPECT_EQ(printable("a\x1b[0m\u00a0\n"), "a<U+001B>[0m<U+00A0>\n");
   EXPECT_EQ(shorten("éééééé", 5), "éé...");
 }

@@ -1,11 +1,17 @@
 #include "apps/cli/common_options.hpp"
 
+#include "apps/host/threads.hpp"
 #include "runtime/config_file.hpp"
 #include "runtime/plugin.hpp"
 #include "support/host_threads.hpp"
 #include "support/text.hpp"
 
 namespace heddle::cli {
+
+unsigned read_threads_option(const Arguments& arguments) {
+  return arguments.has("threads") ? arguments.number("threads", 1, 1, HostThreads::kMost)
+                                  : host::default_threads(!loaded_plugins().empty());
+}
 
 Config read_config_options(const Arguments& arguments, std::vector<std::string>* files) {
   return load_config(arguments.value("config", kDefaultConfig), arguments.values("set"), files);
@@ -25,7 +31,7 @@ std::vector<Option> session_options(const std::vector<Option>& own) {
       {"sanitize", "portable", "Report uses of undefined values and broken synchronisation", false,
        "on"},
       {"max-cycles", "N", "Stop with a fault after N cycles"},
-      {"threads", "N", "Host threads; the default is the usable cores, or 1 with a plug-in"},
+      kThreadsOption,
       {"quiet,q", nullptr, "Print no summary and no progress"},
       {"record-warp", nullptr, "Put one warp's steps in the record, as --html does"},
   };
@@ -67,9 +73,7 @@ SessionOptions read_session_options(const Arguments& arguments) {
     options.config.set(optimize.key(), "false");
   }
   options.max_cycles = arguments.number("max-cycles", 0, 1);
-  // A plug-in's policies may share variables between SMs.
-  const unsigned threads = loaded_plugins().empty() ? usable_cores() : 1;
-  options.threads = arguments.number("threads", threads, 1, HostThreads::kMost);
+  options.threads = read_threads_option(arguments);
   options.check();
   options.protect(options.machine_files);
   return options;

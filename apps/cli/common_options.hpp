@@ -16,6 +16,11 @@ inline constexpr Option kSetOption{"set", "KEY=VALUE", "Override one parameter; 
 inline constexpr Option kPluginOption{
     "plugin", "FILE.so", "Load a plug-in's policies, parameters and observers; may be repeated",
     true};
+inline constexpr Option kThreadsOption{
+    "threads", "N",
+    "Host threads; the default is 1 with a plug-in, and else $HEDDLE_THREADS or the usable cores"};
+
+unsigned read_threads_option(const Arguments& arguments);
 
 /// The config that --config and --set give. `files` is as for load_config.
 Config read_config_options(const Arguments& arguments, std::vector<std::string>* files = nullptr);

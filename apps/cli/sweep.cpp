@@ -129,7 +129,8 @@ The exit status is 1 if any run failed or is missing.)",
         {
             {"out,o", "DIR", "The folder for the results"},
             {"jobs,j", "N",
-             "Runs at a time; the default is every core. On Slurm, tasks of an array at a time"},
+             "Runs at a time, which share the cores; the default is one for each. On Slurm, tasks "
+             "of an array at a time"},
             {"backend", "local|slurm", "Where to run; the default is local"},
             cli::kPluginOption,
             {"dry-run", nullptr, "Validate every point and show the count; run nothing"},

@@ -1,4 +1,4 @@
-# What the commands need of the operating system: other programs, and temporary files.
+# What the commands need of the operating system: other programs, cores and temporary files.
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(heddle_host OBJECT ${sources})

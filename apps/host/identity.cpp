@@ -1,6 +1,5 @@
 #include "apps/host/identity.hpp"
 
-#include <sched.h>
 #include <unistd.h>
 
 #include <array>
@@ -20,12 +19,6 @@ const std::string& host_name() {
     return std::string(text.data());
   }();
   return name;
-}
-
-unsigned available_cores() {
-  cpu_set_t cores;
-  if (sched_getaffinity(0, sizeof cores, &cores) == 0) return CPU_COUNT(&cores);
-  return sysconf(_SC_NPROCESSORS_ONLN);
 }
 
 }  // namespace heddle::host

@@ -7,7 +7,5 @@ namespace heddle::host {
 
 const std::string& own_program();
 const std::string& host_name();
-/// The cores that this process may use.
-unsigned available_cores();
 
 }  // namespace heddle::host

@@ -5,7 +5,6 @@
 #include <algorithm>
 #include <set>
 
-#include "apps/host/identity.hpp"
 #include "apps/sweep/backend.hpp"
 #include "apps/sweep/inputs/environment.hpp"
 #include "apps/sweep/inputs/input_checker.hpp"
@@ -16,6 +15,7 @@
 #include "apps/sweep/verdict.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/file.hpp"
+#include "support/host_threads.hpp"
 #include "support/output_file.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -139,7 +139,8 @@ int run_sweep(const Plan& plan, const Request& request) {
   if (request.on_slurm) {
     run_on_slurm(jobs, store, {plan.sweep().slurm, request.at_once, request.detach});
   } else {
-    run_locally(jobs, store, request.at_once == 0 ? host::available_cores() : request.at_once);
+    const unsigned cores = usable_cores();
+    run_locally(jobs, store, request.at_once == 0 ? cores : request.at_once, cores);
   }
   if (request.detach && !jobs.keys.empty()) {
     write_file(

@@ -26,14 +26,18 @@ void enter(const std::string& directory) {
 
 }  // namespace
 
-Attempt::Attempt(Job job, const Store& store)
-    : job_(std::move(job)), store_(store), files_(store.scratch(job_.key)) {
+Attempt::Attempt(Job job, unsigned threads, const Store& store)
+    : job_(std::move(job)), threads_(threads), store_(store), files_(store.scratch(job_.key)) {
   start();
 }
 
 void Attempt::start() {
-  std::vector<std::string> words = {host::own_program(), job_.words[0], "--quiet",
-                                    "--json=" + files_ + ".json", "--totals=" + files_ + ".totals"};
+  std::vector<std::string> words = {host::own_program(),
+                                    job_.words[0],
+                                    "--quiet",
+                                    fmt::format("--threads={}", threads_),
+                                    "--json=" + files_ + ".json",
+                                    "--totals=" + files_ + ".totals"};
   words.insert(words.end(), job_.words.begin() + 1, job_.words.end());
   const int log = open((files_ + ".log").c_str(), O_WRONLY | O_CREAT | O_TRUNC | O_CLOEXEC, 0666);
   if (log < 0)

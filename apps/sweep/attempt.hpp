@@ -15,9 +15,11 @@ class Usage;
 
 class Attempt {
  public:
-  Attempt(Job job, const Store& store);
+  /// `threads` is no part of the job, and so of no key.
+  Attempt(Job job, unsigned threads, const Store& store);
 
   const Job& job() const { return job_; }
+  unsigned threads() const { return threads_; }
   /// Whether the process has ended, or has been killed for taking too long.
   bool poll();
   /// What its processes have done with files so far.
@@ -31,6 +33,7 @@ class Attempt {
   std::string save_inputs(const Usage& usage) const;
 
   Job job_;
+  unsigned threads_;
   const Store& store_;
   std::string files_;  ///< The path of its scratch files, less their extensions.
   Stopwatch clock_;

@@ -16,8 +16,8 @@ struct JobList {
   std::function<Job(size_t)> make;
 };
 
-/// Runs each job that the store does not have, `at_once` at a time.
-void run_locally(const JobList& jobs, const Store& store, size_t at_once);
+/// Runs each job that the store does not have, `at_once` at a time. They share `cores`.
+void run_locally(const JobList& jobs, const Store& store, size_t at_once, unsigned cores);
 
 struct SlurmRequest {
   SlurmSettings settings;

@@ -1,13 +1,16 @@
 #include <fmt/format.h>
 
+#include <algorithm>
 #include <deque>
 #include <list>
 #include <set>
 #include <utility>
 
 #include "apps/host/process.hpp"
+#include "apps/host/threads.hpp"
 #include "apps/sweep/attempt.hpp"
 #include "apps/sweep/backend.hpp"
+#include "apps/sweep/core_budget.hpp"
 #include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/progress.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
@@ -18,10 +21,15 @@ namespace {
 
 constexpr double kTimeoutResolution = 0.05;
 
+bool has_plugins(const Job& job) {
+  return std::ranges::any_of(job.words,
+                             [](const auto& word) { return word.starts_with("--plugin="); });
+}
+
 class Pool {
  public:
-  Pool(const JobList& jobs, const Store& store, size_t at_once)
-      : jobs_(jobs), store_(store), at_once_(at_once) {}
+  Pool(const JobList& jobs, const Store& store, size_t at_once, unsigned cores)
+      : jobs_(jobs), store_(store), at_once_(at_once), cores_(cores) {}
 
   void run() {
     const std::atomic<bool>& interrupted = catch_interrupts();
@@ -42,22 +50,30 @@ class Pool {
 
  private:
   struct Slot {
-    Slot(Job job, const Store& store) : attempt(std::move(job), store) {}
+    Slot(Job job, unsigned threads, const Store& store) : attempt(std::move(job), threads, store) {}
 
     Attempt attempt;
     std::set<std::string> written_by_others;  ///< By runs that have ended since this one began.
   };
 
   void start_more() {
-    for (; running_.size() < at_once_ && !again_.empty(); again_.pop_front())
-      running_.emplace_back(again_.front(), store_);
+    for (; running_.size() < at_once_ && !again_.empty(); again_.pop_front()) start(again_.front());
     for (; running_.size() < at_once_ && next_ < jobs_.keys.size(); ++next_) {
       // Another sweep into this folder may have got there first.
-      if (!store_.find(jobs_.keys[next_])) running_.emplace_back(jobs_.make(next_), store_);
+      if (!store_.find(jobs_.keys[next_])) start(jobs_.make(next_));
     }
   }
 
+  /// The job still counts as waiting.
+  void start(const Job& job) {
+    const size_t waiting = again_.size() + jobs_.keys.size() - next_;
+    const size_t starting = std::min(waiting, at_once_ - running_.size());
+    const unsigned threads = cores_.take(starting, host::default_threads(has_plugins(job)));
+    running_.emplace_back(job, threads, store_);
+  }
+
   void finish(Slot& slot) {
+    cores_.give_back(slot.attempt.threads());
     // A run that began after a rebuild was not of the build in its key.
     if (hash_files(build_files()) != build_hash())
       throw InputError("Heddle was rebuilt during the sweep; start the sweep again");
@@ -95,6 +111,7 @@ class Pool {
   const JobList& jobs_;
   const Store& store_;
   size_t at_once_;
+  CoreBudget cores_;
   std::list<Slot> running_;
   std::deque<Job> again_;
   size_t next_ = 0;
@@ -103,8 +120,8 @@ class Pool {
 
 }  // namespace
 
-void run_locally(const JobList& jobs, const Store& store, size_t at_once) {
-  Pool(jobs, store, at_once).run();
+void run_locally(const JobList& jobs, const Store& store, size_t at_once, unsigned cores) {
+  Pool(jobs, store, at_once, cores).run();
 }
 
 }  // namespace heddle::sweep

@@ -1,6 +1,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <cstdlib>
 #include <map>
 #include <numeric>
 #include <set>
@@ -12,6 +13,8 @@
 #include "apps/sweep/slurm_submitter.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "support/error.hpp"
+#include "support/host_threads.hpp"
+#include "support/number.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {
@@ -39,6 +42,13 @@ std::string describe(const Arrays& arrays) {
     names.push_back("job " + number + (cluster.empty() ? "" : " on " + cluster));
   }
   return fmt::format("{}: {}", format_count(arrays.size(), "array"), join(names, ", "));
+}
+
+/// Of this task. A cluster need not confine a task to the cores that it has granted.
+unsigned granted_cores() {
+  const char* granted = std::getenv("SLURM_CPUS_ON_NODE");
+  const uint64_t cores = parse_unsigned(granted != nullptr ? granted : "").value_or(1);
+  return std::min<uint64_t>(cores, usable_cores());
 }
 
 /// What Slurm's queue holds at one moment. Each cluster is asked once.
@@ -276,7 +286,7 @@ void run_slurm_task(const std::string& directory, const std::string& build,
     if (const auto outcome = store.find(job.key); outcome && !is_result(outcome))
       store.forget(job.key);
   }
-  run_locally(list, store, 1);
+  run_locally(list, store, 1, granted_cores());
 }
 
 }  // namespace heddle::sweep

@@ -11,6 +11,12 @@ PtxSource kernels() {
   return {path, read_text_file(path, kMaxPtxBytes)};
 }
 
+DeviceOptions options_for(unsigned threads) {
+  DeviceOptions options;
+  options.threads = threads;
+  return options;
+}
+
 template <class Value>
 Value setting(const Device& device, std::string_view key) {
   return std::get<Value>(device.config().value(*Parameter::find(key)));
@@ -18,8 +24,8 @@ Value setting(const Device& device, std::string_view key) {
 
 }  // namespace
 
-SimulatedTarget::SimulatedTarget(const Config& config)
-    : device_(config), module_(device_.load({kernels()})) {}
+SimulatedTarget::SimulatedTarget(const Config& config, unsigned threads)
+    : device_(config, options_for(threads)), module_(device_.load({kernels()})) {}
 
 microbenchmarks::Machine SimulatedTarget::machine() const {
   return {.sm_count = static_cast<unsigned>(setting<uint64_t>(device_, "gpu.sm_count")),

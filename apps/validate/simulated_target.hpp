@@ -8,7 +8,7 @@ namespace heddle::validate {
 
 class SimulatedTarget final : public microbenchmarks::Target {
  public:
-  explicit SimulatedTarget(const Config& config);
+  SimulatedTarget(const Config& config, unsigned threads);
 
   microbenchmarks::Machine machine() const override;
   uint64_t allocate(uint64_t bytes) override;

@@ -55,12 +55,12 @@ struct Job {
     }
   }
 
-  Comparison run() const {
+  Comparison run(unsigned threads) const {
     Comparison comparison{name, references.sources, {}};
     for (const Benchmark& benchmark : benchmarks) {
       const References::Figure& real = references.figures.at(benchmark.name);
       const bool is_latency = benchmark.kind == Benchmark::Kind::latency;
-      SimulatedTarget target(config);
+      SimulatedTarget target(config, threads);
       comparison.rows.push_back({benchmark.name, benchmark.unit, benchmark.measure(target),
                                  real.value,
                                  is_latency ? references.latency_bound : references.rate_bound,
@@ -80,6 +80,7 @@ int validate(const cli::Arguments& arguments) {
   if (arguments.has("config") || names.empty()) {
     names.push_back(arguments.value("config", kDefaultConfig));
   }
+  const unsigned threads = cli::read_threads_option(arguments);
   std::vector<Job> jobs;
   jobs.reserve(names.size());
   for (const std::string& name : names) jobs.emplace_back(name, arguments);
@@ -92,7 +93,7 @@ int validate(const cli::Arguments& arguments) {
   std::vector<Comparison> comparisons;
   bool failed = false;
   for (const Job& job : jobs) {
-    const Comparison& comparison = comparisons.emplace_back(job.run());
+    const Comparison& comparison = comparisons.emplace_back(job.run(threads));
     cli::print((comparisons.size() > 1 ? "\n" : "") + as_text(comparison));
     failed |= std::any_of(comparison.rows.begin(), comparison.rows.end(),
                           [](const Comparison::Row& row) { return row.fails(); });
@@ -114,6 +115,7 @@ error. The status is 1 if one is out of bounds and not a known miss.
     .options = {cli::kConfigOption,
                 cli::kSetOption,
                 cli::kPluginOption,
+                cli::kThreadsOption,
                 {"against", "NAME|FILE", "The real figures; by default those of the same name"},
                 {"quick", nullptr, "Leave out the microbenchmarks that take seconds"},
                 {"only", "TEXT", "Run those whose name contains TEXT"},

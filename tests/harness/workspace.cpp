@@ -17,7 +17,9 @@ namespace {
 
 namespace fs = std::filesystem;
 
+/// Tests run side by side, so each keeps to one thread unless it asks for more.
 constexpr const char* kPrelude = R"(
+export HEDDLE_THREADS=1
 exec </dev/null >../out 2>../err
 await() { for _ in $(seq 6000); do eval "$1" && return; sleep 0.01; done; echo "never: $1" >&2; return 1; }
 )";

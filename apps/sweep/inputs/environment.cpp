@@ -25,6 +25,8 @@ constexpr std::array kUncounted = {
     // Of a shell, a terminal or a login. COLUMNS and LINES may as well size a matrix.
     "_", "PWD", "OLDPWD", "SHLVL", "TERM", "TERM_*", "COLORTERM", "DISPLAY", "WINDOWID", "TMUX",
     "TMUX_*", "STY", "GPG_TTY", "SSH_*", "XDG_SESSION_*", "XDG_RUNTIME_DIR", "DBUS_*", "VSCODE_*",
+    // It changes no result.
+    "HEDDLE_THREADS",
     // Of a cluster's job.
     "HOSTNAME", "TMPDIR", "ENVIRONMENT", "SLURM*", "SBATCH_*", "PBS_*", "LSB_*", "SGE_*", "JOB_ID"};
 

@@ -2,6 +2,7 @@
 // and kills. Scripts stand in for Slurm's commands, with the messages of its source.
 #include <fmt/format.h>
 
+#include "support/host_threads.hpp"
 #include "tests/apps/sweep/sweep_fixture.hpp"
 
 namespace heddle::test {
@@ -167,6 +168,15 @@ TEST_F(FakeSlurm, AReplyWithoutEndIsCutOff) {
   const ShellResult result = sweep_there();
   EXPECT_EQ(result.status, 2);
   EXPECT_THAT(result.err, HasSubstr("the reply of 'squeue' is longer than the limit of 256 MiB"));
+}
+
+TEST_F(FakeSlurm, ARunHasTheCoresThatItsTaskWasGranted) {
+  if (usable_cores() < 2) GTEST_SKIP() << "there is one core";
+  write("note.sh", kNoteThreads);
+  define("workloads: [{exec: [sh, note.sh]}]");
+  for (const char* granted : {"", "SLURM_CPUS_ON_NODE=1", "SLURM_CPUS_ON_NODE=2"})
+    sweep_there("--retry", std::string("HEDDLE_THREADS= ") + granted);
+  EXPECT_EQ(read("threads"), "1\n1\n2\n");
 }
 
 TEST_F(FakeSlurm, RunsArePackedIntoAsManyTasksAsMayBeSubmitted) {

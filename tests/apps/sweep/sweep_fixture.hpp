@@ -13,6 +13,10 @@ namespace heddle::test {
 /// The cells of some columns of a table, joined by spaces, for each row.
 std::vector<std::string> rows_of(const std::string& csv, const std::vector<std::string>& columns);
 
+/// A script for `exec`, which adds the threads that its run was given to the file `threads`.
+inline constexpr const char* kNoteThreads =
+    "tr '\\0' '\\n' </proc/$PPID/cmdline | sed -n s/^--threads=//p >>threads";
+
 class SweepTest : public testing::Test, protected Workspace {
  protected:
   /// Writes lanes.yaml, whose kernel stores WARP_SZ and expects 32, and endless.yaml.

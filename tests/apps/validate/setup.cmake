@@ -5,5 +5,5 @@ file(GLOB references CONFIGURE_DEPENDS
      ${PROJECT_SOURCE_DIR}/apps/validate/microbenchmarks/references/*.yaml)
 foreach(file IN LISTS references)
   cmake_path(GET file STEM preset)
-  add_test(NAME Validation.${preset} COMMAND heddle_cli validate --quick ${preset})
+  add_test(NAME Validation.${preset} COMMAND heddle_cli validate --quick --threads 1 ${preset})
 endforeach()

@@ -209,5 +209,20 @@ TEST(Dram, AWriteIsHeldUntilTheChannelIsQuiet) {
   EXPECT_EQ(read_after_write({"dram.write_timeout=5000"}), kClosedRow);
 }
 
+TEST(Dram, WritesAreServedOnceTheirQueueIsThreeQuartersFull) {
+  // Four stores evict three lines.
+  const auto served = [](const std::string& queue) {
+    std::string body = kStart;
+    for (unsigned line = 0; line < 4; ++line) {
+      body += fmt::format("st.global.u32 [%rd1+{}], 0;", 128 * line);
+    }
+    const Settings settings{"l2.size=128", "l2.ways=1", "dram.write_timeout=5000", queue};
+    return IssueLog(body + "nanosleep.u32 1000;", kRound + kBanked + settings)
+        .statistics["dram.accesses"];
+  };
+  EXPECT_EQ(served("dram.write_queue=4"), 3);
+  EXPECT_EQ(served("dram.write_queue=5"), 0);
+}
+
 }  // namespace
 }  // namespace heddle::test

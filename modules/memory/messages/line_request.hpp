@@ -40,13 +40,13 @@ struct LineRequest {
   uint16_t sm = 0;
   uint16_t epoch = 0;  ///< For the L1, to tell which fences wait for this store.
   Sectors sectors = 0;
+  Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
   /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
   /// summed; for a constant, the distinct addresses.
   uint8_t passes = 1;
-  Sectors overwritten : 4 = 0;  ///< The sectors of which a store writes every byte.
-  RequestKind kind : 4 = RequestKind::load;
-  CacheOperator cache : 4 = CacheOperator::normal;
-  DataSource source : 4 = DataSource::l2;  ///< Set in the reply.
+  RequestKind kind = RequestKind::load;
+  CacheOperator cache = CacheOperator::normal;
+  DataSource source = DataSource::l2;  ///< Set in the reply.
 
   bool is_atomic() const { return kind == RequestKind::atomic || kind == RequestKind::reduction; }
   bool writes() const { return kind == RequestKind::store || is_atomic(); }

@@ -18,8 +18,8 @@ using testing::ElementsAre;
 const Settings kFlat{"memory.model=flat", "latency.global=100", "latency.shared=19",
                      "latency.constant=7"};
 
-std::vector<LineRequest> lines_of(const Access& access, RequestKind kind = RequestKind::load) {
-  std::vector<LineRequest> requests;
+ArenaVector<LineRequest> lines_of(const Access& access, RequestKind kind = RequestKind::load) {
+  ArenaVector<LineRequest> requests;
   coalesce(access.footprint, access.footprint.global, {.kind = kind}, requests);
   return requests;
 }

@@ -8,6 +8,24 @@ if(NOT HEDDLE_SANITIZE)
   return()
 endif()
 
+# The last is a step of the build, and the others go into users' programs.
+set(plain_targets cudart_12 cudart_13 cudart_shim cuda_driver getenv_hook write_references)
+
+# Moves a layer's files that match `pattern` to a plain target, whose objects ccache has already.
+# They are linked last, so an inline function that they share with the rest is instrumented.
+function(heddle_leave_plain layer pattern)
+  get_target_property(sources ${layer} SOURCES)
+  get_target_property(libraries ${layer} LINK_LIBRARIES)
+  set(plain_sources ${sources})
+  list(FILTER plain_sources INCLUDE REGEX "${pattern}")
+  list(REMOVE_ITEM sources ${plain_sources})
+  set_property(TARGET ${layer} PROPERTY SOURCES ${sources})
+  add_library(${layer}_plain OBJECT ${plain_sources})
+  target_link_libraries(${layer}_plain PRIVATE ${libraries})
+  target_link_libraries(heddle PRIVATE ${layer}_plain)
+  set(plain_targets ${plain_targets} ${layer}_plain PARENT_SCOPE)
+endfunction()
+
 if(HEDDLE_SANITIZE STREQUAL "address")
   # Undefined behaviour traps, and AddressSanitizer reports the trap. GCC's own UBSan reports go
   # only to standard error, where a test that expects a failure would swallow them. The three checks
@@ -16,14 +34,17 @@ if(HEDDLE_SANITIZE STREQUAL "address")
              -fno-sanitize=null,object-size,pointer-overflow -UNDEBUG -D_GLIBCXX_ASSERTIONS)
 elseif(HEDDLE_SANITIZE STREQUAL "thread")
   set(checks -fsanitize=thread)
+  # These run only before and after a launch, on the thread that launches.
+  heddle_leave_plain(heddle_arch "/arch/(lowering|ptx)/")
+  heddle_leave_plain(heddle_runtime "/runtime/(results|session|workload)/")
+  list(APPEND plain_targets heddle_api)
 else()
   message(FATAL_ERROR "HEDDLE_SANITIZE must be address or thread, not '${HEDDLE_SANITIZE}'.")
 endif()
 
 function(heddle_sanitize folder)
   get_directory_property(targets DIRECTORY ${folder} BUILDSYSTEM_TARGETS)
-  # The last is a step of the build, and the others go into users' programs.
-  list(REMOVE_ITEM targets cudart_12 cudart_13 cudart_shim cuda_driver getenv_hook write_references)
+  list(REMOVE_ITEM targets ${plain_targets})
   foreach(target IN LISTS targets)
     get_target_property(type ${target} TYPE)
     if(type MATCHES "UTILITY|INTERFACE")

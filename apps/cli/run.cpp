@@ -1,7 +1,11 @@
 #include <fmt/format.h>
 
+#include <cstdlib>
+
 #include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
+#include "runtime/exit_status.hpp"
+#include "runtime/plugin.hpp"
 #include "runtime/session/session.hpp"
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/file.hpp"
@@ -58,6 +62,9 @@ int run(const Arguments& arguments) {
   const bool complete = loaded.run(session);
   const int status = session.finish();
   if (complete && saving) loaded.save_buffers();
+  // All output is closed, and taking the machine apart would add a third to a small run. A
+  // plug-in's destructors may have more to do.
+  if (status == kExitOk && loaded_plugins().empty()) std::exit(status);
   return status;
 }
 

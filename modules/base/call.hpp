@@ -3,8 +3,8 @@
 // Where nothing that happens later can change when a unit does a piece of work, as in a pipeline
 // that serves one scheduler in order, the unit need not tick through it. It books its resources and
 // answers with the cycle. Back-pressure is then a later answer. The two must be in one partition,
-// and all calls to a unit must come from one unit's ticks, so that no order of ticks can change the
-// order of calls.
+// and within a stage all calls to a unit must come from one unit's ticks, so that no order of ticks
+// can change the order of calls.
 #pragma once
 
 #include <type_traits>
@@ -34,9 +34,7 @@ class Call : public Port {
 };
 
 template <class From, class To>
-  requires std::is_base_of_v<typename From::Callee, To>
-void connect(From& port, To& unit) {
-  port.attach(unit, unit);
-}
+requires std::is_base_of_v<typename From::Callee, To>
+void connect(From& port, To& unit) { port.attach(unit, unit); }
 
 }  // namespace heddle

@@ -18,17 +18,7 @@ class Clocked {
   /// From within a tick, `cycle` must be a later one.
   void wake_at(Cycle cycle) const { alarm_.set(cycle); }
   /// The same, but quicker, and only from within the unit's own tick.
-  void wake_from_tick(Cycle now, Cycle cycle) const {
-    if (cycle - now < Partition::kWheelCycles) [[likely]] {
-      wake_soon_if(true, cycle);
-    } else {
-      alarm_.set(cycle);
-    }
-  }
-  /// Likewise, with no branch, for a cycle that is less than Partition::kWheelCycles ahead.
-  void wake_soon_if(bool condition, Cycle cycle) const {
-    alarm_.wheel[cycle % Partition::kWheelCycles] |= alarm_.bit & (uint64_t{0} - condition);
-  }
+  void wake_from_tick(Cycle now, Cycle cycle) const { alarm_.set_from_tick(now, cycle); }
 
  private:
   friend class Partition;

@@ -27,6 +27,10 @@ struct Alarm {
 
   /// Asks for a tick in `cycle`. Asking twice for the same cycle gives one tick.
   void set(Cycle cycle) const;
+  /// The same, but quicker, and only from within the unit's own tick.
+  void set_from_tick(Cycle now, Cycle cycle) const;
+  /// Likewise, with no branch, for a cycle that is less than Partition::kWheelCycles ahead.
+  void set_soon_if(bool condition, Cycle cycle) const;
 };
 
 /// News for the other end of a link, held back while that end may be running on another thread.
@@ -117,6 +121,18 @@ inline void Alarm::set(Cycle cycle) const {
   } else {
     partition->set_unusual(*this, cycle);
   }
+}
+
+inline void Alarm::set_from_tick(Cycle now, Cycle cycle) const {
+  if (cycle - now < Partition::kWheelCycles) [[likely]] {
+    set_soon_if(true, cycle);
+  } else {
+    set(cycle);
+  }
+}
+
+inline void Alarm::set_soon_if(bool condition, Cycle cycle) const {
+  wheel[cycle % Partition::kWheelCycles] |= bit & (uint64_t{0} - condition);
 }
 
 }  // namespace heddle

@@ -1,6 +1,10 @@
 #include "modules/decode/decode.hpp"
 
 #include <algorithm>
+#include <bit>
+#include <utility>
+
+#include "modules/messages/code_line.hpp"
 
 namespace heddle {
 namespace {
@@ -13,20 +17,77 @@ const IntegerParameter kLatency{"decode.latency",
                                 "cycles",
                                 "From the start of decoding to the instruction buffer"};
 
+/// In one buffer. Its instructions may start in the middle of a line, and no bundle spans two.
+unsigned most_bundles(BufferShape shape) {
+  return (ceil_div(shape.entries, kInstructionsPerLine) + 1) *
+         ceil_div(kInstructionsPerLine, shape.bundle_size);
+}
+
 }  // namespace
 
 Decode::Decode(const sc_core::sc_module_name& module_name, const Site& site)
-    : CalledUnit(module_name, site, Stage::issue),
+    : CalledUnit(module_name, site, Stage::front),
+      streams_(Streams(config()).count()),
       width_(config()[kWidth]),
+      shape_(config()),
+      ring_size_(std::bit_ceil(most_bundles(shape_))),
       latency_(config()[kLatency]) {}
 
-Decode::Turn Decode::decode(unsigned instructions, Cycle offered) {
-  const Cycle start = std::max(offered, free_at_);
+Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycle now) {
+  const Cycle started = std::max(offered, free_at_);
   const Cycle cycles = instructions <= width_ ? 1 : ceil_div(instructions, width_);
-  free_at_ = start + cycles;
+  free_at_ = started + cycles;
   instructions_ += instructions;
   busy_ += cycles;
-  return {start, free_at_ - 1 + latency_};
+
+  Buffer& buffer = buffers_[stream];
+  buffer.tail += instructions;
+  bundle(stream, buffer.next++) = {free_at_ - 1 + latency_, buffer.tail};
+  if (buffer.is_awaited) [[unlikely]] {
+    announce(stream, now);
+  }
+  return started;
+}
+
+Supply Decode::start(StreamId stream, const Code& code, Pc pc, Cycle now) {
+  buffers_.resize(streams_);  // Not before, since most SMs of a small run stay idle.
+  bundles_.resize(size_t{streams_} * ring_size_);
+  buffers_[stream] = {&code, pc, pc};
+  fetch->start(stream, code, pc, now);
+  return supply_of(stream);
+}
+
+Supply Decode::flush(StreamId stream, const Code& code, Pc pc, Cycle now) {
+  buffers_[stream] = {&code, pc, pc};
+  fetch->redirect(stream, code, pc, now);
+  return supply_of(stream);
+}
+
+Supply Decode::advance(StreamId stream, Pc pc, Cycle now) {
+  Buffer& buffer = buffers_[stream];
+  buffer.oldest += bundle(stream, buffer.oldest).end == pc ? 1 : 0;
+  fetch->credit(stream, pc - std::exchange(buffer.head, pc), now);
+  return supply_of(stream);
+}
+
+[[gnu::noinline]] void Decode::announce(StreamId stream, Cycle now) {
+  buffers_[stream].is_awaited = false;
+  decoded->push(now, {stream, supply_of(stream)});
+}
+
+/// It ends with its bundle, or sooner where that makes room for another.
+inline Supply Decode::supply_of(StreamId stream) {
+  Buffer& buffer = buffers_[stream];
+  const Operation* first = buffer.code->operations + buffer.head;
+  if (buffer.head == buffer.tail) [[unlikely]] {
+    buffer.is_awaited = true;
+    return {first, kNever, buffer.head};
+  }
+  const Bundle& oldest = bundle(stream, buffer.oldest);
+  if (buffer.tail == buffer.code->size) return {first, oldest.buffered_at, oldest.end};
+  const Pc makes_room =
+      std::max(buffer.tail + shape_.bundle_size, buffer.head + 1 + shape_.entries) - shape_.entries;
+  return {first, oldest.buffered_at, std::min(oldest.end, makes_room)};
 }
 
 }  // namespace heddle

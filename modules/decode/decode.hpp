@@ -1,24 +1,60 @@
-// Instruction decode for one scheduler's warps.
+// Instruction decode for one scheduler's warps, and the instruction buffers that it fills.
 //
-// It takes one bundle at a time and works through decode.width of its instructions a cycle. The
-// bundle is in its warp's buffer decode.latency cycles after its last instructions were started.
+// It takes one bundle at a time from fetch and works through decode.width of its instructions a
+// cycle. The bundle is in its stream's buffer decode.latency cycles after its last instructions
+// were started. The scheduler issues from the heads of the buffers, and the entries that this frees
+// go back to fetch as credits. A flush empties a buffer, but the work on its bundles is not undone.
 #pragma once
 
 #include "modules/base/call.hpp"
 #include "modules/messages/front_end.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
-class Decode final : public CalledUnit, public Decoding {
+class Decode final : public CalledUnit, public InstructionBuffers, public Decoding {
  public:
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 
-  Turn decode(unsigned instructions, Cycle offered) override;
+  Cycle decode(StreamId stream, unsigned instructions, Cycle offered, Cycle now) override;
+
+  Supply start(StreamId stream, const Code& code, Pc pc, Cycle now) override;
+  Supply flush(StreamId stream, const Code& code, Pc pc, Cycle now) override;
+  Supply advance(StreamId stream, Pc pc, Cycle now) override;
+
+  Call<Fetching> fetch{"fetch"};
+  Output<Decoded> decoded{"decoded"};  ///< Connect it without latency.
 
  private:
+  struct Bundle {
+    Cycle buffered_at = 0;
+    Pc end = 0;
+  };
+
+  /// It holds, or is about to hold, the instructions from `head` up to `tail`.
+  struct Buffer {
+    const Code* code = nullptr;
+    Pc head = 0;
+    Pc tail = 0;
+    uint16_t oldest = 0;  ///< These count its bundles.
+    uint16_t next = 0;
+    bool is_awaited = false;  ///< The scheduler has found it empty.
+  };
+
+  void announce(StreamId stream, Cycle now);
+  Supply supply_of(StreamId stream);
+  Bundle& bundle(StreamId stream, unsigned number) {
+    return bundles_[stream * ring_size_ + (number & (ring_size_ - 1))];
+  }
+
+  const unsigned streams_;
   const unsigned width_;
+  const BufferShape shape_;
+  const unsigned ring_size_;
   const Cycle latency_;
   Cycle free_at_ = 0;
+  ArenaVector<Buffer> buffers_;  ///< By stream.
+  ArenaVector<Bundle> bundles_;  ///< A ring for each buffer.
 
   Counter instructions_{counters(), "decode.instructions", "instructions",
                         "Decoded, whether or not they then issued"};

@@ -42,17 +42,22 @@ ExecutionUnits::ExecutionUnits(const sc_core::sc_module_name& module_name, const
               {Pipe::tensor, site}}} {}
 
 bool ExecutionUnits::serves(Pipe pipe) const {
-  return pipe <= Pipe::tensor && (pipe != Pipe::fp64 || !shares_fp64_);
+  return is_arithmetic(pipe) && (pipe != Pipe::fp64 || !shares_fp64_);
+}
+
+Arithmetic::Turn ExecutionUnits::next_turn(const Operation& operation, Cycle offered) const {
+  const Pipeline& unit = unit_of(operation.pipe);
+  return unit.turn(unit.cost_of(operation), offered);
 }
 
 Arithmetic::Turn ExecutionUnits::accept(const Operation& operation, Cycle offered) {
   Pipeline& unit = unit_of(operation.pipe);
-  const Cycle start = std::max(offered, unit.free_at);
-  const Cost cost = operation.cost == 1 ? unit.unit_cost : unit.cost_of(operation.cost);
-  unit.free_at = start + cost.cycles;
+  const Cost cost = unit.cost_of(operation);
+  const Turn turn = unit.turn(cost, offered);
+  unit.free_at = turn.start + cost.cycles;
   ++unit.counters.operations;
   unit.counters.busy += cost.cycles;
-  return {start, cost.latency};
+  return turn;
 }
 
 }  // namespace heddle

@@ -7,6 +7,7 @@
 // its latency counts from the last of those cycles.
 #pragma once
 
+#include <algorithm>
 #include <array>
 
 #include "modules/base/call.hpp"
@@ -20,6 +21,7 @@ class ExecutionUnits final : public CalledUnit, public Arithmetic {
   ExecutionUnits(const sc_core::sc_module_name& module_name, const Site& site);
 
   bool serves(Pipe pipe) const override;
+  Turn next_turn(const Operation& operation, Cycle offered) const override;
   Turn accept(const Operation& operation, Cycle offered) override;
   void hold(Pipe pipe, Cycle cycles) override { unit_of(pipe).free_at += cycles; }
 
@@ -33,6 +35,10 @@ class ExecutionUnits final : public CalledUnit, public Arithmetic {
     Pipeline(Pipe pipe, const Site& site);
 
     Cost cost_of(unsigned cost) const;
+    Cost cost_of(const Operation& operation) const {
+      return operation.cost == 1 ? unit_cost : cost_of(operation.cost);
+    }
+    Turn turn(Cost cost, Cycle offered) const { return {std::max(offered, free_at), cost.latency}; }
 
     const bool is_tensor;
     const Cycle latency;
@@ -43,10 +49,11 @@ class ExecutionUnits final : public CalledUnit, public Arithmetic {
     PipeCounters counters;
   };
 
-  Pipeline& unit_of(Pipe pipe) { return units_[static_cast<size_t>(pipe)]; }
+  Pipeline& unit_of(Pipe pipe) { return units_[index_of(pipe)]; }
+  const Pipeline& unit_of(Pipe pipe) const { return units_[index_of(pipe)]; }
 
   const bool shares_fp64_;
-  std::array<Pipeline, kArithmeticPipes> units_;
+  std::array<Pipeline, kArithmeticPipes.size()> units_;
 };
 
 }  // namespace heddle

@@ -15,8 +15,8 @@ struct PipeDeclarations {
   const char* busy_cycles;
 };
 
-// In the order of Pipe.
-const std::array<PipeDeclarations, 6> kPipes = {{
+// As in kArithmeticPipes.
+const std::array<PipeDeclarations, kArithmeticPipes.size()> kPipes = {{
     {{"latency.int", 4, kLatencies, "cycles", "Integer arithmetic, logic, comparisons and moves"},
      {"lanes.int", 16, kLanes, "lanes", "Of each scheduler's integer unit"},
      "execute.int.operations",
@@ -51,7 +51,7 @@ const std::array<PipeDeclarations, 6> kPipes = {{
      "execute.tensor.busy_cycles"},
 }};
 
-const PipeDeclarations& declarations(Pipe pipe) { return kPipes.at(static_cast<size_t>(pipe)); }
+const PipeDeclarations& declarations(Pipe pipe) { return kPipes.at(index_of(pipe)); }
 
 }  // namespace
 

@@ -173,7 +173,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
       ceil_div(occupancy.blocks_per_sm * grid.warps_per_block, m.config[kSchedulersPerSm]);
   m.kernel.emplace(ActiveKernel{grid, clock + m.overhead - m.started_at,
                                 m.place_code(grid.launch.program), occupancy.blocks_per_sm,
-                                occupancy.carved_bytes, warps * streams_per_warp(m.config)});
+                                occupancy.carved_bytes, warps * Streams(m.config).per_warp()});
   m.top.memory->values().begin_launch(grid.memory);
   m.clock.begin_launch();
   m.top.dispatcher.dispatch(&*m.kernel, grid.launch.grid.volume(), occupancy.blocks_per_sm,

@@ -19,7 +19,7 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
   for (unsigned i = 0; i < site.config[kSchedulersPerSm]; ++i) {
     add_sub_core(site);
     SubCore& core = sub_cores_.back();
-    clients.push_back({core.register_file.collected, core.register_file.output_timing(),
+    clients.push_back({core.register_file->to_memory, core.register_file->output_timing(),
                        core.scheduler.results, Scheduler::kResultLink, core.fetch.misses,
                        core.fetch.fills});
   }
@@ -28,7 +28,7 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
     connect(unit.results, barriers_.shuffled);
   }
   memory_ = memory.attach(site, clients, blocks.kernels);
-  for (SubCore& core : sub_cores_) core.register_file.serve(core.scheduler);
+  for (SubCore& core : sub_cores_) core.register_file->serve(core.scheduler);
 }
 
 void Sm::add_sub_core(const Site& site) {
@@ -45,7 +45,7 @@ void Sm::add_sub_core(const Site& site) {
   connect(core.scheduler.arrivals, barriers_.arrivals);
   connect(barriers_.barrier_releases, core.scheduler.releases);
   connect(barriers_.collective_releases, core.scheduler.releases);
-  connect(core.register_file.collected, shuffle.requests, core.register_file.output_timing());
+  connect(core.register_file->to_shuffle, shuffle.requests, core.register_file->output_timing());
   connect(shuffle.results, core.scheduler.results, Scheduler::kResultLink);
 }
 

@@ -1,6 +1,8 @@
 // One warp scheduler with its own front end, register file and arithmetic units. Wiring only.
 #pragma once
 
+#include <memory>
+
 #include "modules/decode/decode.hpp"
 #include "modules/execute/execution_units.hpp"
 #include "modules/execute/shared_unit.hpp"
@@ -11,7 +13,7 @@
 
 namespace heddle {
 
-/// The SM connects the register file's last two links: the shuffle pipe's, then the memory pipe's.
+/// The SM connects it to the shuffle, barrier and load/store units.
 struct SubCore final : sc_core::sc_module {
   /// `fp64` is the SM's unit, or null if each scheduler has its own.
   SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
@@ -21,7 +23,7 @@ struct SubCore final : sc_core::sc_module {
   Decode decode;
   Scheduler scheduler;
   SimtStack simt_stack;
-  RegisterFile register_file;
+  const std::unique_ptr<RegisterFile> register_file;
   ExecutionUnits execution_units;
 };
 

@@ -6,7 +6,7 @@
 #include <vector>
 
 #include "arch/program/types.hpp"
-#include "modules/scheduler/stall.hpp"
+#include "modules/messages/stall.hpp"
 
 namespace heddle {
 

@@ -6,11 +6,9 @@
 #include <array>
 
 #include "modules/messages/in_flight.hpp"
+#include "modules/messages/streams.hpp"
 
 namespace heddle {
-
-/// The pipes up to Pipe::tensor.
-inline constexpr unsigned kArithmeticPipes = 6;
 
 /// The way from issue to write-back. At most one operation comes in a cycle, and its pipe must have
 /// room: a free operand collector.
@@ -18,21 +16,23 @@ class Operands : public sc_core::sc_interface {
  public:
   /// Whether the pipe's unit serves this scheduler alone.
   virtual bool has_own_unit(Pipe pipe) const = 0;
-  /// For such a pipe. Returns when a dependent operation can issue.
-  virtual Cycle run(const Operation& operation, Cycle now) = 0;
-
-  /// For another, whose unit sends the operation back when it is done.
+  /// For such a pipe. Returns when a dependent operation can issue. If that is not yet known it is
+  /// kNever, and the operation comes back when it is done.
+  virtual Cycle run(const Operation& operation, WarpPath issuer, Cycle now) = 0;
+  /// For a unit that the SM's schedulers share. The operation comes back when it is done.
   virtual void send(const InFlight& message, Cycle now) = 0;
   /// It has come back, with a result that was due in the last cycle. Returns when that is usable.
-  virtual Cycle write_back(const Operation& operation, Cycle now) = 0;
+  virtual Cycle write_back(const InFlight& message, Cycle now) = 0;
 
   /// When the pipe next has room. While that is not known it is kNever, and the caller is woken
   /// when there is room.
-  Cycle room_at(Pipe pipe) const { return room_at_[static_cast<size_t>(pipe)]; }
-  /// Before this cycle, operands are queueing for banks.
+  Cycle room_at(Pipe pipe) const { return room_at_[index(pipe)]; }
+  /// Before this cycle, operands are queueing for banks behind those of other operations.
   Cycle backlog_until() const { return backlog_until_; }
 
  protected:
+  static size_t index(Pipe pipe) { return static_cast<size_t>(pipe); }
+
   Cycle backlog_until_ = 0;
   std::array<Cycle, kPipeCount> room_at_{};
 };
@@ -46,6 +46,8 @@ class Arithmetic : public sc_core::sc_interface {
   };
 
   virtual bool serves(Pipe pipe) const = 0;
+  /// What accept() would answer.
+  virtual Turn next_turn(const Operation& operation, Cycle offered) const = 0;
   virtual Turn accept(const Operation& operation, Cycle offered) = 0;
   /// The pipe's last operation starts so much later, for want of a write port.
   virtual void hold(Pipe pipe, Cycle cycles) = 0;

@@ -7,6 +7,7 @@ namespace heddle {
 
 inline constexpr unsigned kInstructionBytes = 16;
 inline constexpr unsigned kCodeLineBytes = 128;
+inline constexpr unsigned kInstructionsPerLine = kCodeLineBytes / kInstructionBytes;
 
 struct CodeLine {
   Address address = 0;  ///< A multiple of kCodeLineBytes.

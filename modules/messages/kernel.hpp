@@ -4,6 +4,7 @@
 #include <cstdint>
 
 #include "arch/execution/executor.hpp"
+#include "modules/messages/code.hpp"
 
 namespace heddle {
 
@@ -25,6 +26,8 @@ struct ResidentKernel : InArena {
   }
 
   const ActiveKernel& launch;
+  const Code code{launch.grid.program.operations.data(), launch.code_base,
+                  static_cast<Pc>(launch.grid.program.operations.size())};
   GridShare share{launch.grid};
   Executor executor{share, launch.time_base};
 };

@@ -1,42 +1,43 @@
-// The read ports, or the write ports, of a register file's banks. Register r is in bank r mod the
-// number of banks, and a port moves one 32-bit register of a whole warp in a cycle.
+// The banks of a register file, whichever model times them: their ports and what they count.
+// Register r is in bank r mod the number of banks, and a port moves one 32-bit register of a whole
+// warp in a cycle. Predicates are in no bank.
 #pragma once
 
 #include <cstdint>
 
 #include "arch/program/operation.hpp"
-#include "support/parameter.hpp"
+#include "support/config.hpp"
+#include "support/counter.hpp"
 
 namespace heddle {
 
-extern const IntegerParameter kRegisterBanks;
-
 class Banks {
  public:
-  Banks(unsigned count, unsigned ports_per_bank) : count_(count), ports_(ports_per_bank) {
-    if (8 % count != 0) return;
-    for (unsigned byte = 0; byte < 8; byte += count) fold_ |= uint64_t{1} << 8 * byte;
-    shift_ = 64 - 8 * count;
-    bias_ = (0x7f - ports_per_bank) * kEachByte;
+  static constexpr unsigned kMost = 64;
+
+  Banks(const Config& config, CounterSet& counters);
+
+  static bool hold(Row row) { return row.kind() == Row::Kind::general; }
+  unsigned of(Row row) const { return row.index() % count; }
+
+  /// The cycles beyond the first that the operation needs to read its operands from idle banks.
+  Cycle head_start(const Operation& operation) const;
+  /// When a result that is written in `cycle` can be used.
+  Cycle usable_at(const Operation& operation, Cycle cycle) const {
+    return cycle + 1 + guard_latency_ * (operation.sets_guard ? 1 : 0);
   }
 
-  unsigned count() const { return count_; }
-  unsigned ports() const { return ports_; }
-  unsigned of(Row row) const { return row.index() % count_; }
+  const uint8_t count;
+  const uint8_t read_ports;
+  const uint8_t write_ports;
 
-  // A shortcut for 1, 2, 4 or 8 banks, which counts all their registers in the bytes of one word.
-  // With any other number nothing fits, and the registers have to be counted one by one.
-  uint64_t by_bank(uint64_t by_residue) const { return by_residue * fold_ >> shift_; }
-  bool surely_fits(uint64_t by_bank) const { return ((by_bank + bias_) & 0x80 * kEachByte) == 0; }
+  Counter reads;
+  Counter read_conflicts;
+  Counter writes;
+  Counter write_conflicts;
 
  private:
-  static constexpr uint64_t kEachByte = 0x0101'0101'0101'0101;
-
-  uint64_t fold_ = 0;
-  uint64_t bias_ = 0x80;  ///< Takes a count that exceeds the ports to the top bit of its byte.
-  uint8_t shift_ = 0;
-  uint8_t count_;
-  uint8_t ports_;
+  const Cycle guard_latency_;
 };
 
 }  // namespace heddle

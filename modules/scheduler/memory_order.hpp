@@ -13,16 +13,22 @@ struct LateEffect;
 
 class MemoryOrder {
  public:
+  /// Whether it is a fence, or has a part in the groups of copies.
+  static bool orders(const Operation& operation) {
+    using enum AccessKind;
+    const AccessKind kind = operation.access;
+    return kind == fence || kind == async_copy || kind == async_commit || kind == async_wait;
+  }
+
   /// Returns the group that an asynchronous copy belongs to.
   uint16_t issue(const Operation& operation, const LateEffect* late) {
     ++accesses_;
     results_ += brings_result(operation, late);
     acquires_ += acquires(operation, late);
-    if (operation.access < AccessKind::async_copy) return 0;
-    if (operation.access == AccessKind::async_copy) ++uncommitted_;
-    const auto open_group = static_cast<uint16_t>(oldest_group_ + groups_.size());
     if (operation.access == AccessKind::async_commit) commit();
-    return open_group;
+    if (operation.access != AccessKind::async_copy) return 0;
+    ++uncommitted_;
+    return static_cast<uint16_t>(oldest_group_ + groups_.size());
   }
 
   void complete(const Operation& operation, const LateEffect* late, uint16_t group) {

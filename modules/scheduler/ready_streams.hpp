@@ -13,10 +13,17 @@
 #include "arch/program/operation.hpp"
 #include "modules/base/slot_set.hpp"
 #include "modules/messages/back_end.hpp"
-#include "modules/scheduler/stall.hpp"
 #include "support/arena.hpp"
 
 namespace heddle {
+
+/// A count of the streams that are ready, and of those that are about to be.
+struct Census {
+  unsigned ready = 0;
+  unsigned for_memory = 0;  ///< These two are among the ready ones.
+  unsigned for_shuffle = 0;
+  unsigned dependent = 0;  ///< On arithmetic.
+};
 
 class ReadyStreams {
  public:

@@ -1,50 +1,41 @@
 // When each register of each stream can next be used. Reads happen in issue order, so only
 // read-after-write and write-after-write need checking.
+//
+// Where a warp has two streams, each also waits for those of the other's writes that touch its own
+// lanes.
 #pragma once
-
-#include <algorithm>
-#include <utility>
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
+#include "modules/messages/stall.hpp"
+#include "modules/messages/streams.hpp"
 #include "support/arena.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 
-/// A register's latest write.
+/// A register's latest write: when it is usable, and what a wait for it is charged to.
 class Write {
  public:
-  enum class Kind : uint8_t { execution, shuffle, memory };
+  /// No cycle reaches this. A write whose time is not yet known is usable somewhere beyond it.
+  static constexpr Cycle kUnknown = Cycle{1} << 54;
 
-  static constexpr Kind kind_of(Pipe pipe) {
-    if (pipe == Pipe::memory) return Kind::memory;
-    return pipe == Pipe::shuffle ? Kind::shuffle : Kind::execution;
+  Write() : Write(0) {}
+  explicit Write(Cycle usable_at, Stall cause = Stall::execution_dependency)
+      : bits_(usable_at << 8 | static_cast<uint8_t>(cause)) {}
+
+  /// Of two writes whose times are not known, one from a shared unit is taken to come after one
+  /// from the scheduler's own, and otherwise the one that issued later.
+  static Write pending_in_own_unit(Cycle issued_at) { return Write(kUnknown + issued_at); }
+  static Write pending_in_shared_unit(Cycle issued_at, Stall cause) {
+    return Write(2 * kUnknown + issued_at, cause);
   }
 
-  Write() = default;
-  static Write usable_at(Cycle cycle, Kind kind = Kind::execution) {
-    return Write(static_cast<uint64_t>(kind) << kCycleBits | cycle);
-  }
-  /// Its time is not yet known.
-  static Write pending_since(Cycle cycle, Kind kind) {
-    return Write(usable_at(cycle, kind).bits_ | kPending);
-  }
-
-  bool is_pending() const { return bits_ >= kPending; }
-  Kind kind() const { return static_cast<Kind>((bits_ & ~kPending) >> kCycleBits); }
-  /// While it is pending, a time that never comes, and the later the later it issued.
-  Cycle usable() const { return bits_ & (kPending | low_bits(kCycleBits)); }
-  /// The same for arithmetic. For any other write, a time that never comes.
-  Cycle usable_if_arithmetic() const { return bits_; }
+  Cycle usable_at() const { return bits_ >> 8; }
+  Stall cause() const { return static_cast<Stall>(bits_ & 0xff); }
+  bool comes_after(Write other) const { return bits_ > (other.bits_ | 0xff); }
 
  private:
-  static constexpr unsigned kCycleBits = 61;
-  static constexpr uint64_t kPending = uint64_t{1} << 63;
-
-  explicit Write(uint64_t bits) : bits_(bits) {}
-
-  uint64_t bits_ = 0;
+  uint64_t bits_;
 };
 
 class Scoreboard {
@@ -55,64 +46,45 @@ class Scoreboard {
     Pc producer = kNoPc;
   };
 
-  /// With `paired` streams, 2n and 2n + 1 are paths of one warp. Each then also waits for those of
-  /// the other's writes that touch its own lanes.
-  void reset(unsigned streams, unsigned rows, bool paired) {
-    stride_ = kSpareRows + rows;
-    paired_ = paired;
-    writes_.assign(streams * stride_, {});
-    producers_.resize(writes_.size());
-    lanes_.resize(paired ? writes_.size() : 0);
+  explicit Scoreboard(const Streams& streams) : streams_(streams) {}
+
+  /// Makes room for at least so many streams of so many rows, and keeps what it knows.
+  void make_room(unsigned streams, unsigned rows);
+  /// Gives the room back. No write may be pending.
+  void clear();
+  /// The stream has changed path.
+  void set_lanes(StreamId stream, LaneMask lanes) {
+    if (streams_.are_paired()) stream_lanes_[stream] = lanes;
   }
 
-  /// The quick answer: when the operation can issue, if it depends only on arithmetic. If not, or
-  /// if there is no quick way to tell, a time that never comes.
-  Cycle arithmetic_usable_at(unsigned stream, const Operation& operation) const {
-    if (paired_ | operation.summary.hazards_overflow) return ~Cycle{0};
-    const Write* own = writes_.data() + first_of(stream);
-    Cycle last = 0;
+  Hazard find_hazard(StreamId stream, const Operation& operation) const {
+    if (streams_.are_paired() | operation.summary.hazards_overflow) [[unlikely]] {
+      return find_among_all_rows(stream, operation);
+    }
+    const size_t first = first_of(stream);
+    Hazard last = hazard_at(first + operation.summary.hazards[0]);
 #pragma GCC unroll 4
-    for (const int32_t row : operation.summary.hazards) {
-      const Cycle usable = own[row].usable_if_arithmetic();
-      last = usable > last ? usable : last;
+    for (const int32_t row : std::span(operation.summary.hazards).subspan<1>()) {
+      last = later_of(last, first + row);
     }
     return last;
   }
 
-  Hazard find_hazard(unsigned stream, const Operation& operation, const LaneMask& lanes) const {
-    size_t last = first_of(stream) + RowSummary::kNoHazard;
-    const auto consider = [&](size_t index) {
-      last = writes_[index].usable() > writes_[last].usable() ? index : last;
-    };
-    if (!paired_ && !operation.summary.hazards_overflow) {
-#pragma GCC unroll 4
-      for (const int32_t row : operation.summary.hazards) consider(first_of(stream) + row);
-    } else {
-      for (const Row row : operation.hazards()) {
-        if (!row.is_scoreboarded()) continue;
-        consider(first_of(stream) + row.index());
-        const size_t other = first_of(stream ^ 1) + row.index();
-        if (paired_ && lanes_[other].overlaps(lanes)) consider(other);
-      }
-    }
-    return {writes_[last], producers_[last]};
-  }
-
   /// The operation at `pc` has issued.
-  void reserve(unsigned stream, const Operation& operation, Pc pc, Write write,
-               const LaneMask& lanes) {
+  void reserve(StreamId stream, const Operation& operation, Pc pc, Write write) {
     Write* const writes = writes_.data();
     Pc* const producers = producers_.data();
     for_each_destination(stream, operation, [&](size_t index) {
       writes[index] = write;
       producers[index] = pc;
     });
-    if (!paired_) return;
-    for_each_destination(stream, operation, [&](size_t index) { lanes_[index] = lanes; });
+    if (!streams_.are_paired()) return;
+    for_each_destination(stream, operation,
+                         [&](size_t index) { written_lanes_[index] = stream_lanes_[stream]; });
   }
 
   /// The time of a pending write has become known.
-  void update(unsigned stream, const Operation& operation, Write write) {
+  void update(StreamId stream, const Operation& operation, Write write) {
     Write* const writes = writes_.data();
     for_each_destination(stream, operation, [&](size_t index) { writes[index] = write; });
   }
@@ -122,10 +94,17 @@ class Scoreboard {
   static constexpr size_t kSpareRows = 2;
   static_assert(RowSummary::kNoHazard == -1 && RowSummary::kNoWrite == -2);
 
-  size_t first_of(unsigned stream) const { return stream * stride_ + kSpareRows; }
+  size_t first_of(StreamId stream) const { return stream * stride_ + kSpareRows; }
+  Hazard hazard_at(size_t index) const { return {writes_[index], producers_[index]}; }
+  Hazard later_of(Hazard known, size_t index) const {
+    const Hazard other = hazard_at(index);
+    return other.write.comes_after(known.write) ? other : known;
+  }
+  /// Where the summary's short list does not name all the writes that count.
+  Hazard find_among_all_rows(StreamId stream, const Operation& operation) const;
 
   template <class Visit>
-  void for_each_destination(unsigned stream, const Operation& operation, const Visit& visit) const {
+  void for_each_destination(StreamId stream, const Operation& operation, const Visit& visit) const {
     const size_t first = first_of(stream);
     if (!operation.summary.writes_overflow) [[likely]] {
       const auto [a, b] = operation.summary.writes;
@@ -138,11 +117,15 @@ class Scoreboard {
     }
   }
 
+  const Streams streams_;
+  unsigned stream_count_ = 0;
   size_t stride_ = 0;
-  bool paired_ = false;
+  // By stream and row.
   ArenaVector<Write> writes_;
   ArenaVector<Pc> producers_;
-  ArenaVector<LaneMask> lanes_;
+  ArenaVector<LaneMask> written_lanes_;  ///< Only for paired streams, as is the next.
+
+  ArenaVector<LaneMask> stream_lanes_;
 };
 
 }  // namespace heddle

@@ -5,13 +5,19 @@
 
 #include <cstdint>
 
-#include "arch/program/types.hpp"
+#include "arch/program/operation.hpp"
 
 namespace heddle {
 
 class SpinDetector {
  public:
   /// An atomic with a result, or a volatile or scoped load.
+  static bool is_poll(const Operation& operation) {
+    return (operation.access == AccessKind::atomic ||
+            (operation.access == AccessKind::load && operation.cache != CacheOperator::normal)) &&
+           operation.destination_count != 0;
+  }
+
   struct Poll {
     Pc pc = kNoPc;
     Address address = 0;

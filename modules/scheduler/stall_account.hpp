@@ -9,13 +9,13 @@
 
 #include <algorithm>
 #include <array>
-#include <bit>
 #include <cstdint>
+#include <utility>
 
 #include "arch/state/profile.hpp"
 #include "modules/messages/in_flight.hpp"
-#include "modules/scheduler/stall.hpp"
-#include "support/bits.hpp"
+#include "modules/messages/stall.hpp"
+#include "modules/scheduler/ready_streams.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {
@@ -24,44 +24,50 @@ class StallAccount {
  public:
   explicit StallAccount(CounterSet& counters);
 
-  void begin(Profile& profile);
+  void begin(Cycle now) { next_slot_ = now; }
   /// Charges whatever is still open.
   void end();
 
-  void issue() { ++issued_; }
-  void lose(Stall cause, uint64_t slots) { open_[index(cause)] += slots; }
-
-  /// A stream that is in no Census comes under a cause, or leaves it. Stall::no_warp stands for
-  /// none.
-  void enter(Stall cause) {
-    ++streams_[index(cause)];
-    holding_ |= 1U << index(cause);
+  /// The first cycle that is neither issued nor lost.
+  Cycle next_slot() const { return next_slot_; }
+  /// The operation at `pc` takes that slot. It answers for what has turned ready streams away,
+  /// `busy` being the cause that stands for its pipe.
+  void issue(Cycle now, Stall busy, Profile& profile, Pc pc) {
+    ++issued_;
+    next_slot_ = now + 1;
+    if ((open(busy) | open(Stall::register_banks) | open(Stall::throttled)) == 0) return;
+    blame(busy, profile, pc);
+    blame(Stall::register_banks, profile, pc);
+    blame(Stall::throttled, profile, pc);
   }
-  void leave(Stall cause) { holding_ ^= uint32_t{--streams_[index(cause)] == 0} << index(cause); }
+  /// Loses the slots from there up to `end`, if any.
+  void lose_until(Cycle end, Stall cause) {
+    open_[index(cause)] += end - std::exchange(next_slot_, end);
+  }
 
-  /// The cause that the rule above picks.
-  Stall leading_cause(const Census& census) const {
-    if (census.ready == 0) return leading_wait(census.dependent);
+  /// A stream that is in no Census comes under a cause, or leaves it.
+  void enter(Stall cause) { ++streams_[index(cause)]; }
+  void leave(Stall cause) { --streams_[index(cause)]; }
+
+  /// The rule above, if some streams are ready but none can issue.
+  static Stall leading_busy_unit(const Census& census) {
     const unsigned for_arithmetic = census.ready - census.for_memory - census.for_shuffle;
     if (for_arithmetic > std::max(census.for_memory, census.for_shuffle))
       return Stall::execution_busy;
     return census.for_shuffle > census.for_memory ? Stall::shuffle_busy : Stall::memory_busy;
   }
-
-  bool has_open(Stall cause) const { return open_[index(cause)] != 0; }
-  /// Lays the open slots of `cause` on the operation at `pc`.
-  void blame(Stall cause, Pc pc, Pc producer = kNoPc) {
-    if (open_[index(cause)] != 0) charge(cause, pc, producer);
+  /// And if none is. Of causes that hold equally many streams, the one named first here leads.
+  Stall leading_wait(const Census& census) const {
+    using enum Stall;
+    const Stall latency = leader<memory_dependency, shuffle_dependency, execution_dependency, fence,
+                                 branch, instruction_fetch, sleep>(census);
+    return latency != no_warp ? latency : leader<collective_wait, barrier, drain>(census);
   }
-  /// The same for a stream that was ready, which also answers for the causes that hold none.
-  void blame_ready(Stall cause, Pc pc) {
-    if ((open_[index(cause)] | open_[index(Stall::register_banks)] |
-         open_[index(Stall::throttled)]) == 0) {
-      return;
-    }
-    blame(cause, pc);
-    blame(Stall::register_banks, pc);
-    blame(Stall::throttled, pc);
+
+  uint64_t open(Stall cause) const { return open_[index(cause)]; }
+  /// Lays the open slots of `cause` on the operation at `pc`, in its kernel's profile.
+  void blame(Stall cause, Profile& profile, Pc pc, Pc producer = kNoPc) {
+    if (open(cause) != 0) charge(cause, profile, pc, producer);
   }
   /// The load that ends the next memory dependency was served from here.
   void set_data_source(DataSource source) { source_ = source; }
@@ -74,30 +80,30 @@ class StallAccount {
 
  private:
   static constexpr unsigned index(Stall stall) { return static_cast<unsigned>(stall); }
-  static constexpr uint32_t up_to(Stall last) { return low_bits(index(last) + 1); }
 
-  Stall leading_wait(unsigned dependent) const {
-    constexpr unsigned kDependency = index(Stall::execution_dependency);
-    uint32_t causes = (holding_ | uint32_t{dependent != 0} << kDependency) & up_to(Stall::sleep);
-    if (causes == 0) causes = holding_ & up_to(Stall::drain);
-    if (causes == 0) return Stall::no_warp;
-    const auto held_by = [&](unsigned cause) {
-      return streams_[cause] + (cause == kDependency ? dependent : 0);
+  /// The cause that holds the most streams, or no_warp.
+  template <Stall... kCauses>
+  Stall leader(const Census& census) const {
+    Stall leading = Stall::no_warp;
+    unsigned most = 0;
+    const auto consider = [&](Stall cause) {
+      const unsigned held =
+          streams_[index(cause)] + (cause == Stall::execution_dependency ? census.dependent : 0);
+      leading = held > most ? cause : leading;
+      most = std::max(most, held);
     };
-    unsigned leader = std::countr_zero(causes);
-    for (const unsigned cause : SetBits(causes & (causes - 1))) {
-      leader = held_by(cause) > held_by(leader) ? cause : leader;
-    }
-    return static_cast<Stall>(leader);
+    (consider(kCauses), ...);
+    return leading;
   }
 
-  void charge(Stall cause, Pc pc, Pc producer);
+  /// Moves the open slots to the counters, and returns them.
+  uint64_t close(Stall cause);
+  void charge(Stall cause, Profile& profile, Pc pc, Pc producer);
 
-  DataSource source_ = DataSource::l1;
-  uint32_t holding_ = 0;  ///< A bit for each cause that holds a stream.
-  std::array<uint16_t, kStallCount> streams_{};
+  Cycle next_slot_ = 0;
   Counter issued_;
-  Profile* profile_ = nullptr;
+  DataSource source_ = DataSource::l1;
+  std::array<uint16_t, kStallCount> streams_{};
   std::array<uint64_t, kStallCount> open_{};
   std::array<uint64_t, kStallCount> lost_{};
   std::array<uint64_t, kDataSourceCount> lost_to_source_{};

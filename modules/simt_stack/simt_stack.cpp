@@ -32,25 +32,117 @@ const IntegerParameter kSpillLatency{
     "cycles",
     "Added for each entry that spills, and again when it comes back"};
 
+bool changes_stack(const StackActivity& activity) { return activity.pushes + activity.pops != 0; }
+
 }  // namespace
 
 SimtStack::SimtStack(const sc_core::sc_module_name& module_name, const Site& site)
     : CalledUnit(module_name, site, Stage::execute),
+      streams_(config()),
+      entries_(config()[kEntries]),
       branch_latency_(config()[kBranchLatency]),
       push_latency_(config()[kPushLatency]),
       pop_latency_(config()[kPopLatency]),
       spill_latency_(config()[kSpillLatency]),
-      entries_(config()[kEntries]),
       cycles_per_nanosecond_(config()[kCoreClockMhz] / 1000) {}
 
-Cycle SimtStack::resolve(const ControlEvent& event, Cycle now) {
-  Cycle resolved = now + branch_latency_;
-  if (event.activity.pushes + event.activity.pops != 0) resolved += time_stack(event.activity);
-  if (event.sleep_nanoseconds == 0) return resolved;
-  return resolved + static_cast<Cycle>(event.sleep_nanoseconds * cycles_per_nanosecond_);
+void SimtStack::start(unsigned warp, Warp& state, Executor& executor) {
+  stacks_.resize(streams_.warps());  // Not before, since most SMs of a small run stay idle.
+  courses_.resize(streams_.count());
+  const StreamId first = streams_.of(warp);
+  const StreamId second = streams_.sibling_of(first);
+  Stack& stack = stacks_[warp];
+  stack.entries.adopt(state);
+  stack.warp = &state;
+  stack.executor = &executor;
+  stack.running = first;
+  courses_[second] = {.stream = second, .lanes = {}};
+  courses_[first] = {first, state.path.at.pc, state.path.lanes};
 }
 
-Cycle SimtStack::time_stack(const StackActivity& activity) {
+void SimtStack::select(StreamId stream) {
+  Stack& stack = stacks_[streams_.warp_of(stream)];
+  if (stack.running == stream) return;
+  courses_[stack.running].pc = stack.warp->path.at.pc;
+  stack.running = stream;
+  stack.executor->swap_paths(*stack.warp);
+}
+
+[[gnu::flatten]] std::span<const Course> SimtStack::resolve(StreamId stream,
+                                                            const Operation& operation, Pc pc,
+                                                            const Step& step, Cycle now) {
+  Stack& stack = stacks_[streams_.warp_of(stream)];
+  courses_[stream].pc = pc + 1;
+  if (step.arrived.any()) {
+    if (operation.control == Control::barrier) stack.waits_for = Stall::barrier;
+    if (operation.control == Control::collective) stack.waits_for = Stall::collective_wait;
+  }
+  const bool is_branch = operation.pipe == Pipe::control && operation.control != Control::barrier;
+  return steer_warp(stack, {{}, is_branch, step.sleep_nanoseconds}, now);
+}
+
+[[gnu::flatten]] std::span<const Course> SimtStack::release(unsigned warp, LaneMask lanes,
+                                                            Cycle now) {
+  Stack& stack = stacks_[warp];
+  // The running stream steps through a basic block without a word to this unit.
+  if (stack.warp->path.lanes.any()) courses_[stack.running].pc = stack.warp->path.at.pc;
+  stack.executor->resume(*stack.warp, lanes);
+  return steer_warp(stack, {}, now);
+}
+
+std::span<const Course> SimtStack::steer_warp(Stack& stack, Event event, Cycle now) {
+  event.activity = stack.warp->reconvergence->take_activity();
+  if (streams_.are_paired()) return steer_pair(stack, event, now);
+  return {&steer(stack, stack.running, stack.warp->path, event, now), 1};
+}
+
+/// The event happened to the stream that was running, whichever path that now gets.
+[[gnu::noinline]] std::span<const Course> SimtStack::steer_pair(Stack& stack, const Event& event,
+                                                                Cycle now) {
+  const Path top = stack.warp->path;
+  const Path second = top.lanes.any() ? stack.warp->reconvergence->second_path() : Path{};
+  const StreamId changed = stack.running;
+  const StreamId other = streams_.sibling_of(changed);
+  const bool other_takes_over = top.lanes.any() && top.lanes == courses_[other].lanes;
+  if (other_takes_over) stack.running = other;
+  pair_ = {steer(stack, other, other_takes_over ? top : second, {}, now),
+           steer(stack, changed, other_takes_over ? second : top, event, now)};
+  return pair_;
+}
+
+const Course& SimtStack::steer(const Stack& stack, StreamId stream, const Path& path,
+                               const Event& event, Cycle now) {
+  Course& course = courses_[stream];
+  const bool has_path = path.lanes.any();
+  course.lanes = path.lanes;
+  course.is_redirected = has_path && path.at.pc != course.pc;
+  if (has_path) course.pc = path.at.pc;
+  // Without a path there is nothing to hold, but work on the stack still takes its time.
+  if (changes_stack(event.activity) || (has_path && (event.is_branch || course.is_redirected))) {
+    course.resolved_at = std::max(course.resolved_at, now + time(event));
+    course.is_asleep = event.sleep_nanoseconds != 0;
+  }
+  course.hold = !has_path          ? hold_without_path(stack, stream)
+                : course.is_asleep ? Stall::sleep
+                                   : Stall::branch;
+  return course;
+}
+
+Stall SimtStack::hold_without_path(const Stack& stack, StreamId stream) const {
+  const bool stands_for_warp =
+      stack.warp->path.lanes.none() && stream == streams_.of(streams_.warp_of(stream));
+  if (!stands_for_warp) return Stall::no_warp;
+  return stack.warp->live.none() ? Stall::drain : stack.waits_for;
+}
+
+Cycle SimtStack::time(const Event& event) {
+  Cycle cycles = branch_latency_;
+  if (changes_stack(event.activity)) cycles += time(event.activity);
+  if (event.sleep_nanoseconds == 0) return cycles;
+  return cycles + static_cast<Cycle>(event.sleep_nanoseconds * cycles_per_nanosecond_);
+}
+
+Cycle SimtStack::time(const StackActivity& activity) {
   const unsigned before = activity.depth + activity.pops - activity.pushes;
   const auto beyond = [&](unsigned depth) {
     return activity.peak - std::min<unsigned>(activity.peak, std::max(depth, entries_));

@@ -1,34 +1,71 @@
-// The branch unit and the reconvergence stacks of one scheduler's warps. What is on a stack is up
-// to the reconvergence policy; this unit says how long changing it takes.
+// The branch unit and the reconvergence stacks of one scheduler's warps. It decides which path each
+// stream follows, and for how long a change holds it. What goes on a stack is up to the
+// reconvergence policy, which functional runs share.
 //
 // A stream that branches or changes path in cycle t may issue again in cycle
 //   t + latency.branch + pushes * push_latency + pops * pop_latency + transfers * spill_latency,
 // where a transfer is an entry that moves to or from memory because the stack is deeper than
-// simt_stack.entries. If its buffer was flushed, fetch restarts in that cycle instead. Each warp
-// has its own stack, so none waits for another.
+// simt_stack.entries. If it goes anywhere but straight on, its buffer is flushed in that cycle
+// instead. Each warp has its own stack, so none waits for another.
+//
+// Where a warp has two streams, a path stays on the stream that follows it.
 #pragma once
 
+#include <array>
+
+#include "arch/execution/warp_stack.hpp"
 #include "modules/base/call.hpp"
-#include "modules/messages/front_end.hpp"
+#include "modules/messages/control_flow.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
-class SimtStack final : public CalledUnit, public BranchResolution {
+class SimtStack final : public CalledUnit, public ControlFlow {
  public:
   SimtStack(const sc_core::sc_module_name& module_name, const Site& site);
 
-  Cycle resolve(const ControlEvent& event, Cycle now) override;
+  void start(unsigned warp, Warp& state, Executor& executor) override;
+  void select(StreamId stream) override;
+  std::span<const Course> resolve(StreamId stream, const Operation& operation, Pc pc,
+                                  const Step& step, Cycle now) override;
+  std::span<const Course> release(unsigned warp, LaneMask lanes, Cycle now) override;
+
   void end_launch(Cycle /*now*/) override { max_depth_.raise_to(1); }
 
  private:
-  Cycle time_stack(const StackActivity& activity);
+  struct Stack {
+    WarpStack entries;
+    Warp* warp = nullptr;  ///< Its `path` is the top of them.
+    Executor* executor = nullptr;
+    StreamId running = 0;              ///< The stream that follows the top.
+    Stall waits_for = Stall::barrier;  ///< Why its lanes last stopped.
+  };
 
+  /// What happens to a stream besides a change of its path.
+  struct Event {
+    StackActivity activity;
+    bool is_branch = false;  ///< It is then held even if it goes straight on.
+    uint32_t sleep_nanoseconds = 0;
+  };
+
+  std::span<const Course> steer_warp(Stack& stack, Event event, Cycle now);
+  std::span<const Course> steer_pair(Stack& stack, const Event& event, Cycle now);
+  const Course& steer(const Stack& stack, StreamId stream, const Path& path, const Event& event,
+                      Cycle now);
+  Stall hold_without_path(const Stack& stack, StreamId stream) const;
+  Cycle time(const Event& event);
+  Cycle time(const StackActivity& activity);
+
+  const Streams streams_;
+  const unsigned entries_;
   const Cycle branch_latency_;
   const Cycle push_latency_;
   const Cycle pop_latency_;
   const Cycle spill_latency_;
-  const unsigned entries_;
   const double cycles_per_nanosecond_;
+  ArenaVector<Stack> stacks_;    ///< By warp.
+  ArenaVector<Course> courses_;  ///< By stream.
+  std::array<Course, 2> pair_;   ///< The last answer about a warp with two streams.
 
   Counter pushes_{counters(), "simt_stack.pushes", "entries",
                   "Entries added to reconvergence tables"};

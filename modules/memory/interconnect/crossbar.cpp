@@ -84,7 +84,7 @@ void Crossbar::plan(unsigned input, Cycle now) {
   const Cycle cycle = std::max(link.arrival(), from.free_at);
   calendar_[input / 64 * kCalendarCycles + cycle % kCalendarCycles] |= uint64_t{1} << input % 64;
   // The link wakes the crossbar when a message arrives.
-  wake_soon_if(from.free_at > now && from.free_at == cycle, cycle);
+  alarm().set_soon_if(from.free_at > now && from.free_at == cycle, cycle);
 }
 
 bool Crossbar::serve_waiters(unsigned output, Cycle now) {

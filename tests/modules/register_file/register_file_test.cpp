@@ -1,182 +1,193 @@
+// The contract of register_file.hpp, which every model must keep. Unless a test says otherwise
+// there are 2 banks with 2 read and 2 write ports, and arithmetic takes 4 cycles.
 #include "modules/register_file/register_file.hpp"
 
 #include <gmock/gmock.h>
 
-#include <algorithm>
-#include <deque>
-#include <map>
-#include <random>
-
 #include "modules/execute/execution_units.hpp"
 #include "tests/harness/bench.hpp"
+#include "tests/harness/operations.hpp"
 
 namespace heddle::test {
 namespace {
 
 using testing::ElementsAre;
-using Registers = std::vector<uint32_t>;
 
-struct FileBench : Bench {
-  explicit FileBench(const Settings& settings = {})
-      : Bench(Settings{"lanes.int=32", "lanes.fp32=32"} + settings) {
-    connect(file.units, add<ExecutionUnits>());
-    file.serve(scheduler);
+struct ScriptedScheduler : Caller {
+  using Caller::Caller;
+
+  void tick(Cycle now) override {
+    results.for_each_ready(now, [&](unsigned /*index*/, Link<InFlight>& link) {
+      while (link.ready(now)) write_back(link.pop(now), now);
+    });
+    Caller::tick(now);
+  }
+  void write_back(const InFlight& message, Cycle now) {
+    usable.at(message.warp) = file->write_back(message, now);
   }
 
-  /// An operation that names physical registers.
-  Operation& make(const Registers& writes, const Registers& reads, Pipe pipe = Pipe::integer) {
-    std::vector<Row>& own = rows.emplace_back();
-    for (const uint32_t index : writes) own.emplace_back(Row::Kind::general, index);
-    for (const uint32_t index : reads) own.emplace_back(Row::Kind::general, index);
-    Operation& operation =
-        operations.emplace_back(Operation{.rows = own.data(),
-                                          .destination_count = static_cast<uint8_t>(writes.size()),
-                                          .read_count = static_cast<uint8_t>(reads.size()),
-                                          .guard = {},
-                                          .pipe = pipe});
-    operation.summarize();
-    return operation;
-  }
-
-  void send_at(Cycle cycle, const Operation& operation) {
-    scheduler.at(cycle, [&](Cycle now) { file.send({.operation = &operation}, now); });
-  }
-
-  RegisterFile& file = add<RegisterFile>();
-  Caller& scheduler = add<Caller>();
-  Sink<InFlight>& shuffles = watch(file.collected, file.output_timing());
-  Sink<InFlight>& accesses = watch(file.collected, file.output_timing());
-  std::deque<std::vector<Row>> rows;
-  std::deque<Operation> operations;
+  Call<Operands> file{"file"};
+  Inputs<InFlight> results{"results"};
+  std::vector<Cycle> usable;  ///< Each operation comes from a warp of its own.
 };
 
-TEST(ReadPorts, VoltaConflictsOnlyWhenThreeOperandsShareABank) {
-  FileBench bench;
-  bench.send_at(0, bench.make({}, {0, 2, 1}, Pipe::memory));
-  bench.send_at(10, bench.make({}, {0, 2, 4}, Pipe::memory));
+struct FileBench : Bench, Operations {
+  explicit FileBench(const std::string& model, const Settings& settings = {})
+      : Bench(Settings{"register_file.model=" + model, "lanes.int=32", "lanes.fp32=32"} +
+              settings) {
+    connect(scheduler.file, *file);
+    connect(file->units, add<ExecutionUnits>());
+    connect(file->results, scheduler.results);
+    file->serve(scheduler);
+  }
+
+  InFlight next_message(const Operation& operation) {
+    scheduler.usable.push_back(kNever);
+    return {.operation = &operation, .warp = static_cast<uint16_t>(scheduler.usable.size() - 1)};
+  }
+
+  void issue(Cycle cycle, const Operation& operation) {
+    scheduler.at(cycle, [this, message = next_message(operation)](Cycle now) {
+      const Operation& issued = *message.operation;
+      ASSERT_LE(file->room_at(issued.pipe), now);
+      if (!file->has_own_unit(issued.pipe)) return file->send(message, now);
+      scheduler.usable[message.warp] = file->run(issued, {message.warp}, now);
+    });
+  }
+
+  /// A load whose result is due in the cycle before.
+  void come_back(Cycle cycle, const Registers& writes) {
+    scheduler.at(cycle, [this, message = next_message(make(writes, {}, Pipe::memory))](Cycle now) {
+      scheduler.write_back(message, now);
+    });
+  }
+
+  const std::unique_ptr<RegisterFile> file = RegisterFile::create("file", site);
+  ScriptedScheduler& scheduler = add<ScriptedScheduler>();
+  Sink<InFlight>& shuffles = watch(file->to_shuffle, file->output_timing());
+  Sink<InFlight>& accesses = watch(file->to_memory, file->output_timing());
+};
+
+std::vector<std::string> models() {
+  std::vector<std::string> names;
+  for (const Choice& choice : Registry<RegisterFileModel>::choices()) names.push_back(choice.name);
+  return names;
+}
+
+using EveryRegisterFile = testing::TestWithParam<std::string>;
+INSTANTIATE_TEST_SUITE_P(Models, EveryRegisterFile, testing::ValuesIn(models()),
+                         [](const auto& model) { return model.param; });
+
+TEST_P(EveryRegisterFile, ConflictsOnlyWhenThreeOperandsShareABank) {
+  FileBench bench(GetParam());
+  bench.issue(0, bench.make({}, {0, 2, 1}, Pipe::memory));
+  bench.issue(10, bench.make({}, {0, 2, 4}, Pipe::memory));
   const Statistics counters = bench.run();
   ASSERT_THAT(bench.accesses.cycles, ElementsAre(0, 11));
   EXPECT_EQ(bench.accesses.messages[1].head_start, 1);
   EXPECT_EQ(counters["register_file.reads"], 6);
   EXPECT_EQ(counters["register_file.bank_conflicts"], 1);
-  EXPECT_EQ(bench.file.backlog_until(), 0);
+  EXPECT_EQ(bench.file->backlog_until(), 0);
 }
 
-TEST(ReadPorts, ALaterOperationQueuesBehindAnEarlierOnesReads) {
-  FileBench bench({"register_file.banks=3", "register_file.read_ports=1"});
-  bench.send_at(0, bench.make({}, {0, 3, 6}, Pipe::shuffle));  // Bank 0 in cycles 0, 1 and 2.
-  bench.send_at(1, bench.make({}, {1, 2}, Pipe::memory));      // Other banks: it overtakes.
-  bench.send_at(2, bench.make({}, {9, 1}, Pipe::memory));      // Bank 0 in cycle 3.
+TEST_P(EveryRegisterFile, ALaterOperationQueuesBehindAnEarlierOnesReads) {
+  FileBench bench(GetParam(), {"register_file.banks=3", "register_file.read_ports=1"});
+  bench.issue(0, bench.make({}, {0, 3, 6}, Pipe::shuffle));  // Bank 0 in cycles 0, 1 and 2.
+  bench.issue(1, bench.make({}, {1, 2}, Pipe::memory));      // Other banks: it overtakes.
+  bench.issue(2, bench.make({}, {9, 1}, Pipe::memory));      // Bank 0 in cycle 3.
   EXPECT_EQ(bench.run()["register_file.bank_conflicts"], 3);
   EXPECT_THAT(bench.shuffles.cycles, ElementsAre(2));
   ASSERT_THAT(bench.accesses.cycles, ElementsAre(1, 3));
   EXPECT_EQ(bench.accesses.messages[1].head_start, 0);
-  EXPECT_EQ(bench.file.backlog_until(), 4);
+  EXPECT_EQ(bench.file->backlog_until(), 4);
 }
 
-TEST(ReadPorts, ReadingItsOwnOperandsIsPartOfTheLatency) {
-  FileBench bench({"register_file.read_ports=1"});
-  EXPECT_EQ(bench.file.run(bench.make({1}, {0, 2, 4}), 0), 4);
-  // Its one read waits until cycle 3 for the other operation's.
-  EXPECT_EQ(bench.file.run(bench.make({3}, {6}, Pipe::fp32), 1), 3 + 4);
-}
-
-TEST(OperandCollectors, OneIsFreeACycleAfterItsOperationStarts) {
-  FileBench bench({"lanes.fp64=8"});  // They start in cycles 0, 4, 8 and 12.
-  const Operation& operation = bench.make({}, {}, Pipe::fp64);
-  std::vector<Cycle> issued;
-  for (Cycle now = 0; issued.size() < 4; now = std::max(now + 1, bench.file.room_at(Pipe::fp64))) {
-    bench.file.run(operation, now);
-    issued.push_back(now);
-  }
-  EXPECT_THAT(issued, ElementsAre(0, 1, 2, 5));
-  EXPECT_EQ(bench.file.room_at(Pipe::integer), 0);
-}
-
-TEST(OperandCollectors, ASharedUnitSaysWhenItHasMadeRoom) {
-  FileBench bench({"register_file.collectors=1"});
-  bench.accesses.hold_until(30);
-  bench.send_at(5, bench.make({}, {}, Pipe::memory));
-  bench.run(30);
-  EXPECT_EQ(bench.file.room_at(Pipe::memory), kNever);
+TEST_P(EveryRegisterFile, ReadingItsOwnOperandsIsPartOfTheLatency) {
+  FileBench bench(GetParam(), {"register_file.read_ports=1"});
+  bench.issue(0, bench.make({1}, {0, 2, 4}));
+  bench.issue(1, bench.make({3}, {6}, Pipe::fp32));  // Its one read waits until cycle 3.
   bench.run();
-  EXPECT_EQ(bench.file.room_at(Pipe::memory), 31);
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(4, 3 + 4));
+}
+
+TEST_P(EveryRegisterFile, APipesOperationsStartInOrder) {
+  FileBench bench(GetParam(), {"register_file.read_ports=1"});
+  bench.issue(0, bench.make({}, {0, 2, 4}));  // It starts in cycle 2.
+  bench.issue(1, bench.make({}, {1}));        // It has its operand at once.
+  bench.run();
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(4, 3 + 4));
+}
+
+TEST_P(EveryRegisterFile, ACollectorIsFreeACycleAfterItsOperationStarts) {
+  FileBench bench(GetParam(), {"lanes.fp64=8"});  // They start in cycles 0, 4 and 8.
+  for (const Cycle cycle : {0, 1, 2}) bench.issue(cycle, bench.make({}, {}, Pipe::fp64));
+  bench.run(4);
+  EXPECT_GT(bench.file->room_at(Pipe::fp64), 4);
+  EXPECT_EQ(bench.file->room_at(Pipe::integer), 0);
+  bench.run(5);
+  EXPECT_EQ(bench.file->room_at(Pipe::fp64), 5);
+}
+
+TEST_P(EveryRegisterFile, ASharedUnitSaysWhenItHasMadeRoom) {
+  FileBench bench(GetParam(), {"register_file.collectors=1"});
+  bench.accesses.hold_until(30);
+  bench.issue(5, bench.make({}, {}, Pipe::memory));
+  bench.run(30);
+  EXPECT_EQ(bench.file->room_at(Pipe::memory), kNever);
+  bench.run();
+  EXPECT_EQ(bench.file->room_at(Pipe::memory), 31);
   EXPECT_THAT(bench.scheduler.ticks, ElementsAre(5, 31));
 }
 
 const Settings kOnePort = {"register_file.write_ports=1", "latency.fp32=3"};
 
-TEST(WritePorts, DifferentBanksAreWrittenTogether) {
-  FileBench bench(kOnePort);
-  EXPECT_EQ(bench.file.run(bench.make({0}, {}), 0), 4);
-  EXPECT_EQ(bench.file.run(bench.make({1}, {}, Pipe::fp32), 1), 4);
+TEST_P(EveryRegisterFile, DifferentBanksAreWrittenTogether) {
+  FileBench bench(GetParam(), kOnePort);
+  bench.issue(0, bench.make({0}, {}));
+  bench.issue(1, bench.make({1}, {}, Pipe::fp32));
   EXPECT_EQ(bench.run()["register_file.write_conflicts"], 0);
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(4, 4));
 }
 
-TEST(WritePorts, TheFirstToBookHasThePortAndALoserHoldsUpItsUnit) {
-  FileBench bench(kOnePort);
-  EXPECT_EQ(bench.file.run(bench.make({0}, {}), 0), 4);
-  EXPECT_EQ(bench.file.run(bench.make({2}, {}, Pipe::fp32), 1), 5);
-  EXPECT_EQ(bench.file.run(bench.make({1}, {}, Pipe::fp32), 2), 6);
-  // A load that was due in cycle 3 finds its bank taken in 3 and 4.
-  EXPECT_EQ(bench.file.write_back(bench.make({4}, {}, Pipe::memory), 4), 6);
+TEST_P(EveryRegisterFile, AResultThatFindsNoPortHoldsUpItsUnit) {
+  FileBench bench(GetParam(), kOnePort);
+  bench.issue(0, bench.make({0}, {}));
+  bench.issue(1, bench.make({2}, {}, Pipe::fp32));
+  bench.issue(2, bench.make({1}, {}, Pipe::fp32));
+  bench.come_back(4, {4});  // It finds its bank taken in cycles 3 and 4.
   EXPECT_EQ(bench.run()["register_file.write_conflicts"], 1 + 2);
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(4, 5, 6, 6));
 }
 
-TEST(WritePorts, AWideResultKeepsItsBanks) {
-  FileBench bench(kOnePort);
-  EXPECT_EQ(bench.file.write_back(bench.make({0, 1, 2, 3}, {}), 1), 1);
-  EXPECT_EQ(bench.file.write_back(bench.make({5}, {}), 2), 3);
+TEST_P(EveryRegisterFile, AWideResultKeepsItsBanks) {
+  FileBench bench(GetParam(), kOnePort);
+  bench.come_back(1, {0, 1, 2, 3});
+  bench.come_back(2, {5});
   EXPECT_EQ(bench.run()["register_file.writes"], 5);
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(1, 3));
 }
 
-TEST(WritePorts, AGuardIsUsableLater) {
-  FileBench bench({"latency.guard=9"});
+TEST_P(EveryRegisterFile, AGuardIsUsableLater) {
+  FileBench bench(GetParam(), {"latency.guard=9"});
   Operation& operation = bench.make({}, {});
   operation.sets_guard = true;
-  EXPECT_EQ(bench.file.run(operation, 0), 4 + 9);
+  bench.issue(0, operation);
+  bench.run();
+  EXPECT_THAT(bench.scheduler.usable, ElementsAre(4 + 9));
 }
 
-/// The rule of write_ports.hpp, with a count for every cycle and bank.
-struct PlainWritePorts {
-  Cycle book(const Registers& registers, Cycle due) {
-    const auto is_full = [&](uint32_t r, Cycle cycle) {
-      return taken[{cycle, r % banks}] == ports;
-    };
-    while (std::ranges::any_of(registers, [&](uint32_t r) { return is_full(r, due); })) ++due;
-    for (const uint32_t r : registers) {
-      Cycle cycle = due;
-      while (is_full(r, cycle)) ++cycle;
-      ++taken[{cycle, r % banks}];
-    }
-    return due + 1;
-  }
-
-  unsigned banks;
-  unsigned ports;
-  std::map<std::pair<Cycle, unsigned>, unsigned> taken{};
-};
-
-TEST(WritePorts, KeepToTheRuleWithAnyNumberOfBanks) {
-  std::mt19937 random(1);
-  for (const unsigned banks : {1U, 2U, 3U, 4U, 8U, 12U, 64U}) {
-    for (const unsigned ports : {1U, 2U, 16U}) {
-      FileBench bench({"register_file.banks=" + std::to_string(banks),
-                       "register_file.write_ports=" + std::to_string(ports)});
-      CounterSet counters;
-      WritePorts quick(bench.config, counters);
-      PlainWritePorts plain{banks, ports};
-      for (Cycle now = 1; now < 1500; now += random() % 8) {
-        Registers registers(random() % 50 == 0 ? 40 : random() % 5);
-        for (uint32_t& index : registers) index = random() % 100;
-        // Ever further ahead, so that the calendar grows while it holds bookings.
-        const Cycle due = now - 1 + random() % 2 * (random() % (1 + now / 4));
-        ASSERT_EQ(quick.book(bench.make(registers, {}), due, now).usable_at,
-                  plain.book(registers, due))
-            << banks << " banks, " << ports << " ports, cycle " << now;
-      }
-    }
-  }
+TEST(RegisterFileModels, GiveAWritePortToTheFirstToIssueOrToTheFirstToStart) {
+  const auto usable = [](const std::string& model) {
+    FileBench bench(
+        model, {"register_file.write_ports=1", "lanes.fp64=8", "latency.fp64=8", "latency.int=10"});
+    bench.issue(0, bench.make({}, {}, Pipe::fp64));
+    bench.issue(1, bench.make({0}, {}, Pipe::fp64));  // It can start in cycle 4, and write in 11.
+    bench.issue(2, bench.make({2}, {}));              // It can start at once, and write in 11.
+    bench.run();
+    return bench.scheduler.usable;
+  };
+  EXPECT_THAT(usable("booked"), ElementsAre(8, 12, 13));
+  EXPECT_THAT(usable("arbitrated"), ElementsAre(8, 13, 12));
 }
 
 }  // namespace

@@ -3,10 +3,9 @@
 
 #include <deque>
 
-#include "arch/execution/rendezvous.hpp"
+#include "arch/execution/warp_stack.hpp"
 #include "modules/scheduler/scheduler.hpp"
-#include "tests/harness/bench.hpp"
-#include "tests/harness/gpu.hpp"
+#include "tests/harness/kernel_bench.hpp"
 
 namespace heddle::test {
 namespace {
@@ -14,7 +13,7 @@ namespace {
 using testing::ElementsAre;
 
 /// Every unit that the scheduler calls. Each kind of answer comes from a list.
-struct Neighbours : CalledUnit, InstructionSupply, BranchResolution, Operands {
+struct Neighbours : CalledUnit, InstructionBuffers, ControlFlow, Operands {
   Neighbours(const sc_core::sc_module_name& module_name, const Site& site)
       : CalledUnit(module_name, site, Stage::operands) {}
 
@@ -26,66 +25,84 @@ struct Neighbours : CalledUnit, InstructionSupply, BranchResolution, Operands {
     return answer;
   }
 
-  Supply supply() { return next(supplies, {kNever, 0}); }
-  void load_code(Address /*base*/, Pc /*operations*/, unsigned /*streams*/) override {}
-  Supply start(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
-  Supply advance(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
-  Supply flush(StreamId /*stream*/, Pc pc, Cycle now) override {
+  Supply supply(Pc pc) {
+    const auto [buffered_at, end] = next(supplies, {kNever, 0});
+    return {operations + pc, buffered_at, end};
+  }
+  Supply start(StreamId /*stream*/, const Code& code, Pc pc, Cycle /*now*/) override {
+    operations = code.operations;
+    return supply(pc);
+  }
+  Supply advance(StreamId /*stream*/, Pc pc, Cycle /*now*/) override { return supply(pc); }
+  Supply flush(StreamId /*stream*/, const Code& /*code*/, Pc pc, Cycle now) override {
     flushes.emplace_back(now, pc);
-    return supply();
+    return supply(pc);
   }
 
-  Cycle resolve(const ControlEvent& /*event*/, Cycle now) override { return now + 4; }
+  std::span<const Course> steer() {
+    course = next(courses, {.lanes = {}, .hold = Stall::drain});
+    return {&course, 1};
+  }
+  void start(unsigned /*warp*/, Warp& state, Executor& owner) override {
+    stack.adopt(state);
+    resume = [&](LaneMask lanes) { owner.resume(state, lanes); };
+  }
+  void select(StreamId /*stream*/) override {}
+  std::span<const Course> resolve(StreamId /*stream*/, const Operation& /*operation*/, Pc /*pc*/,
+                                  const Step& /*step*/, Cycle /*now*/) override {
+    return steer();
+  }
+  std::span<const Course> release(unsigned /*warp*/, LaneMask lanes, Cycle /*now*/) override {
+    resume(lanes);
+    return steer();
+  }
 
-  bool has_own_unit(Pipe pipe) const override { return pipe <= Pipe::tensor; }
-  Cycle run(const Operation& operation, Cycle now) override {
+  bool has_own_unit(Pipe pipe) const override { return pipe == Pipe::integer; }
+  Cycle run(const Operation& operation, WarpPath /*issuer*/, Cycle now) override {
     issued.push_back(now);
-    room_at_[static_cast<size_t>(operation.pipe)] = next(room, now + 1);
+    room_at_[index(operation.pipe)] = next(room, now + 1);
     return next(usable, now + 1);
   }
   void send(const InFlight& /*message*/, Cycle now) override { issued.push_back(now); }
-  Cycle write_back(const Operation& /*operation*/, Cycle now) override { return next(usable, now); }
+  Cycle write_back(const InFlight& /*message*/, Cycle now) override { return next(usable, now); }
   void set_backlog(Cycle until) { backlog_until_ = until; }
 
-  std::deque<Supply> supplies;
+  std::deque<std::pair<Cycle, Pc>> supplies;  ///< When each is buffered, and its end.
+  std::deque<Course> courses;                 ///< After the last, the warp has exited.
   std::deque<Cycle> usable;
   std::deque<Cycle> room;
   std::vector<Cycle> issued;
   std::vector<std::pair<Cycle, Pc>> flushes;
+
+  const Operation* operations = nullptr;
+  WarpStack stack;
+  std::function<void(LaneMask)> resume;
+  Course course;
 };
 
 /// One warp of a kernel, which starts in cycle 0.
-struct SchedulerBench : Bench {
-  explicit SchedulerBench(const std::string& body)
-      : Bench(kTinyMachine),
-        grid(host.prepare(kernel_with(body), {.grid = {}, .shared = 4}), environment) {
-    connect(scheduler.fetch, units);
+struct SchedulerBench : KernelBench {
+  explicit SchedulerBench(const std::string& body) : KernelBench(body) {
+    connect(scheduler.decode, units);
     connect(scheduler.simt_stack, units);
     connect(scheduler.register_file, units);
-    block.start(0, 0);
     domain.begin_launch();
     starts.send(0, {block.block.warps.data(), {&block, &kernel}, 0});
   }
 
   void complete(Cycle cycle, Pc pc) { results.send(cycle, {&grid.program.operations[pc]}); }
 
-  TestGpu host;
-  Environment environment{config, host.device.memory(), {}, {}};
-  Grid grid;
-  ActiveKernel launch{grid};
-  ResidentKernel kernel{launch, nullptr};
-  RunningBlock block{kernel.share};
-
   Scheduler& scheduler = add<Scheduler>(0U);
   Neighbours& units = add<Neighbours>();
   Source<WarpStart>& starts = drive(scheduler.starts);
-  Source<Fetched>& fetched = drive(scheduler.fetched);
+  Source<Decoded>& decoded = drive(scheduler.decoded);
   Source<InFlight>& results = drive(scheduler.results);
   Source<Release>& releases = drive(scheduler.releases);
   Sink<Arrival>& arrivals = watch(scheduler.arrivals);
   Sink<WarpDone>& finishes = watch(scheduler.finishes);
 };
 
+constexpr LaneMask kAll = LaneMask::first(32);
 constexpr const char* kTwoMoves = "mov.u32 %r1, 1; mov.u32 %r2, 2; add.u32 %r3, %r1, %r2; ret;";
 constexpr const char* kLoad = "ld.shared.u32 %r1, [0]; add.u32 %r2, %r1, 1; ret;";
 
@@ -104,10 +121,10 @@ TEST(SchedulerAlone, IssuesOnceTheInstructionAndTheLastOfItsOperandsHaveCome) {
   }
 }
 
-TEST(SchedulerAlone, WaitsForFetchToSayWhenAMissIsOver) {
+TEST(SchedulerAlone, WaitsForDecodeToSayWhenAMissIsOver) {
   SchedulerBench bench(kTwoMoves);
   bench.units.supplies = {{5, 1}};
-  bench.fetched.send(30, {0, {32, 2}});
+  bench.decoded.send(30, {0, {bench.kernel.code.operations + 1, 32, 2}});
   EXPECT_EQ(bench.run(33)["issue_slots.stalls.instruction_fetch"], 5 + 26);
   EXPECT_THAT(bench.units.issued, ElementsAre(5, 32));
 }
@@ -134,9 +151,20 @@ TEST(SchedulerAlone, ALoadsWaitForAWritePortIsPartOfItsDependency) {
   EXPECT_THAT(bench.units.issued, ElementsAre(5, 43));
 }
 
+TEST(SchedulerAlone, ArithmeticForWhichNoCycleIsNamedIsAwaitedUntilItComesBack) {
+  SchedulerBench bench(kTwoMoves);
+  bench.units.supplies = {{5, 3}};
+  bench.units.usable = {kNever, kNever};
+  bench.complete(20, 1);
+  bench.complete(30, 0);
+  EXPECT_EQ(bench.run(31)["issue_slots.stalls.execution_dependency"], 30 - 7);
+  EXPECT_THAT(bench.units.issued, ElementsAre(5, 6, 30));
+}
+
 TEST(SchedulerAlone, ATakenBranchFlushesTheBufferWhenItIsResolved) {
   SchedulerBench bench("bra OVER; mov.u32 %r1, 1; OVER: mov.u32 %r2, 2; ret;");
   bench.units.supplies = {{5, 4}, {14, 3}};
+  bench.units.courses = {{0, 2, kAll, 9, Stall::branch, true}};
   EXPECT_EQ(bench.run(15)["issue_slots.stalls.branch"], 3);
   EXPECT_THAT(bench.units.flushes, ElementsAre(std::pair(9, 2)));
   EXPECT_THAT(bench.units.issued, ElementsAre(14));
@@ -145,7 +173,8 @@ TEST(SchedulerAlone, ATakenBranchFlushesTheBufferWhenItIsResolved) {
 TEST(SchedulerAlone, ABarrierHoldsTheWarpUntilItsRelease) {
   SchedulerBench bench("bar.sync 0; mov.u32 %r1, 1; ret;");
   bench.units.supplies = {{5, 2}};
-  bench.releases.send(30, {0, LaneMask::first(32)});
+  bench.units.courses = {{0, 1, {}, 0, Stall::barrier}, {0, 1, kAll}};
+  bench.releases.send(30, {0, kAll});
   EXPECT_EQ(bench.run(31)["issue_slots.stalls.barrier"], 24);
   EXPECT_THAT(bench.arrivals.cycles, ElementsAre(5));
   EXPECT_THAT(bench.units.issued, ElementsAre(30));

@@ -1,14 +1,9 @@
-// The reading side of a register file.
-//
-// An operation's reads queue at the banks, oldest first. With no conflict they are done in its
-// issue cycle. The reads of its own that share a bank are part of its latency, as they are in a
-// measured chain; waiting for others' reads adds to it.
+// Books reads at the banks. They are served oldest first, so no later one can change their cycles.
 #pragma once
 
 #include "modules/register_file/banks.hpp"
+#include "modules/register_file/booked/packed_counts.hpp"
 #include "support/arena.hpp"
-#include "support/config.hpp"
-#include "support/counter.hpp"
 
 namespace heddle {
 
@@ -21,14 +16,14 @@ class ReadPorts {
     bool waited_for_others(Cycle now) const { return done > now + head_start; }
   };
 
-  ReadPorts(const Config& config, CounterSet& counters);
+  explicit ReadPorts(Banks& banks)
+      : banks_(banks), counts_(banks.count, banks.read_ports), queues_(banks.count) {}
 
   /// At most one operation comes in a cycle, so with idle banks its reads can meet only one
   /// another.
   Reads read(const Operation& operation, Cycle now) {
-    reads_ += operation.summary.general_reads;
-    const uint64_t wanted = banks_.by_bank(operation.summary.reads_by_residue);
-    return last_read_ < now && banks_.surely_fits(wanted) ? Reads{now, 0} : queue(operation, now);
+    const uint64_t wanted = counts_.by_bank(operation.summary.reads_by_residue);
+    return last_read_ < now && counts_.surely_fits(wanted) ? Reads{now, 0} : queue(operation, now);
   }
 
  private:
@@ -41,12 +36,10 @@ class ReadPorts {
   Reads queue(const Operation& operation, Cycle now);
   /// Takes the bank's next free port, and returns its cycle.
   Cycle take_port(Row row, Cycle now);
-  Cycle wait_when_alone(const Operation& operation) const;
 
-  const Banks banks_;
-  Cycle last_read_ = 0;  ///< Of the operations that queued.
-  Counter reads_;
-  Counter conflicts_;
+  Banks& banks_;
+  const PackedCounts counts_;
+  Cycle last_read_ = 0;        ///< Of the operations that queued.
   ArenaVector<Queue> queues_;  ///< By bank.
 };
 

@@ -1,4 +1,4 @@
-#include "modules/register_file/port_calendar.hpp"
+#include "modules/register_file/booked/port_calendar.hpp"
 
 #include <algorithm>
 #include <bit>

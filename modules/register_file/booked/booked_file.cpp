@@ -1,0 +1,90 @@
+// The fast register file, which never ticks. When an operation issues it books its reads, its turn
+// at the unit and its write port all at once, and answers with the cycle. So of two results that
+// want one write port, the one that issued first has it. The arbitrated model is its oracle.
+#include <algorithm>
+#include <array>
+
+#include "modules/messages/machine.hpp"
+#include "modules/register_file/booked/read_ports.hpp"
+#include "modules/register_file/booked/write_ports.hpp"
+#include "modules/register_file/register_file.hpp"
+#include "support/arena.hpp"
+
+namespace heddle {
+namespace {
+
+class BookedFile final : public RegisterFile {
+ public:
+  BookedFile(const sc_core::sc_module_name& module_name, const Site& site)
+      : RegisterFile(module_name, site),
+        collectors_per_pipe_(config()[kCollectorsPerPipe]),
+        collector_free_at_(size_t{kPipeCount} * collectors_per_pipe_) {}
+
+  void tick(Cycle /*now*/) override {}
+
+  [[gnu::flatten]] Cycle run(const Operation& operation, WarpPath /*issuer*/, Cycle now) override {
+    const ReadPorts::Reads reads = read(operation, now);
+    const Arithmetic::Turn turn = units->accept(operation, reads.done);
+    const Cycle due = turn.start + result_delay(reads.head_start, turn.latency);
+    const Cycle wait = write(operation, due, now);
+    if (wait != 0) units->hold(operation.pipe, wait);
+    take_collector(operation.pipe, turn.start + wait + 1);
+    return banks_.usable_at(operation, due + wait);
+  }
+
+  /// The slots of a link to a shared unit stand for the pipe's collectors.
+  LinkTiming output_timing() const override { return {0, collectors_per_pipe_}; }
+
+  [[gnu::flatten]] void send(const InFlight& message, Cycle now) override {
+    const Pipe pipe = message.operation->pipe;
+    Link<InFlight>& link = link_of(pipe);
+    const ReadPorts::Reads reads = read(*message.operation, now);
+    InFlight sent = message;
+    sent.head_start = reads.head_start;
+    link.push(now, sent, reads.done - now);
+    room_at_[index(pipe)] = link.room_at();
+  }
+
+  Cycle write_back(const InFlight& message, Cycle now) override {
+    const Operation& operation = *message.operation;
+    return banks_.usable_at(operation, now - 1 + write(operation, now - 1, now));
+  }
+
+ private:
+  ReadPorts::Reads read(const Operation& operation, Cycle now) {
+    banks_.reads += operation.summary.general_reads;
+    const ReadPorts::Reads reads = read_ports_.read(operation, now);
+    if (reads.waited_for_others(now)) backlog_until_ = std::max(backlog_until_, reads.done + 1);
+    return reads;
+  }
+
+  /// Returns the wait for a port.
+  Cycle write(const Operation& operation, Cycle due, Cycle now) {
+    banks_.writes += operation.summary.general_writes;
+    return write_ports_.book(operation, due, now);
+  }
+
+  /// Keeps the pipe's oldest collector until `cycle`.
+  void take_collector(Pipe pipe, Cycle cycle) {
+    Cycle* const ring = &collector_free_at_[index(pipe) * collectors_per_pipe_];
+    const unsigned oldest = oldest_collector_[index(pipe)];
+    ring[oldest] = cycle;
+    // Without a branch, which the host would mispredict at every turn of the ring.
+    const unsigned next = (oldest + 1) * (oldest + 1 != collectors_per_pipe_);
+    oldest_collector_[index(pipe)] = next;
+    room_at_[index(pipe)] = ring[next];
+  }
+
+  const unsigned collectors_per_pipe_;
+  std::array<uint8_t, kPipeCount> oldest_collector_{};
+  ArenaVector<Cycle> collector_free_at_;  ///< A ring for each pipe.
+  Banks banks_{config(), counters()};
+  ReadPorts read_ports_{banks_};
+  WritePorts write_ports_{banks_};
+};
+
+const RegisterFileModel::Add<BookedFile> kBooked{
+    "booked", "Fast: an operation books its reads, its unit and its write port when it issues"};
+
+}  // namespace
+}  // namespace heddle

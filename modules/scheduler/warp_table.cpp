@@ -1,0 +1,172 @@
+#include "modules/scheduler/warp_table.hpp"
+
+#include <utility>
+
+namespace heddle {
+
+WarpTable::WarpTable(const Config& config, const Call<InstructionBuffers>& decode,
+                     const Alarm& scheduler, StallAccount& stalls)
+    : streams_(config),
+      decode_(decode),
+      scheduler_(scheduler),
+      stalls_(stalls),
+      rows_(streams_.count()),
+      filings_(streams_.count()),
+      slots_(streams_.warps()),
+      scoreboard_(streams_),
+      ready_(streams_.count()),
+      timers_(streams_.count()),
+      arrival_order_(streams_.count()) {}
+
+void WarpTable::start(const WarpStart& message, Cycle now) {
+  Warp& warp = *message.state;
+  ResidentKernel& kernel = *message.block.kernel;
+  kernel.share.profile.stalls.resize(kernel.code.size);
+  scoreboard_.make_room(
+      std::max(kernel.launch.streams_per_scheduler, streams_.of(message.warp + 1)),
+      kernel.launch.grid.program.scoreboarded_rows);
+
+  slots_[message.warp].warp = &warp;
+  slots_[message.warp].block = message.block;
+  for (uint8_t path = 0; path < streams_.per_warp(); ++path) {
+    const StreamId id = streams_.of(message.warp, path);
+    rows_[id] = {.warp = &warp, .kernel = &kernel, .owner = {message.warp, path}};
+    filings_[id] = {};
+    arrival_order_[id] = warps_started_;
+  }
+  ++warps_started_;
+
+  const StreamId id = streams_.of(message.warp);
+  Stream& row = rows_[id];
+  row.pc = warp.path.at.pc;
+  row.held_until = now;
+  scoreboard_.set_lanes(id, warp.path.lanes);
+  accept(row, decode_->start(id, kernel.code, row.pc, now));
+  file(id, now);
+}
+
+void WarpTable::supply(const Decoded& message, Cycle now) {
+  Stream& row = rows_[message.stream];
+  accept(row, message.supply);
+  if (filings_[message.stream].cause == Stall::instruction_fetch) {
+    set_timer(message.stream, row.buffered_at, now);
+  }
+}
+
+[[gnu::flatten]] void WarpTable::follow(std::span<const Course> courses, Cycle now) {
+  for (const Course& course : courses) {
+    unfile(course.stream);
+    Stream& row = rows_[course.stream];
+    row.pc = course.pc;
+    row.is_redirected |= course.is_redirected;
+    row.hold = course.hold;
+    row.held_until = course.lanes.any() ? course.resolved_at : kNever;
+    row.done_at = std::max(row.done_at, course.resolved_at);
+    scoreboard_.set_lanes(course.stream, course.lanes);
+    flush_and_file(course.stream, now);
+  }
+}
+
+void WarpTable::complete(const InFlight& message, Cycle usable_at, Cycle now) {
+  const Operation& operation = *message.operation;
+  const StreamId id = streams_.of(message.warp, message.path);
+  // A write that can be used at once is nobody's cause, and file() then takes its usual way.
+  scoreboard_.update(
+      id, operation,
+      usable_at > now ? Write(usable_at, dependency_on(operation.pipe)) : Write(now));
+  rows_[id].done_at = std::max(rows_[id].done_at, usable_at);
+
+  Slot& slot = slots_[message.warp];
+  --slot.pending;
+  if (operation.pipe == Pipe::memory) {
+    slot.memory.complete(operation, message.late, message.copy_group);
+    note_late_results(message.warp);
+    stalls_.set_data_source(message.source);
+  }
+  const Pc pc = rows_[id].kernel->code.pc_of(operation);
+  const auto reconsider = [&](StreamId waiter) {
+    const Filing& filing = filings_[waiter];
+    if (filing.producer == pc || filing.cause == Stall::fence) refile(waiter, now);
+  };
+  reconsider(streams_.of(message.warp));
+  if (streams_.are_paired()) reconsider(streams_.of(message.warp, 1));
+}
+
+bool WarpTable::retire(unsigned warp, Cycle now) {
+  if (slots_[warp].pending != 0) return false;
+  const StreamId id = streams_.of(warp);
+  const Cycle done_at = std::max(rows_[id].done_at, rows_[streams_.sibling_of(id)].done_at);
+  if (done_at > now) {
+    set_timer(id, done_at, now);
+    return false;
+  }
+  unfile(id);
+  rows_[id].hold = Stall::no_warp;
+  slots_[warp].warp = nullptr;
+  return true;
+}
+
+void WarpTable::stop_at(StreamId id, Pc pc) {
+  Stream& row = rows_[id];
+  row.is_expected = false;
+  filings_[id].stalled_at = pc;
+  // The first stream stands for a warp that has no path.
+  if (row.warp->path.lanes.none()) filings_[streams_.of(row.owner.warp)].stalled_at = pc;
+}
+
+void WarpTable::file_as_waiting(StreamId id, Wait wait, Cycle now) {
+  Stream& row = rows_[id];
+  row.is_expected = false;
+  Filing& filing = filings_[id];
+  filing.cause = wait.cause;
+  if (wait.cause == Stall::no_warp) return;
+  stalls_.enter(wait.cause);
+  if (row.held_until <= now) filing.stalled_at = row.pc;
+  if (is_dependency(wait.cause)) {
+    filing.producer = scoreboard_.find_hazard(id, *row.operation).producer;
+  }
+  if (wait.is_timed()) set_timer(id, wait.until, now);
+}
+
+inline void WarpTable::unfile(StreamId id) {
+  Stream& row = rows_[id];
+  Filing& filing = filings_[id];
+  if (std::exchange(row.is_expected, false)) [[unlikely]] {
+    if (ready_.is_dependent(id)) blame_dependency(id);
+    ready_.withdraw(id);
+    filing.stalled_at = row.pc;
+  } else if (const Stall cause = std::exchange(filing.cause, Stall::no_warp);
+             cause != Stall::no_warp) {
+    stalls_.blame(cause, row.kernel->share.profile, filing.stalled_at,
+                  std::exchange(filing.producer, kNoPc));
+    stalls_.leave(cause);
+    timers_.cancel(id);
+  }
+}
+
+[[gnu::flatten]] void WarpTable::refile(StreamId id, Cycle now) {
+  unfile(id);
+  flush_and_file(id, now);
+}
+
+inline void WarpTable::flush_and_file(StreamId id, Cycle now) {
+  Stream& row = rows_[id];
+  if (row.is_redirected && row.held_until <= now) {
+    row.is_redirected = false;
+    accept(row, decode_->flush(id, row.kernel->code, row.pc, now));
+  }
+  file(id, now);
+}
+
+[[gnu::noinline]] void WarpTable::blame_dependency(StreamId id) {
+  const Stream& row = rows_[id];
+  stalls_.blame(Stall::execution_dependency, row.kernel->share.profile, row.pc,
+                scoreboard_.find_hazard(id, *row.operation).producer);
+}
+
+void WarpTable::set_timer(StreamId id, Cycle cycle, Cycle now) {
+  timers_.set(id, cycle);
+  scheduler_.set_from_tick(now, cycle);
+}
+
+}  // namespace heddle

@@ -30,7 +30,7 @@ TEST(TextFile, BinaryDataIsRefusedWithItsLine) {
 }
 
 TEST(TextFile, BrokenUtf16IsRefused) {
-  for (const std::string& bytes : {"\xff\xfe"s + "a\0b", "\xff\xfe"s + "a\0\x3d\xd8\n\0"s}) {
+  for (const std::string& bytes : {"\xff\xfe"s + "a\0b"s, "\xff\xfe"s + "a\0\x3d\xd8\n\0"s}) {
     EXPECT_THAT(input_error([&] { decode_text(bytes, "f"); }), HasSubstr("a character is broken"));
   }
 }

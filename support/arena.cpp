@@ -67,8 +67,8 @@ bool Arena::is_small(size_t bytes) const {
 
 void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment) {
   if (arena == nullptr) {
-    return alignment <= kGranule ? operator new(bytes) :
-                                 operator new (bytes, std::align_val_t{alignment});
+    return alignment <= kGranule ? operator new(bytes)
+                                 : operator new(bytes, std::align_val_t{alignment});
   }
   if (!arena->is_small(bytes)) return arena->pages_.take(bytes);
   const SizeClass size = class_of(bytes);
@@ -78,8 +78,8 @@ void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment) {
 
 void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment) {
   if (arena == nullptr) {
-    return alignment <= kGranule ? operator delete(object) :
-                                 operator delete (object, std::align_val_t{alignment});
+    return alignment <= kGranule ? operator delete(object)
+                                 : operator delete(object, std::align_val_t{alignment});
   }
   if (!arena->is_small(bytes)) return arena->pages_.give_back(object, bytes);
   Free*& free = arena->free_[class_of(bytes).index];

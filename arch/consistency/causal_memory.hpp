@@ -4,7 +4,7 @@
 // - A store, an atomic, or a load that bypasses L1 is cut into a piece for each line. A piece takes
 //   effect when the memory system says that it has arrived at L2: by cycle, then SM, then issue.
 // - Before it does, so do its SM's earlier pieces on that line, those before the SM's latest fence,
-//   and for a release all earlier ones.
+//   and for a release or a fence all earlier ones.
 // - Any other load is computed at issue. It sees L2 as it was `lag` cycles ago, and on top of that
 //   its own SM's stores. If it overlaps an atomic or such a load of its SM that it cannot see yet,
 //   it goes to L2 behind that.

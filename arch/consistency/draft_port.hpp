@@ -49,7 +49,7 @@ class DraftPort final : public MemoryPort {
              uint32_t kept) override;
   void write(const Context& context, Address address, std::span<const std::byte> bytes) override;
   void send(const Context& context, LaneMask lanes) override;
-  void fence() override {}
+  void fence(const Context& /*context*/) override {}
   void drain(const Context& /*context*/) override { throw NeedsItsTurn(); }
 
  private:

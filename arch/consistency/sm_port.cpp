@@ -100,7 +100,7 @@ void SmPort::write(const Context& context, Address address, std::span<const std:
   retire(now);
   // The lanes of a matrix mostly go on in the line of the last, whose trip began in this cycle.
   const uint64_t next = pieces_.next_number();
-  const bool may_go_on = last_write_ == std::pair(now, next - 1) && fenced_ < next;
+  const bool may_go_on = last_write_ == std::pair(now, next - 1);
   Piece& piece = piece_of(address / kLineBytes, may_go_on ? next - 1 : next, *context.operation);
   write_into(piece.patch, address % kLineBytes, bytes);
   if (piece.number == next) start_trip(PieceTag(next), now);
@@ -126,6 +126,12 @@ void SmPort::send(const Context& context, LaneMask lanes) {
     piece->lanes |= LaneMask::only(lane);
     piece->patch.mask |= ByteMask::pattern(address % kLineBytes, touched);
   }
+}
+
+void SmPort::fence(const Context& context) {
+  constexpr Line kNoLine = ~Line{0};
+  fenced_ = begin_access(context);
+  piece_of(kNoLine, fenced_, *context.operation);
 }
 
 void SmPort::start_trip(PieceTag piece, Cycle now) {
@@ -162,7 +168,7 @@ void SmPort::take_effect_before(uint64_t end, Cycle seen_from) {
 void SmPort::take_effect(Piece& piece, Cycle seen_from) {
   if (piece.has_taken_effect()) return;
   piece.seen_from = seen_from;
-  if (piece.writes()) {
+  if (piece.writes() && piece.patch.mask.any()) {
     memory_.recent_writes().remember(piece.line, piece.patch.mask, seen_from, lines_);
   }
   if (piece.access != nullptr) {

@@ -27,7 +27,7 @@ class SmPort final : public MemoryPort, public InArena {
              uint32_t kept) override;
   void write(const Context& context, Address address, std::span<const std::byte> bytes) override;
   void send(const Context& context, LaneMask lanes) override;
-  void fence() override { fenced_ = pieces_.next_number(); }
+  void fence(const Context& context) override;
   void drain(const Context& context) override;
 
   /// For a memory system with no L2 to tell: the piece will arrive a whole trip from `now`.
@@ -69,7 +69,7 @@ class SmPort final : public MemoryPort, public InArena {
   LineStore lines_;
   LineQueue<Piece> pieces_;
   Regions touched_;         ///< By the pieces.
-  uint64_t fenced_ = 0;     ///< The number of the first piece after the latest fence.
+  uint64_t fenced_ = 0;     ///< The number of the latest fence, which is an empty piece.
   uint64_t in_effect_ = 0;  ///< All pieces before this number have taken effect.
   std::pair<Cycle, uint64_t> last_write_{kNever, 0};  ///< When write() last ran, and its piece.
   ArenaVector<Piece*> chain_;

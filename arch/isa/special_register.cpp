@@ -25,7 +25,7 @@ Dim3 block_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.
 Dim3 block_index(const Warp& warp, unsigned /*lane*/) { return warp.block->index; }
 Dim3 grid_size(const Warp& warp, unsigned /*lane*/) { return warp.grid->launch.grid; }
 
-template <Vector kVector, uint32_t Dim3::*kAxis>
+template <Vector kVector, uint32_t Dim3::* kAxis>
 uint64_t component(const Warp& warp, unsigned lane) {
   return kVector(warp, lane).*kAxis;
 }

@@ -23,7 +23,7 @@ void GridShare::print(std::string text) { output_.push_back({now, std::move(text
 
 template <class Item>
 std::vector<GridShare::Dated<Item>> GridShare::collect(std::span<GridShare* const> shares,
-                                                       std::vector<Dated<Item>> GridShare::*list) {
+                                                       std::vector<Dated<Item>> GridShare::* list) {
   std::vector<Dated<Item>> all;
   for (GridShare* share : shares) {
     std::ranges::move(share->*list, std::back_inserter(all));

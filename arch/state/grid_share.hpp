@@ -46,7 +46,7 @@ class GridShare {
 
   template <class Item>
   static std::vector<Dated<Item>> collect(std::span<GridShare* const> shares,
-                                          std::vector<Dated<Item>> GridShare::*list);
+                                          std::vector<Dated<Item>> GridShare::* list);
 
   std::vector<Dated<Finding>> findings_;
   std::vector<Dated<std::string>> output_;

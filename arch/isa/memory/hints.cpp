@@ -11,7 +11,7 @@ namespace heddle::isa {
 namespace {
 
 void order_accesses(Context& context) {
-  if (MemoryPort* port = context.warp->block->share->port) port->fence();
+  if (MemoryPort* port = context.warp->block->share->port) port->fence(context);
 }
 
 /// A fence that other SMs can tell must reach L2.

@@ -33,8 +33,8 @@ class MemoryPort {
   /// An atomic or a load, which is run again when it reaches memory: see remote_access.hpp.
   virtual void send(const Context& context, LaneMask lanes) = 0;
 
-  /// All accesses so far take effect before any later one.
-  virtual void fence() = 0;
+  /// All accesses so far take effect before any later one, and before the fence completes.
+  virtual void fence(const Context& context) = 0;
   /// They take effect now. No other share may be running.
   virtual void drain(const Context& context) = 0;
 };

@@ -6,9 +6,11 @@
 
 #include "arch/execution/rows.hpp"
 #include "arch/isa/memory/async_copy.hpp"
+#include "arch/isa/memory/port.hpp"
 #include "arch/isa/memory/warp_access.hpp"
 #include "arch/program/citation.hpp"
 #include "arch/state/global_memory.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::lockstep {
 namespace {
@@ -25,10 +27,23 @@ isa::Location location_of(const Context& context, Kind kind, unsigned lane) {
                      isa::address_operand(context, lane));
 }
 
-/// Null for a bad address, which the handler deals with.
-const std::byte* data_at(const Block& block, isa::Location at, unsigned bytes) {
-  if (at.space == Space::global) return block.grid.memory.data(at.address, bytes);
-  return at.address + bytes <= block.shared.size() ? &block.shared[at.address] : nullptr;
+/// The bytes as the context's warp sees them. False for a bad address, which the handler deals
+/// with.
+bool look_at(const Context& context, isa::Location at, std::span<std::byte> bytes) {
+  const Block& block = *context.warp->block;
+  const std::byte* data = nullptr;
+  if (at.space == Space::global) {
+    data = block.grid.memory.data(at.address, bytes.size());
+  } else if (at.address + bytes.size() <= block.shared.size()) {
+    data = &block.shared[at.address];
+  }
+  if (data == nullptr) return false;
+  if (at.space == Space::global && block.share->port != nullptr) {
+    block.share->port->read(context, at.address, bytes);
+  } else {
+    std::copy_n(data, bytes.size(), bytes.begin());
+  }
+  return true;
 }
 
 }  // namespace
@@ -55,9 +70,9 @@ void MemoryCheck::before(const Warp& warp, const Operation& operation, LaneMask 
   for (const unsigned lane : lanes) {
     const isa::Location at = location_of(context, role.kind, lane);
     if (at.space != Space::shared && at.space != Space::global) continue;
-    Touch& touch = touches_.emplace_back(Touch{lane, at, nullptr, {}});
-    if (is_watched && role.writes()) touch.data = data_at(*warp.block, at, bytes_);
-    if (touch.data != nullptr) std::copy_n(touch.data, bytes_, touch.old.begin());
+    Touch& touch = touches_.emplace_back(Touch{lane, at, false, {}});
+    touch.is_compared =
+        is_watched && role.writes() && look_at(context, at, {touch.old.data(), bytes_});
   }
 }
 
@@ -68,24 +83,32 @@ void MemoryCheck::after(const Context& context) {
   if (role.can_be_early || (role.can_be_late && !history.cells.empty())) {
     for (const Touch& touch : touches_) {
       if (role.kind != Kind::atomic || touch.at.space == Space::shared)
-        add(history, *context.warp, touch);
+        add(history, context, touch);
     }
   }
   if (role.acquires || role.releases) synchronise(history, context, role);
   pc_ = kNoPc;
 }
 
-void MemoryCheck::add(History& history, const Warp& warp, const Touch& touch) {
+void MemoryCheck::add(History& history, const Context& context, const Touch& touch) {
+  const Warp& warp = *context.warp;
   const AccessRole& role = rules_.role(pc_);
   const unsigned count = std::min<unsigned>(bytes_, sizeof(Word));
   const unsigned first = touch.at.address % sizeof(Word);
   Entry entry{teams_.in_step_with(warp, touch.lane), pc_, history.clocks.now(),
               static_cast<uint16_t>(warp.first_thread + touch.lane),
               static_cast<uint8_t>(low_bits(count) << first)};
+  auto fresh = touch.old;
+  if (touch.is_compared && role.kind == Kind::async_copy) {
+    for (unsigned i = 0; i < bytes_; ++i)
+      fresh[i] = isa::async_copy_byte(context, touch.lane, touch.at.address + i);
+  } else if (touch.is_compared) {
+    look_at(context, touch.at, {fresh.data(), bytes_});
+  }
   for (unsigned offset = 0; offset < bytes_; offset += count) {
     entry.changed = 0;
-    for (unsigned i = 0; touch.data != nullptr && i < count; ++i) {
-      if (touch.data[offset + i] != touch.old[offset + i]) entry.changed |= 1U << (first + i);
+    for (unsigned i = 0; i < count; ++i) {
+      if (fresh[offset + i] != touch.old[offset + i]) entry.changed |= 1U << (first + i);
     }
     const Address word = (touch.at.address + offset) / sizeof(Word);
     if (role.can_be_late) {

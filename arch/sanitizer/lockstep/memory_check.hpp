@@ -54,7 +54,7 @@ class MemoryCheck {
   struct Touch {
     unsigned lane;
     isa::Location at;
-    const std::byte* data;
+    bool is_compared;  ///< It writes, and what was there before is known.
     std::array<std::byte, isa::kMaxAccessBytes> old;
   };
   struct Suspect {
@@ -64,7 +64,7 @@ class MemoryCheck {
     Dim3 block;
   };
 
-  void add(History& history, const Warp& warp, const Touch& touch);
+  void add(History& history, const Context& context, const Touch& touch);
   void check(const History& history, const Cell& cell, const Entry& late, const Block& block,
              Space space);
   void record(History& history, Address word, const Entry& entry) const;

@@ -10,7 +10,8 @@ void FlatMemory::tick(Cycle now) {
     Cycle delay = result_delay(message, latency_ + request.passes - 1);
     if (request.piece) values_.port(request.sm).start_trip(request.piece, now);
     // However long its operands took, a result cannot come back before it has been computed.
-    if (request.piece && message.late != nullptr) delay = std::max(delay, values_.trip() - 1);
+    const bool waits_for_effect = message.late != nullptr || request.kind == RequestKind::fence;
+    if (request.piece && waits_for_effect) delay = std::max(delay, values_.trip() - 1);
     completions->push(now, {request.access, 1, source_}, delay);
   }
   if (requests->ready(now)) wake_at(free_at_);

@@ -164,6 +164,7 @@ Counter* L2Slice::take(const Input<LineRequest>& input, Cycle now) {
 
 Counter* L2Slice::look_up(const LineRequest& request, Cycle now) {
   if (request.kind == RequestKind::fence) {
+    admit(request, now);
     reply(request, now);
     return nullptr;
   }

@@ -142,7 +142,10 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
   if (reaches_constants) request_constants(footprint, access);
   if (message.operation->access == AccessKind::fence &&
       message.operation->cache != CacheOperator::normal) {
-    data_.requests.push_back({.access = &access, .sm = sm_, .kind = RequestKind::fence});
+    const PieceTag piece =
+        message.footprint != nullptr ? message.footprint->first_piece : PieceTag();
+    data_.requests.push_back(
+        {.access = &access, .piece = piece, .sm = sm_, .kind = RequestKind::fence});
   }
   access.parts = data_.requests.size() + constants_.requests.size();
   has_unsent_ = access.parts != 0;

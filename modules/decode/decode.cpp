@@ -30,7 +30,7 @@ Decode::Decode(const sc_core::sc_module_name& module_name, const Site& site)
       streams_(Streams(config()).count()),
       width_(config()[kWidth]),
       shape_(config()),
-      ring_size_(std::bit_ceil(most_bundles(shape_))),
+      ring_mask_(std::bit_ceil(most_bundles(shape_)) - 1),
       latency_(config()[kLatency]) {}
 
 Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycle now) {
@@ -42,7 +42,7 @@ Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycl
 
   Buffer& buffer = buffers_[stream];
   buffer.tail += instructions;
-  bundle(stream, buffer.next++) = {free_at_ - 1 + latency_, buffer.tail};
+  bundle(buffer, buffer.next++) = {free_at_ - 1 + latency_, buffer.tail};
   if (buffer.is_awaited) [[unlikely]] {
     announce(stream, now);
   }
@@ -51,43 +51,45 @@ Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycl
 
 Supply Decode::start(StreamId stream, const Code& code, Pc pc, Cycle now) {
   buffers_.resize(streams_);  // Not before, since most SMs of a small run stay idle.
-  bundles_.resize(size_t{streams_} * ring_size_);
-  buffers_[stream] = {&code, pc, pc};
+  bundles_.resize(size_t{streams_} * (ring_mask_ + 1));
+  Buffer& buffer = empty(stream, code, pc);
   fetch->start(stream, code, pc, now);
-  return supply_of(stream);
+  return supply_of(buffer);
 }
 
 Supply Decode::flush(StreamId stream, const Code& code, Pc pc, Cycle now) {
-  buffers_[stream] = {&code, pc, pc};
+  Buffer& buffer = empty(stream, code, pc);
   fetch->redirect(stream, code, pc, now);
-  return supply_of(stream);
+  return supply_of(buffer);
 }
 
 Supply Decode::advance(StreamId stream, Pc pc, Cycle now) {
   Buffer& buffer = buffers_[stream];
-  buffer.oldest += bundle(stream, buffer.oldest).end == pc ? 1 : 0;
+  buffer.oldest += bundle(buffer, buffer.oldest).end == pc ? 1 : 0;
   fetch->credit(stream, pc - std::exchange(buffer.head, pc), now);
-  return supply_of(stream);
+  return supply_of(buffer);
+}
+
+inline Decode::Buffer& Decode::empty(StreamId stream, const Code& code, Pc pc) {
+  return buffers_[stream] = {&bundles_[size_t{stream} * (ring_mask_ + 1)], code.size, pc, pc};
 }
 
 [[gnu::noinline]] void Decode::announce(StreamId stream, Cycle now) {
   buffers_[stream].is_awaited = false;
-  decoded->push(now, {stream, supply_of(stream)});
+  decoded->push(now, {stream, supply_of(buffers_[stream])});
 }
 
 /// It ends with its bundle, or sooner where that makes room for another.
-inline Supply Decode::supply_of(StreamId stream) {
-  Buffer& buffer = buffers_[stream];
-  const Operation* first = buffer.code->operations + buffer.head;
+inline Supply Decode::supply_of(Buffer& buffer) const {
   if (buffer.head == buffer.tail) [[unlikely]] {
     buffer.is_awaited = true;
-    return {first, kNever, buffer.head};
+    return {kNever, buffer.head};
   }
-  const Bundle& oldest = bundle(stream, buffer.oldest);
-  if (buffer.tail == buffer.code->size) return {first, oldest.buffered_at, oldest.end};
+  const Bundle& oldest = bundle(buffer, buffer.oldest);
+  if (buffer.tail == buffer.code_size) return {oldest.buffered_at, oldest.end};
   const Pc makes_room =
       std::max(buffer.tail + shape_.bundle_size, buffer.head + 1 + shape_.entries) - shape_.entries;
-  return {first, oldest.buffered_at, std::min(oldest.end, makes_room)};
+  return {oldest.buffered_at, std::min(oldest.end, makes_room)};
 }
 
 }  // namespace heddle

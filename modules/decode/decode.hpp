@@ -33,24 +33,26 @@ class Decode final : public CalledUnit, public InstructionBuffers, public Decodi
 
   /// It holds, or is about to hold, the instructions from `head` up to `tail`.
   struct Buffer {
-    const Code* code = nullptr;
+    Bundle* ring = nullptr;
+    Pc code_size = 0;
     Pc head = 0;
     Pc tail = 0;
-    uint16_t oldest = 0;  ///< These count its bundles.
-    uint16_t next = 0;
+    unsigned oldest = 0;  ///< These count its bundles.
+    unsigned next = 0;
     bool is_awaited = false;  ///< The scheduler has found it empty.
   };
 
   void announce(StreamId stream, Cycle now);
-  Supply supply_of(StreamId stream);
-  Bundle& bundle(StreamId stream, unsigned number) {
-    return bundles_[stream * ring_size_ + (number & (ring_size_ - 1))];
+  Buffer& empty(StreamId stream, const Code& code, Pc pc);
+  Supply supply_of(Buffer& buffer) const;
+  Bundle& bundle(const Buffer& buffer, unsigned number) const {
+    return buffer.ring[number & ring_mask_];
   }
 
   const unsigned streams_;
   const unsigned width_;
   const BufferShape shape_;
-  const unsigned ring_size_;
+  const unsigned ring_mask_;
   const Cycle latency_;
   Cycle free_at_ = 0;
   ArenaVector<Buffer> buffers_;  ///< By stream.

@@ -50,7 +50,8 @@ Arithmetic::Turn ExecutionUnits::next_turn(const Operation& operation, Cycle off
   return unit.turn(unit.cost_of(operation), offered);
 }
 
-Arithmetic::Turn ExecutionUnits::accept(const Operation& operation, Cycle offered) {
+[[gnu::flatten]] Arithmetic::Turn ExecutionUnits::accept(const Operation& operation,
+                                                         Cycle offered) {
   Pipeline& unit = unit_of(operation.pipe);
   const Cost cost = unit.cost_of(operation);
   const Turn turn = unit.turn(cost, offered);

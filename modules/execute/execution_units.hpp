@@ -7,7 +7,6 @@
 // its latency counts from the last of those cycles.
 #pragma once
 
-#include <algorithm>
 #include <array>
 
 #include "modules/base/call.hpp"
@@ -36,9 +35,14 @@ class ExecutionUnits final : public CalledUnit, public Arithmetic {
 
     Cost cost_of(unsigned cost) const;
     Cost cost_of(const Operation& operation) const {
-      return operation.cost == 1 ? unit_cost : cost_of(operation.cost);
+      if (operation.cost == 1) [[likely]] {
+        return unit_cost;
+      }
+      return cost_of(operation.cost);
     }
-    Turn turn(Cost cost, Cycle offered) const { return {std::max(offered, free_at), cost.latency}; }
+    Turn turn(Cost cost, Cycle offered) const {
+      return {offered > free_at ? offered : free_at, cost.latency};
+    }
 
     const bool is_tensor;
     const Cycle latency;

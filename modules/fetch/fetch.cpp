@@ -66,13 +66,13 @@ void Fetch::redirect(StreamId stream, const Code& code, Pc pc, Cycle now) {
 }
 
 inline void Fetch::refill(StreamId stream, Cycle from, Cycle now) {
-  const Stream& state = streams_[stream];
+  Stream& state = streams_[stream];
   while (wants_bundle(state)) {
     if (!waiting_.empty() || free_at_ >= now + kQueueCycles) [[unlikely]] {
       waiting_.insert(stream);
       return wake_at(std::max(free_at_, now + 1));
     }
-    serve(stream, std::max(from, free_at_), now);
+    serve(state, stream, std::max(from, free_at_), now);
   }
 }
 
@@ -97,12 +97,11 @@ void Fetch::fill(Address line) {
 void Fetch::serve_waiting(Cycle now) {
   const StreamId stream = waiting_.round_robin(turn_);
   turn_ = stream + 1;
-  serve(stream, now, now);
+  serve(streams_[stream], stream, now, now);
   if (!wants_bundle(streams_[stream])) waiting_.erase(stream);
 }
 
-inline void Fetch::serve(StreamId stream, Cycle cycle, Cycle now) {
-  Stream& state = streams_[stream];
+inline void Fetch::serve(Stream& state, StreamId stream, Cycle cycle, Cycle now) {
   if (!is_perfect_ && !cache_.look_up(state.line()) && !state.has_line) {
     return park(state, cycle, now);
   }

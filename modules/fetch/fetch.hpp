@@ -53,7 +53,7 @@ class Fetch final : public Unit, public Fetching {
   void fill(Address line);
   void serve_waiting(Cycle now);
   /// These use the cache in `cycle`.
-  void serve(StreamId stream, Cycle cycle, Cycle now);
+  void serve(Stream& state, StreamId stream, Cycle cycle, Cycle now);
   void park(Stream& stream, Cycle cycle, Cycle now);
 
   bool wants_bundle(const Stream& stream) const {

@@ -23,8 +23,8 @@ class InstructionCache {
   unsigned sets_;
   unsigned ways_;
   Address latest_ = ~Address{0};  ///< Most look-ups repeat the one before.
-  /// Each set in order of use, the latest first. Made on first use, since most SMs of a small run
-  /// stay idle.
+  /// Each set in order of use, the latest first. Made by the first fill, since most SMs of a small
+  /// run stay idle.
   ArenaVector<Address> lines_;
 };
 

@@ -11,6 +11,14 @@
 
 namespace heddle {
 
+/// A stream has issued a control operation, or another that has changed its warp's paths.
+struct Steering {
+  const Operation& operation;
+  Pc pc;
+  LaneMask arrived;  ///< These two are as in its Step.
+  uint32_t sleep_nanoseconds = 0;
+};
+
 /// Where a stream goes, and when.
 struct Course {
   StreamId stream = 0;
@@ -32,10 +40,7 @@ class ControlFlow : public sc_core::sc_interface {
   virtual void start(unsigned warp, Warp& state, Executor& executor) = 0;
   /// One of a warp's two streams is about to issue.
   virtual void select(StreamId stream) = 0;
-  /// The stream has issued the operation at `pc`, which is a control operation or has changed the
-  /// warp's paths.
-  virtual std::span<const Course> resolve(StreamId stream, const Operation& operation, Pc pc,
-                                          const Step& step, Cycle now) = 0;
+  virtual std::span<const Course> resolve(StreamId stream, const Steering& issued, Cycle now) = 0;
   /// These lanes have waited at a barrier or a collective, and may go on.
   virtual std::span<const Course> release(unsigned warp, LaneMask lanes, Cycle now) = 0;
 };

@@ -40,7 +40,6 @@ class Decoding : public sc_core::sc_interface {
 
 /// The instructions at the head of a stream's buffer.
 struct Supply {
-  const Operation* first = nullptr;
   /// When they are there. If that is not yet known it is kNever, and a Decoded message tells.
   Cycle buffered_at = 0;
   Pc end = 0;  ///< Decode must be told when they have issued, up to but not including this one.

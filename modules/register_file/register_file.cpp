@@ -3,10 +3,8 @@
 namespace heddle {
 namespace {
 
-const ChoiceParameter kModel{
-    "register_file.model", "booked", Registry<RegisterFileModel>::choices,
-    "How operand collectors and banks are simulated. The models agree unless results compete for "
-    "a write port"};
+const ChoiceParameter kModel{"register_file.model", "booked", Registry<RegisterFileModel>::choices,
+                             "How the operand collectors and banks are simulated"};
 
 }  // namespace
 

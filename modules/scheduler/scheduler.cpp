@@ -50,7 +50,7 @@ const StallAccount& Scheduler::account(Cycle now) {
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {
   if (now != stalls_.next_slot()) lose_slots_until(now);
   receive_all(results, now, [&](const InFlight& message) { complete(message, now); });
-  if (decoded.may_be_ready(now) | releases.may_be_ready(now) | starts.may_be_ready(now)) {
+  if (decoded.may_be_ready(now) || releases.may_be_ready(now) || starts.may_be_ready(now)) {
     receive_rare(now);
   }
   table_.expire_timers(now, [&](unsigned warp) { retire_if_done(warp, now); });
@@ -117,61 +117,73 @@ inline void Scheduler::issue(StreamId stream, Cycle now) {
   if (table_.streams().are_paired()) [[unlikely]] {
     simt_stack->select(stream);
   }
-  const WarpTable::Stream& row = table_.stream(stream);
-  if ((own_pipes_ >> static_cast<unsigned>(row.operation->pipe) & 1) != 0) {
-    issue_arithmetic(stream, *row.operation, row.pc, now);
+  const Pipe pipe = table_.stream(stream).operation->pipe;
+  if ((own_pipes_ >> static_cast<unsigned>(pipe) & 1) != 0) return issue_to_own_unit(stream, now);
+  if (pipe == Pipe::control) return issue_to_simt_stack(stream, now);
+  issue_to_shared_unit(stream, now);
+}
+
+inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
+  const Issue issue = table_.pick(stream);
+  const Step step = execute(issue, Stall::execution_busy, nullptr, now);
+  const Cycle usable_at = register_file->run(issue.operation, issue.row.owner, now);
+  if (usable_at != kNever) [[likely]] {
+    table_.reserve(issue, usable_at);
+    issue.row.kernel->executor.note_completion(*issue.row.warp, issue.operation, usable_at);
   } else {
-    issue_other(stream, *row.operation, row.pc, now);
+    table_.reserve_until_back(issue, Write::pending_in_own_unit(now));
   }
+  go_on(issue, step, now);
 }
 
-inline void Scheduler::issue_arithmetic(StreamId stream, const Operation& operation, Pc pc,
-                                        Cycle now) {
-  const WarpTable::Stream& row = table_.stream(stream);
-  const Step step = row.kernel->executor.issue(*row.warp, operation, now, nullptr);
-  stalls_.issue(now, Stall::execution_busy, row.kernel->share.profile, pc);
-  table_.pop(stream, now);
-
-  if (const Cycle usable_at = register_file->run(operation, row.owner, now); usable_at != kNever) {
-    table_.reserve(stream, operation, pc, usable_at);
-    row.kernel->executor.note_completion(*row.warp, operation, usable_at);
-    wake_for_room(operation.pipe, now);
-  } else {
-    table_.reserve_until_back(stream, operation, pc, Write::pending_in_own_unit(now));
-  }
-  end_issue(stream, operation, pc, step, now);
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_to_simt_stack(StreamId stream, Cycle now) {
+  const Issue issue = table_.pick(stream);
+  const Step step = execute(issue, Stall::execution_busy, nullptr, now);
+  table_.take(issue, 0, now);
+  steer(stream, issue.pc, step.arrived, step.sleep_nanoseconds, now);
 }
 
-inline void Scheduler::wake_for_room(Pipe pipe, Cycle now) const {
-  const Cycle room_at = register_file->room_at(pipe);
-  if (room_at >= now + Partition::kWheelCycles) [[unlikely]] {
-    return wake_at(room_at);
-  }
-  alarm().set_soon_if(room_at > now + 1, room_at);
-}
-
-[[gnu::noinline, gnu::flatten]] void Scheduler::issue_other(StreamId stream,
-                                                            const Operation& operation, Pc pc,
-                                                            Cycle now) {
-  const Pipe pipe = operation.pipe;
+[[gnu::noinline, gnu::flatten]] void Scheduler::issue_to_shared_unit(StreamId stream, Cycle now) {
+  const Issue issue = table_.pick(stream);
+  const Pipe pipe = issue.operation.pipe;
   FootprintRing* ring = pipe == Pipe::memory    ? &memory_footprints_
                         : pipe == Pipe::shuffle ? &shuffle_footprints_
                                                 : nullptr;
   Footprint* footprint = ring != nullptr ? ring->next() : nullptr;
-  const WarpTable::Stream& row = table_.stream(stream);
-  const Step step = row.kernel->executor.issue(*row.warp, operation, now, footprint);
-  stalls_.issue(now, busy(pipe), row.kernel->share.profile, pc);
-  table_.pop(stream, now);
-  if (SpinDetector::is_poll(operation)) note_poll(stream, operation, *footprint, now);
-
+  const Step step = execute(issue, busy(pipe), footprint, now);
   // A shuffle that has to wait for its members reaches the shuffle unit through the barrier unit.
-  const bool is_deferred =
-      pipe == Pipe::shuffle && step.arrived.any() && footprint->shuffled.none();
-  if (pipe != Pipe::control && !is_deferred) {
+  if (pipe != Pipe::shuffle || step.arrived.none() || footprint->shuffled.any()) {
     if (ring != nullptr) ring->advance();
-    send_to_shared_unit(stream, operation, pc, footprint, now);
+    send(issue, footprint, now);
   }
-  end_issue(stream, operation, pc, step, now);
+  go_on(issue, step, now);
+}
+
+/// Computes the operation's values, and gives it the slot.
+inline Step Scheduler::execute(const Issue& issue, Stall busy_cause, Footprint* footprint,
+                               Cycle now) {
+  const WarpTable::Stream& row = issue.row;
+  const Step step = row.kernel->executor.issue(*row.warp, issue.operation, now, footprint);
+  stalls_.issue(now, busy_cause, row.kernel->share.profile, issue.pc);
+  table_.pop(issue, now);
+  return step;
+}
+
+inline void Scheduler::send(const Issue& issue, const Footprint* footprint, Cycle now) {
+  const Operation& operation = issue.operation;
+  InFlight message{.operation = &operation,
+                   .footprint = footprint,
+                   .warp = issue.row.owner.warp,
+                   .scheduler = number_,
+                   .path = issue.row.owner.path};
+  if (operation.pipe == Pipe::memory) {
+    message.late = footprint->late;
+    table_.order(message);
+    if (SpinDetector::is_poll(operation)) note_poll(issue.id, operation, *footprint, now);
+  }
+  table_.reserve_until_back(issue,
+                            Write::pending_in_shared_unit(now, dependency_on(operation.pipe)));
+  register_file->send(message, now);
 }
 
 /// A poll whose result comes late is noted when it does.
@@ -182,40 +194,24 @@ void Scheduler::note_poll(StreamId stream, const Operation& poll, const Footprin
   eligible_.note_poll(stream, poll, lanes.lowest(), footprint.addresses[lanes.lowest()], now);
 }
 
-inline void Scheduler::send_to_shared_unit(StreamId stream, const Operation& operation, Pc pc,
-                                           const Footprint* footprint, Cycle now) {
-  const WarpPath owner = table_.stream(stream).owner;
-  InFlight message{.operation = &operation,
-                   .footprint = footprint,
-                   .warp = owner.warp,
-                   .scheduler = number_,
-                   .path = owner.path};
-  if (operation.pipe == Pipe::memory) {
-    message.late = footprint->late;
-    table_.order(message);
+/// Any operation can change a warp's paths: it may be the last before a join.
+inline void Scheduler::go_on(const Issue& issue, const Step& step, Cycle now) {
+  table_.take(issue, register_file->room_at(issue.operation.pipe), now);
+  if (step.consulted_policy) [[unlikely]] {
+    return steer(issue.id, issue.pc, step.arrived, step.sleep_nanoseconds, now);
   }
-  table_.reserve_until_back(stream, operation, pc,
-                            Write::pending_in_shared_unit(now, dependency_on(operation.pipe)));
-  register_file->send(message, now);
+  table_.go_on(issue, now);
 }
 
-inline void Scheduler::end_issue(StreamId stream, const Operation& operation, Pc pc,
-                                 const Step& step, Cycle now) {
-  const Pipe pipe = operation.pipe;
-  table_.take(stream, pipe, register_file->room_at(pipe) > now + 1, now);
-  if (pipe != Pipe::control && !step.consulted_policy) [[likely]] {
-    return table_.go_on(stream, now);
-  }
-  steer(stream, operation, pc, step, now);
-}
-
-[[gnu::noinline]] void Scheduler::steer(StreamId stream, const Operation& operation, Pc pc,
-                                        Step step, Cycle now) {
-  const unsigned warp = table_.stream(stream).owner.warp;
-  const WarpTable::Slot& slot = table_.slot(warp);
-  if (step.arrived.any()) arrivals->push(now, {{slot.warp, &operation, step.arrived}, slot.block});
+[[gnu::noinline]] void Scheduler::steer(StreamId stream, Pc pc, LaneMask arrived,
+                                        uint32_t sleep_nanoseconds, Cycle now) {
+  const WarpTable::Stream& row = table_.stream(stream);
+  const Operation& operation = row.kernel->code.operations[pc];
+  const unsigned warp = row.owner.warp;
+  if (arrived.any())
+    arrivals->push(now, {{row.warp, &operation, arrived}, table_.slot(warp).block});
   table_.stop_at(stream, pc);
-  table_.follow(simt_stack->resolve(stream, operation, pc, step, now), now);
+  table_.follow(simt_stack->resolve(stream, {operation, pc, arrived, sleep_nanoseconds}, now), now);
   if (table_.has_exited(warp)) retire_if_done(warp, now);
 }
 

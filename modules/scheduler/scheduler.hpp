@@ -44,6 +44,8 @@ class Scheduler final : public Unit {
   Inputs<Release> releases{"releases"};
 
  private:
+  using Issue = WarpTable::Issue;
+
   void lose_slots_until(Cycle end);
 
   void complete(const InFlight& message, Cycle now);
@@ -52,14 +54,14 @@ class Scheduler final : public Unit {
   void retire_if_done(unsigned warp, Cycle now);
 
   void issue(StreamId stream, Cycle now);
-  void issue_arithmetic(StreamId stream, const Operation& operation, Pc pc, Cycle now);
-  void issue_other(StreamId stream, const Operation& operation, Pc pc, Cycle now);
-  void wake_for_room(Pipe pipe, Cycle now) const;
-  void send_to_shared_unit(StreamId stream, const Operation& operation, Pc pc,
-                           const Footprint* footprint, Cycle now);
+  void issue_to_own_unit(StreamId stream, Cycle now);
+  void issue_to_simt_stack(StreamId stream, Cycle now);
+  void issue_to_shared_unit(StreamId stream, Cycle now);
+  Step execute(const Issue& issue, Stall busy_cause, Footprint* footprint, Cycle now);
+  void send(const Issue& issue, const Footprint* footprint, Cycle now);
   void note_poll(StreamId stream, const Operation& poll, const Footprint& footprint, Cycle now);
-  void end_issue(StreamId stream, const Operation& operation, Pc pc, const Step& step, Cycle now);
-  void steer(StreamId stream, const Operation& operation, Pc pc, Step step, Cycle now);
+  void go_on(const Issue& issue, const Step& step, Cycle now);
+  void steer(StreamId stream, Pc pc, LaneMask arrived, uint32_t sleep_nanoseconds, Cycle now);
 
   const uint8_t number_;
   uint16_t own_pipes_ = 0;  ///< A bit for each pipe whose unit is its own.

@@ -41,14 +41,23 @@ void Scoreboard::clear() {
 Scoreboard::Hazard Scoreboard::find_among_all_rows(StreamId stream,
                                                    const Operation& operation) const {
   Hazard last;
+  const auto consider = [&](size_t index) {
+    if (writes_[index].usable_at() > last.write.usable_at())
+      last = {writes_[index], producers_[index]};
+  };
   for (const Row row : operation.hazards()) {
     if (!row.is_scoreboarded()) continue;
-    last = later_of(last, first_of(stream) + row.index());
+    consider(first_of(stream) + row.index());
     if (!streams_.are_paired()) continue;
     const size_t siblings = first_of(streams_.sibling_of(stream)) + row.index();
-    if (written_lanes_[siblings].overlaps(stream_lanes_[stream])) last = later_of(last, siblings);
+    if (written_lanes_[siblings].overlaps(stream_lanes_[stream])) consider(siblings);
   }
   return last;
+}
+
+void Scoreboard::note_lanes(StreamId stream, const Operation& operation) {
+  LaneMask* const lanes = written_lanes_.data() + first_of(stream);
+  for_each_destination(operation, [&](ptrdiff_t row) { lanes[row] = stream_lanes_[stream]; });
 }
 
 }  // namespace heddle

@@ -5,6 +5,8 @@
 // lanes.
 #pragma once
 
+#include <bit>
+
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
 #include "modules/messages/stall.hpp"
@@ -19,9 +21,9 @@ class Write {
   /// No cycle reaches this. A write whose time is not yet known is usable somewhere beyond it.
   static constexpr Cycle kUnknown = Cycle{1} << 54;
 
-  Write() : Write(0) {}
+  Write() = default;
   explicit Write(Cycle usable_at, Stall cause = Stall::execution_dependency)
-      : bits_(usable_at << 8 | static_cast<uint8_t>(cause)) {}
+      : bits_(usable_at << 8 | (static_cast<uint8_t>(cause) ^ kUsualCause)) {}
 
   /// Of two writes whose times are not known, one from a shared unit is taken to come after one
   /// from the scheduler's own, and otherwise the one that issued later.
@@ -31,16 +33,26 @@ class Write {
   }
 
   Cycle usable_at() const { return bits_ >> 8; }
-  Stall cause() const { return static_cast<Stall>(bits_ & 0xff); }
-  bool comes_after(Write other) const { return bits_ > (other.bits_ | 0xff); }
+  Stall cause() const { return static_cast<Stall>((bits_ & 0xf) ^ kUsualCause); }
+
+  /// Writes are ordered by time, and then by a rank below 16.
+  Write with_rank(unsigned rank) const { return std::bit_cast<Write>(bits_ + (rank << 4)); }
+  unsigned rank() const { return bits_ >> 4 & 0xf; }
+  friend Write later_of(Write a, Write b) {
+    return std::bit_cast<Write>(a.bits_ > b.bits_ ? a.bits_ : b.bits_);
+  }
 
  private:
-  uint64_t bits_;
+  static constexpr auto kUsualCause = static_cast<uint8_t>(Stall::execution_dependency);
+  static_assert(kStallCount <= 16);
+
+  uint64_t bits_ = 0;
 };
 
 class Scoreboard {
  public:
-  /// Of the writes that an operation depends on, the one that is usable last.
+  /// Of the writes that an operation depends on, the one that is usable last. Of several, it is
+  /// the first operand's.
   struct Hazard {
     Write write;
     Pc producer = kNoPc;
@@ -61,32 +73,33 @@ class Scoreboard {
     if (streams_.are_paired() | operation.summary.hazards_overflow) [[unlikely]] {
       return find_among_all_rows(stream, operation);
     }
-    const size_t first = first_of(stream);
-    Hazard last = hazard_at(first + operation.summary.hazards[0]);
+    const auto& rows = operation.summary.hazards;
+    const Write* const writes = writes_.data() + first_of(stream);
+    Write last = writes[rows.back()];
 #pragma GCC unroll 4
-    for (const int32_t row : std::span(operation.summary.hazards).subspan<1>()) {
-      last = later_of(last, first + row);
+    for (unsigned rank = 1; rank < rows.size(); ++rank) {
+      last = later_of(last, writes[rows.rbegin()[rank]].with_rank(rank));
     }
-    return last;
+    return {last, producers_[first_of(stream) + rows.rbegin()[last.rank()]]};
   }
 
   /// The operation at `pc` has issued.
   void reserve(StreamId stream, const Operation& operation, Pc pc, Write write) {
-    Write* const writes = writes_.data();
-    Pc* const producers = producers_.data();
-    for_each_destination(stream, operation, [&](size_t index) {
-      writes[index] = write;
-      producers[index] = pc;
+    Write* const writes = writes_.data() + first_of(stream);
+    Pc* const producers = producers_.data() + first_of(stream);
+    for_each_destination(operation, [&](ptrdiff_t row) {
+      writes[row] = write;
+      producers[row] = pc;
     });
-    if (!streams_.are_paired()) return;
-    for_each_destination(stream, operation,
-                         [&](size_t index) { written_lanes_[index] = stream_lanes_[stream]; });
+    if (streams_.are_paired()) [[unlikely]] {
+      note_lanes(stream, operation);
+    }
   }
 
   /// The time of a pending write has become known.
   void update(StreamId stream, const Operation& operation, Write write) {
-    Write* const writes = writes_.data();
-    for_each_destination(stream, operation, [&](size_t index) { writes[index] = write; });
+    Write* const writes = writes_.data() + first_of(stream);
+    for_each_destination(operation, [&](ptrdiff_t row) { writes[row] = write; });
   }
 
  private:
@@ -95,25 +108,20 @@ class Scoreboard {
   static_assert(RowSummary::kNoHazard == -1 && RowSummary::kNoWrite == -2);
 
   size_t first_of(StreamId stream) const { return stream * stride_ + kSpareRows; }
-  Hazard hazard_at(size_t index) const { return {writes_[index], producers_[index]}; }
-  Hazard later_of(Hazard known, size_t index) const {
-    const Hazard other = hazard_at(index);
-    return other.write.comes_after(known.write) ? other : known;
-  }
   /// Where the summary's short list does not name all the writes that count.
   Hazard find_among_all_rows(StreamId stream, const Operation& operation) const;
+  void note_lanes(StreamId stream, const Operation& operation);
 
   template <class Visit>
-  void for_each_destination(StreamId stream, const Operation& operation, const Visit& visit) const {
-    const size_t first = first_of(stream);
+  static void for_each_destination(const Operation& operation, const Visit& visit) {
     if (!operation.summary.writes_overflow) [[likely]] {
       const auto [a, b] = operation.summary.writes;
-      visit(first + a);
-      visit(first + b);
+      visit(a);
+      visit(b);
       return;
     }
     for (const Row row : operation.destinations()) {
-      if (row.is_scoreboarded()) visit(first + row.index());
+      if (row.is_scoreboarded()) visit(row.index());
     }
   }
 

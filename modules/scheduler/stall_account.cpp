@@ -31,6 +31,12 @@ const auto kNames = [] {
   return names;
 }();
 
+/// Apart from charge(), which mostly finds its entry and is then quick.
+[[gnu::noinline]] void append(std::vector<StallCharge>& charges, const char* cause, Pc producer,
+                              uint64_t slots) {
+  charges.push_back({cause, producer, slots});
+}
+
 }  // namespace
 
 StallAccount::StallAccount(CounterSet& counters)
@@ -48,7 +54,7 @@ void StallAccount::end() {
   for (unsigned i = 0; i < kStallCount; ++i) close(static_cast<Stall>(i));
 }
 
-uint64_t StallAccount::close(Stall cause) {
+inline uint64_t StallAccount::close(Stall cause) {
   const uint64_t slots = std::exchange(open_[index(cause)], 0);
   lost_[index(cause)] += slots;
   if (cause == Stall::memory_dependency) lost_to_source_[static_cast<size_t>(source_)] += slots;
@@ -62,7 +68,7 @@ void StallAccount::charge(Stall cause, Profile& profile, Pc pc, Pc producer) {
     known.slots += added.slots;
     return;
   }
-  profile.stalls[pc].push_back(added);
+  append(profile.stalls[pc], added.cause, producer, added.slots);
 }
 
 }  // namespace heddle

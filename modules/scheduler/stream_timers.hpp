@@ -22,14 +22,15 @@ class StreamTimers {
 
   bool may_be_due(Cycle now) const { return next_ <= now; }
 
-  /// Calls expire(stream) for each timer that is due, in order.
+  /// Calls expire(stream) for each timer that is due, in order. It may set that timer, but no
+  /// other.
   template <class Expire>
   void for_each_due(Cycle now, const Expire& expire) {
     next_ = kNever;
     running_.for_each([&](unsigned stream) {
       if (due_[stream] > now) {
         next_ = std::min(next_, due_[stream]);
-      } else if (running_.has(stream)) {  // The warp's other stream may have cancelled it.
+      } else {
         cancel(stream);
         expire(stream);
       }

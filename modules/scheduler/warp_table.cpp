@@ -22,6 +22,7 @@ void WarpTable::start(const WarpStart& message, Cycle now) {
   Warp& warp = *message.state;
   ResidentKernel& kernel = *message.block.kernel;
   kernel.share.profile.stalls.resize(kernel.code.size);
+  // Room for all the streams that the kernel can have here, so that it is made once.
   scoreboard_.make_room(
       std::max(kernel.launch.streams_per_scheduler, streams_.of(message.warp + 1)),
       kernel.launch.grid.program.scoreboarded_rows);
@@ -38,11 +39,11 @@ void WarpTable::start(const WarpStart& message, Cycle now) {
 
   const StreamId id = streams_.of(message.warp);
   Stream& row = rows_[id];
-  row.pc = warp.path.at.pc;
+  go_to(row, warp.path.at.pc);
   row.held_until = now;
   scoreboard_.set_lanes(id, warp.path.lanes);
   accept(row, decode_->start(id, kernel.code, row.pc, now));
-  file(id, now);
+  file(row, id, now, now);
 }
 
 void WarpTable::supply(const Decoded& message, Cycle now) {
@@ -55,19 +56,19 @@ void WarpTable::supply(const Decoded& message, Cycle now) {
 
 [[gnu::flatten]] void WarpTable::follow(std::span<const Course> courses, Cycle now) {
   for (const Course& course : courses) {
-    unfile(course.stream);
     Stream& row = rows_[course.stream];
-    row.pc = course.pc;
+    unfile(row, course.stream);
+    if (course.is_redirected) go_to(row, course.pc);
     row.is_redirected |= course.is_redirected;
     row.hold = course.hold;
     row.held_until = course.lanes.any() ? course.resolved_at : kNever;
     row.done_at = std::max(row.done_at, course.resolved_at);
     scoreboard_.set_lanes(course.stream, course.lanes);
-    flush_and_file(course.stream, now);
+    flush_and_file(row, course.stream, now);
   }
 }
 
-void WarpTable::complete(const InFlight& message, Cycle usable_at, Cycle now) {
+[[gnu::flatten]] void WarpTable::complete(const InFlight& message, Cycle usable_at, Cycle now) {
   const Operation& operation = *message.operation;
   const StreamId id = streams_.of(message.warp, message.path);
   // A write that can be used at once is nobody's cause, and file() then takes its usual way.
@@ -100,36 +101,26 @@ bool WarpTable::retire(unsigned warp, Cycle now) {
     set_timer(id, done_at, now);
     return false;
   }
-  unfile(id);
+  unfile(rows_[id], id);
   rows_[id].hold = Stall::no_warp;
   slots_[warp].warp = nullptr;
   return true;
 }
 
-void WarpTable::stop_at(StreamId id, Pc pc) {
-  Stream& row = rows_[id];
-  row.is_expected = false;
-  filings_[id].stalled_at = pc;
-  // The first stream stands for a warp that has no path.
-  if (row.warp->path.lanes.none()) filings_[streams_.of(row.owner.warp)].stalled_at = pc;
-}
-
-void WarpTable::file_as_waiting(StreamId id, Wait wait, Cycle now) {
-  Stream& row = rows_[id];
+void WarpTable::file_as_waiting(Stream& row, StreamId id, Stall cause, Cycle until, Cycle now) {
   row.is_expected = false;
   Filing& filing = filings_[id];
-  filing.cause = wait.cause;
-  if (wait.cause == Stall::no_warp) return;
-  stalls_.enter(wait.cause);
+  filing.cause = cause;
+  if (cause == Stall::no_warp) return;
+  stalls_.enter(cause);
   if (row.held_until <= now) filing.stalled_at = row.pc;
-  if (is_dependency(wait.cause)) {
+  if (is_dependency(cause)) {
     filing.producer = scoreboard_.find_hazard(id, *row.operation).producer;
   }
-  if (wait.is_timed()) set_timer(id, wait.until, now);
+  if (until < Write::kUnknown) set_timer(id, until, now);
 }
 
-inline void WarpTable::unfile(StreamId id) {
-  Stream& row = rows_[id];
+inline void WarpTable::unfile(Stream& row, StreamId id) {
   Filing& filing = filings_[id];
   if (std::exchange(row.is_expected, false)) [[unlikely]] {
     if (ready_.is_dependent(id)) blame_dependency(id);
@@ -144,18 +135,18 @@ inline void WarpTable::unfile(StreamId id) {
   }
 }
 
-[[gnu::flatten]] void WarpTable::refile(StreamId id, Cycle now) {
-  unfile(id);
-  flush_and_file(id, now);
+[[gnu::flatten, gnu::noinline]] void WarpTable::refile(StreamId id, Cycle now) {
+  Stream& row = rows_[id];
+  unfile(row, id);
+  flush_and_file(row, id, now);
 }
 
-inline void WarpTable::flush_and_file(StreamId id, Cycle now) {
-  Stream& row = rows_[id];
+inline void WarpTable::flush_and_file(Stream& row, StreamId id, Cycle now) {
   if (row.is_redirected && row.held_until <= now) {
     row.is_redirected = false;
     accept(row, decode_->flush(id, row.kernel->code, row.pc, now));
   }
-  file(id, now);
+  file(row, id, now, stalls_.next_slot());
 }
 
 [[gnu::noinline]] void WarpTable::blame_dependency(StreamId id) {

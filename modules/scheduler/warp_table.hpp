@@ -28,11 +28,9 @@ namespace heddle {
 
 /// The first thing that keeps a stream from issuing. If nothing does, `until` has come.
 struct Wait {
-  Cycle until;
   Stall cause;
+  Cycle until;           ///< At least Write::kUnknown if a message will end it.
   bool is_last = false;  ///< The stream is ready then.
-
-  bool is_timed() const { return until < Write::kUnknown; }
 };
 
 class WarpTable {
@@ -41,7 +39,7 @@ class WarpTable {
   struct alignas(64) Stream {
     Warp* warp = nullptr;
     ResidentKernel* kernel = nullptr;
-    const Operation* operation = nullptr;  ///< The one at `pc`, unless `is_redirected`.
+    const Operation* operation = nullptr;  ///< The one at `pc`.
     Cycle buffered_at = 0;                 ///< Of its Supply, as is `supply_end`.
     Cycle held_until = kNever;             ///< By the SIMT stack, for the cause `hold`.
     Cycle done_at = 0;                     ///< Of its operations whose times are known.
@@ -62,6 +60,14 @@ class WarpTable {
     MemoryOrder memory;
   };
 
+  /// A stream that the scheduler has picked, and the operation that it issues.
+  struct Issue {
+    Stream& row;
+    const Operation& operation;
+    StreamId id;
+    Pc pc;
+  };
+
   WarpTable(const Config& config, const Call<InstructionBuffers>& decode, const Alarm& scheduler,
             StallAccount& stalls);
 
@@ -72,7 +78,8 @@ class WarpTable {
   /// By stream: how many warps reached this scheduler before its own did.
   std::span<const uint64_t> arrival_order() const { return arrival_order_; }
   Census census() const { return ready_.census(); }
-  Wait wait_of(StreamId id, Cycle now) const;
+  /// `slot` is the first cycle in which it could issue: `now`, or the next if another just has.
+  Wait wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const;
 
   // What arrives.
   void start(const WarpStart& message, Cycle now);
@@ -92,22 +99,21 @@ class WarpTable {
   const SlotSet& candidates(Cycle now, const Operands& pipes);
 
   // The steps of an issue, in order.
-  /// Takes the stream's operation out of its buffer.
-  void pop(StreamId id, Cycle now);
+  Issue pick(StreamId id) { return {rows_[id], *rows_[id].operation, id, rows_[id].pc}; }
+  /// Takes the operation out of its buffer.
+  void pop(const Issue& issue, Cycle now);
   /// Its result is usable from a known cycle, or it will come back.
-  void reserve(StreamId id, const Operation& operation, Pc pc, Cycle usable_at);
-  void reserve_until_back(StreamId id, const Operation& operation, Pc pc, Write pending);
+  void reserve(const Issue& issue, Cycle usable_at);
+  void reserve_until_back(const Issue& issue, Write pending);
   /// An access also takes its place in the warp's MemoryOrder, and learns its group of copies.
   void order(InFlight& access) {
     access.copy_group = slots_[access.warp].memory.issue(*access.operation, access.late);
     note_late_results(access.warp);
   }
-  /// The stream is no longer ready, nor are others for its pipe if that is now full.
-  void take(StreamId id, Pipe pipe, bool fills_pipe, Cycle now) {
-    scheduler_.set_soon_if(ready_.take(id, pipe, fills_pipe), now + 1);
-  }
-  /// It goes straight on, or stays at `pc` until it has a course to follow().
-  void go_on(StreamId id, Cycle now) { file(id, now); }
+  /// The stream is no longer ready, nor are others for its pipe until that has room.
+  void take(const Issue& issue, Cycle room_at, Cycle now);
+  /// It goes straight on, or stays at the operation until it has a course to follow().
+  void go_on(const Issue& issue, Cycle now) { file(issue.row, issue.id, now, now + 1); }
   void stop_at(StreamId id, Pc pc);
 
  private:
@@ -125,18 +131,21 @@ class WarpTable {
     rows_[first].has_late_results = rows_[streams_.sibling_of(first)].has_late_results =
         slots_[warp].memory.has_late_results();
   }
+  static void go_to(Stream& row, Pc pc) {
+    row.pc = pc;
+    row.operation = row.kernel->code.operations + pc;
+  }
   static void accept(Stream& row, const Supply& supply) {
-    row.operation = supply.first;
     row.buffered_at = supply.buffered_at;
     row.supply_end = supply.end;
   }
 
-  void file(StreamId id, Cycle now);
-  void file_as_waiting(StreamId id, Wait wait, Cycle now);
+  void file(Stream& row, StreamId id, Cycle now, Cycle slot);
+  void file_as_waiting(Stream& row, StreamId id, Stall cause, Cycle until, Cycle now);
   /// Takes it out of the files, and lays on it the slots that its cause has gathered.
-  void unfile(StreamId id);
+  void unfile(Stream& row, StreamId id);
   void refile(StreamId id, Cycle now);
-  void flush_and_file(StreamId id, Cycle now);
+  void flush_and_file(Stream& row, StreamId id, Cycle now);
   void blame_dependency(StreamId id);
   void set_timer(StreamId id, Cycle cycle, Cycle now);
 
@@ -154,36 +163,34 @@ class WarpTable {
   uint64_t warps_started_ = 0;
 };
 
-inline Wait WarpTable::wait_of(StreamId id, Cycle now) const {
-  const Stream& row = rows_[id];
-  const Cycle slot = stalls_.next_slot();
-  if (row.held_until > now) return {row.held_until, row.hold};
-  if (row.buffered_at > slot) return {row.buffered_at, Stall::instruction_fetch};
+inline Wait WarpTable::wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const {
+  if (row.held_until > now) return {row.hold, row.held_until};
+  if (row.buffered_at > slot) return {Stall::instruction_fetch, row.buffered_at};
 
   const Operation& operation = *row.operation;
   const Write write = scoreboard_.find_hazard(id, operation).write;
   if (MemoryOrder::orders(operation) ||
       (row.has_late_results && memory_of(row).awaits_l2(operation))) [[unlikely]] {
-    if (write.usable_at() > slot) return {write.usable_at(), write.cause()};
-    if (memory_of(row).holds_back(operation)) return {kNever, Stall::fence};
+    if (write.usable_at() > slot) return {write.cause(), write.usable_at()};
+    if (memory_of(row).holds_back(operation)) return {Stall::fence, kNever};
   }
-  return {write.usable_at(), write.cause(), true};
+  return {write.cause(), write.usable_at(), true};
 }
 
 /// The usual case takes no branch on whether the stream has to wait, which the host cannot predict.
-[[gnu::always_inline]] inline void WarpTable::file(StreamId id, Cycle now) {
-  const Wait wait = wait_of(id, now);
-  const Cycle slot = stalls_.next_slot();
-  const bool is_near = wait.cause == Stall::execution_dependency
-                           ? wait.until < now + ReadyStreams::kHorizon
-                           : wait.until <= slot;
-  if (!wait.is_last || !is_near) return file_as_waiting(id, wait, now);
-
-  Stream& row = rows_[id];
+[[gnu::always_inline]] inline void WarpTable::file(Stream& row, StreamId id, Cycle now,
+                                                   Cycle slot) {
+  const Wait wait = wait_of(row, id, now, slot);
+  const bool is_near = wait.is_last && (wait.cause == Stall::execution_dependency
+                                            ? wait.until < now + ReadyStreams::kHorizon
+                                            : wait.until <= slot);
+  if (!is_near) [[unlikely]] {
+    return file_as_waiting(row, id, wait.cause, wait.until, now);
+  }
   const Cycle cycle = std::max(wait.until, slot);
   row.is_expected = true;
   ready_.expect(id, row.operation->pipe, cycle, wait.until > slot);
-  scheduler_.set_soon_if(cycle > now, cycle);
+  scheduler_.set_soon_if(slot != now || cycle != now, cycle);
 }
 
 template <class Drained>
@@ -203,21 +210,39 @@ inline const SlotSet& WarpTable::candidates(Cycle now, const Operands& pipes) {
   });
 }
 
-inline void WarpTable::pop(StreamId id, Cycle now) {
+inline void WarpTable::pop(const Issue& issue, Cycle now) {
+  Stream& row = issue.row;
+  row.operation = &issue.operation + 1;
+  row.pc = issue.pc + 1;
+  if (row.pc == row.supply_end) accept(row, decode_->advance(issue.id, row.pc, now));
+}
+
+inline void WarpTable::reserve(const Issue& issue, Cycle usable_at) {
+  issue.row.done_at = std::max(issue.row.done_at, usable_at);
+  scoreboard_.reserve(issue.id, issue.operation, issue.pc, Write(usable_at));
+}
+
+inline void WarpTable::reserve_until_back(const Issue& issue, Write pending) {
+  ++slots_[issue.row.owner.warp].pending;
+  scoreboard_.reserve(issue.id, issue.operation, issue.pc, pending);
+}
+
+inline void WarpTable::take(const Issue& issue, Cycle room_at, Cycle now) {
+  const bool fills_pipe = room_at > now + 1;
+  scheduler_.set_soon_if(ready_.take(issue.id, issue.operation.pipe, fills_pipe), now + 1);
+  if (room_at < now + Partition::kWheelCycles) [[likely]] {
+    scheduler_.set_soon_if(fills_pipe, room_at);
+  } else if (room_at != kNever) {
+    scheduler_.set(room_at);
+  }
+}
+
+inline void WarpTable::stop_at(StreamId id, Pc pc) {
   Stream& row = rows_[id];
-  ++row.operation;
-  if (++row.pc == row.supply_end) accept(row, decode_->advance(id, row.pc, now));
-}
-
-inline void WarpTable::reserve(StreamId id, const Operation& operation, Pc pc, Cycle usable_at) {
-  scoreboard_.reserve(id, operation, pc, Write(usable_at));
-  rows_[id].done_at = std::max(rows_[id].done_at, usable_at);
-}
-
-inline void WarpTable::reserve_until_back(StreamId id, const Operation& operation, Pc pc,
-                                          Write pending) {
-  scoreboard_.reserve(id, operation, pc, pending);
-  ++slots_[rows_[id].owner.warp].pending;
+  row.is_expected = false;
+  filings_[id].stalled_at = pc;
+  // The first stream stands for a warp that has no path.
+  if (row.warp->path.lanes.none()) filings_[streams_.of(row.owner.warp)].stalled_at = pc;
 }
 
 }  // namespace heddle

@@ -68,17 +68,17 @@ void SimtStack::select(StreamId stream) {
   stack.executor->swap_paths(*stack.warp);
 }
 
-[[gnu::flatten]] std::span<const Course> SimtStack::resolve(StreamId stream,
-                                                            const Operation& operation, Pc pc,
-                                                            const Step& step, Cycle now) {
+[[gnu::flatten]] std::span<const Course> SimtStack::resolve(StreamId stream, const Steering& issued,
+                                                            Cycle now) {
+  const Operation& operation = issued.operation;
   Stack& stack = stacks_[streams_.warp_of(stream)];
-  courses_[stream].pc = pc + 1;
-  if (step.arrived.any()) {
+  courses_[stream].pc = issued.pc + 1;
+  if (issued.arrived.any()) {
     if (operation.control == Control::barrier) stack.waits_for = Stall::barrier;
     if (operation.control == Control::collective) stack.waits_for = Stall::collective_wait;
   }
   const bool is_branch = operation.pipe == Pipe::control && operation.control != Control::barrier;
-  return steer_warp(stack, {{}, is_branch, step.sleep_nanoseconds}, now);
+  return steer_warp(stack, {{}, is_branch, issued.sleep_nanoseconds}, now);
 }
 
 [[gnu::flatten]] std::span<const Course> SimtStack::release(unsigned warp, LaneMask lanes,

@@ -26,8 +26,7 @@ class SimtStack final : public CalledUnit, public ControlFlow {
 
   void start(unsigned warp, Warp& state, Executor& executor) override;
   void select(StreamId stream) override;
-  std::span<const Course> resolve(StreamId stream, const Operation& operation, Pc pc,
-                                  const Step& step, Cycle now) override;
+  std::span<const Course> resolve(StreamId stream, const Steering& issued, Cycle now) override;
   std::span<const Course> release(unsigned warp, LaneMask lanes, Cycle now) override;
 
   void end_launch(Cycle /*now*/) override { max_depth_.raise_to(1); }

@@ -54,16 +54,14 @@ struct DecodeBench : Bench {
     fetch.queued = bundles;
     return decode.start(stream, code, pc, now);
   }
-  auto is_supply(Pc first, Cycle buffered_at, Pc end) const {
-    return FieldsAre(&operations[first], buffered_at, end);
-  }
 
-  const std::vector<Operation> operations{100};
-  const Code code{operations.data(), 0, 100};
+  const Code code{.size = 100};
   Decode& decode = add<Decode>();
   ScriptedFetch& fetch = add<ScriptedFetch>();
   Sink<Decoded>& decoded = watch(decode.decoded);
 };
+
+auto is_supply(Cycle buffered_at, Pc end) { return FieldsAre(buffered_at, end); }
 
 TEST(Decode, IsPipelined) {
   DecodeBench bench({"decode.latency=5"});
@@ -85,39 +83,39 @@ TEST(Decode, ABundleWiderThanTheDecoderTakesSeveralCyclesAndHoldsUpTheNext) {
 
 TEST(Decode, SuppliesBundleAfterBundleAndReturnsTheirEntriesAsCredits) {
   DecodeBench bench;
-  EXPECT_THAT(bench.start(10, {4, 4}), bench.is_supply(0, 11, 4));
+  EXPECT_THAT(bench.start(10, {4, 4}), is_supply(11, 4));
   bench.fetch.queued = {4};
-  EXPECT_THAT(bench.decode.advance(0, 4, 30), bench.is_supply(4, 12, 8));
+  EXPECT_THAT(bench.decode.advance(0, 4, 30), is_supply(12, 8));
   bench.fetch.queued = {4};
-  EXPECT_THAT(bench.decode.advance(0, 8, 40), bench.is_supply(8, 31, 12));
+  EXPECT_THAT(bench.decode.advance(0, 8, 40), is_supply(31, 12));
   EXPECT_THAT(bench.fetch.credits, ElementsAre(4, 4));
 }
 
 TEST(Decode, ASupplyEndsWhereThereIsRoomForABundle) {
   DecodeBench bench({"fetch.buffer_entries=6"});
   // Of the 6 entries, 4 are free once two instructions have issued.
-  EXPECT_THAT(bench.start(0, {4}), bench.is_supply(0, 1, 2));
+  EXPECT_THAT(bench.start(0, {4}), is_supply(1, 2));
   bench.fetch.queued = {4};
-  EXPECT_THAT(bench.decode.advance(0, 2, 10), bench.is_supply(2, 1, 4));
-  EXPECT_THAT(bench.decode.advance(0, 4, 20), bench.is_supply(4, 11, 6));
+  EXPECT_THAT(bench.decode.advance(0, 2, 10), is_supply(1, 4));
+  EXPECT_THAT(bench.decode.advance(0, 4, 20), is_supply(11, 6));
 }
 
 TEST(Decode, AFlushEmptiesTheBufferButUndoesNoWork) {
   DecodeBench bench;
   bench.start(0, {4, 4});
   bench.fetch.queued = {4, 4};
-  EXPECT_THAT(bench.decode.flush(0, bench.code, 40, 1), bench.is_supply(40, 3, 44));
+  EXPECT_THAT(bench.decode.flush(0, bench.code, 40, 1), is_supply(3, 44));
   EXPECT_THAT(bench.fetch.targets, ElementsAre(40));
 }
 
 TEST(Decode, TellsTheSchedulerWhenABufferThatItFoundEmptyIsFilled) {
   DecodeBench bench;
-  EXPECT_THAT(bench.start(0, {}, 3), bench.is_supply(0, kNever, 0));
+  EXPECT_THAT(bench.start(0, {}, 3), is_supply(kNever, 0));
   bench.fetch.queued = {4, 4};
   bench.fetch.at(50, [&](Cycle now) { bench.fetch.send(3, now); });
   bench.run();
   EXPECT_THAT(bench.decoded.cycles, ElementsAre(50));
-  EXPECT_THAT(bench.decoded.messages, ElementsAre(FieldsAre(3, bench.is_supply(0, 51, 1))));
+  EXPECT_THAT(bench.decoded.messages, ElementsAre(FieldsAre(3, is_supply(51, 1))));
 }
 
 TEST(Decode, SuppliesEachInstructionWithTheTimeOfItsOwnBundle) {

@@ -71,7 +71,8 @@ Settings random_machine(uint32_t seed) {
           pick("lanes.fp64", {"0.5", "8"}),
           pick("latency.branch", {"1", "6"}),
           pick("shuffle.scope", {"sm", "scheduler"}),
-          pick("shuffle.topology", {"crossbar", "ring", "butterfly"})};
+          pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
+          pick("register_file.model", {"booked", "arbitrated"})};
 }
 
 struct Outcome {

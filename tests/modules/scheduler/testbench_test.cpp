@@ -25,18 +25,14 @@ struct Neighbours : CalledUnit, InstructionBuffers, ControlFlow, Operands {
     return answer;
   }
 
-  Supply supply(Pc pc) {
-    const auto [buffered_at, end] = next(supplies, {kNever, 0});
-    return {operations + pc, buffered_at, end};
+  Supply supply() { return next(supplies, {kNever, 0}); }
+  Supply start(StreamId /*stream*/, const Code& /*code*/, Pc /*pc*/, Cycle /*now*/) override {
+    return supply();
   }
-  Supply start(StreamId /*stream*/, const Code& code, Pc pc, Cycle /*now*/) override {
-    operations = code.operations;
-    return supply(pc);
-  }
-  Supply advance(StreamId /*stream*/, Pc pc, Cycle /*now*/) override { return supply(pc); }
+  Supply advance(StreamId /*stream*/, Pc /*pc*/, Cycle /*now*/) override { return supply(); }
   Supply flush(StreamId /*stream*/, const Code& /*code*/, Pc pc, Cycle now) override {
     flushes.emplace_back(now, pc);
-    return supply(pc);
+    return supply();
   }
 
   std::span<const Course> steer() {
@@ -48,8 +44,8 @@ struct Neighbours : CalledUnit, InstructionBuffers, ControlFlow, Operands {
     resume = [&](LaneMask lanes) { owner.resume(state, lanes); };
   }
   void select(StreamId /*stream*/) override {}
-  std::span<const Course> resolve(StreamId /*stream*/, const Operation& /*operation*/, Pc /*pc*/,
-                                  const Step& /*step*/, Cycle /*now*/) override {
+  std::span<const Course> resolve(StreamId /*stream*/, const Steering& /*issued*/,
+                                  Cycle /*now*/) override {
     return steer();
   }
   std::span<const Course> release(unsigned /*warp*/, LaneMask lanes, Cycle /*now*/) override {
@@ -67,14 +63,13 @@ struct Neighbours : CalledUnit, InstructionBuffers, ControlFlow, Operands {
   Cycle write_back(const InFlight& /*message*/, Cycle now) override { return next(usable, now); }
   void set_backlog(Cycle until) { backlog_until_ = until; }
 
-  std::deque<std::pair<Cycle, Pc>> supplies;  ///< When each is buffered, and its end.
-  std::deque<Course> courses;                 ///< After the last, the warp has exited.
+  std::deque<Supply> supplies;
+  std::deque<Course> courses;  ///< After the last, the warp has exited.
   std::deque<Cycle> usable;
   std::deque<Cycle> room;
   std::vector<Cycle> issued;
   std::vector<std::pair<Cycle, Pc>> flushes;
 
-  const Operation* operations = nullptr;
   WarpStack stack;
   std::function<void(LaneMask)> resume;
   Course course;
@@ -124,7 +119,7 @@ TEST(SchedulerAlone, IssuesOnceTheInstructionAndTheLastOfItsOperandsHaveCome) {
 TEST(SchedulerAlone, WaitsForDecodeToSayWhenAMissIsOver) {
   SchedulerBench bench(kTwoMoves);
   bench.units.supplies = {{5, 1}};
-  bench.decoded.send(30, {0, {bench.kernel.code.operations + 1, 32, 2}});
+  bench.decoded.send(30, {0, {32, 2}});
   EXPECT_EQ(bench.run(33)["issue_slots.stalls.instruction_fetch"], 5 + 26);
   EXPECT_THAT(bench.units.issued, ElementsAre(5, 32));
 }

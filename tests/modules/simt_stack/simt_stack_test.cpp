@@ -35,7 +35,8 @@ struct StackBench : KernelBench {
       const Operation& operation = kernel.code.operations[pc];
       const Step step = kernel.executor.step(warp, operation, now, nullptr);
       if (operation.pipe != Pipe::control && !step.consulted_policy) continue;
-      const std::span<const Course> courses = stack.resolve(stream, operation, pc, step, now);
+      const std::span<const Course> courses =
+          stack.resolve(stream, {operation, pc, step.arrived, step.sleep_nanoseconds}, now);
       return {courses.begin(), courses.end()};
     }
   }

@@ -22,13 +22,26 @@ class Algorithm : public testing::TestWithParam<uint32_t> {
   std::vector<uint32_t> memory_after(const std::string& body, unsigned blocks, unsigned threads) {
     const std::string start =
         "ld.param.u64 %rd0, [a]; mov.u32 %r0, %tid.x; mov.u32 %r1, %ctaid.x; mov.u32 %r60, 0;";
-    const Outcome outcome =
-        run_every_way({.ptx = kernel_with(start + body),
-                       .machine = random_machine(dice) + Settings{"reconvergence.policy=its"},
-                       .shape = {{blocks}, {threads}},
-                       .timing = GetParam() % 4 == 3 ? Timing::functional : Timing::timed});
-    EXPECT_EQ(outcome.record.at("fault"), "none");
+    const Trial trial{.ptx = kernel_with(start + body),
+                      .machine = random_machine(dice) + Settings{"reconvergence.policy=its"},
+                      .shape = {{blocks}, {threads}},
+                      .timing = GetParam() % 4 == 3 ? Timing::functional : Timing::timed};
+    const Outcome outcome = run_every_way(trial);
+    EXPECT_EQ(outcome.record.at("fault"), "none") << describe(trial);
+    if (trial.timing == Timing::timed) expect_no_false_alarm(trial);
     return outcome.memory;
+  }
+
+  /// So slow that the hang detector looks, while threads spin and their release is on its way.
+  void expect_no_false_alarm(Trial trial) {
+    const unsigned one_way = 30'000 + dice.below(70'000);
+    trial.machine.push_back(fmt::format("interconnect.latency={}", one_way));
+    trial.machine.push_back(fmt::format("latency.global={}", 2 * one_way));
+    trial.max_cycles = 1'000'000'000;
+    SCOPED_TRACE(describe(trial));
+    const Outcome slow = run(trial);
+    EXPECT_EQ(slow.record.at("fault"), "none");
+    EXPECT_EQ(run(trial, {.settings = {"simulator.run_ahead=false"}}).record, slow.record);
   }
 
   Dice dice{GetParam()};

@@ -4,6 +4,7 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
+#include <algorithm>
 #include <set>
 
 #include "tests/causality/trial.hpp"
@@ -39,6 +40,8 @@ const std::string kWrite = "st.global.u32 [%x], 1;";
 const std::string kRelease = "st.release.SCOPE.global.u32 [%y], 1;";
 const std::string kAcquire = "ld.acquire.SCOPE.global.u32 %a, [%y];";
 const std::string kRead = "ld.global.u32 %b, [%x];";
+const std::string kCopy =
+    "cp.async.ca.shared.global [tile], [%x], 4; cp.async.wait_all; ld.shared.u32 %b, [tile];";
 
 const std::vector<Litmus> kTests = {
     // Without fences the flag may overtake the data, so only values out of thin air are wrong.
@@ -71,8 +74,7 @@ const std::vector<Litmus> kTests = {
      "00|01|11",
      {"00", "11"}},
     {"MessagePassingToACopy",
-     {kWrite + kRelease, kAcquire + "cp.async.ca.shared.global [tile], [%x], 4; cp.async.wait_all;"
-                                    "ld.shared.u32 %b, [tile];"},
+     {kWrite + kRelease, kAcquire + kCopy},
      "ab",
      "00|01|11",
      {"00", "11"}},
@@ -86,6 +88,11 @@ const std::vector<Litmus> kTests = {
 
     {"StoreBuffering",
      {put("x") + get("a", "y"), put("y") + get("b", "x")},
+     "ab",
+     "[01][01]",
+     {"01", "10"}},
+    {"StoreBufferingOfPlainAccesses",
+     {kWrite + "ld.global.u32 %a, [%y];", "st.global.u32 [%y], 1;" + kRead},
      "ab",
      "[01][01]",
      {"01", "10"}},
@@ -124,6 +131,16 @@ const std::vector<Litmus> kTests = {
      {"00", "11"}},
     {"CoherenceOfAStrongAndAPlainRead",
      {put("x"), get("a", "x") + kRead},
+     "ab",
+     "00|01|11",
+     {"00", "11"}},
+    {"CoherenceOfAStrongReadAndACopy",
+     {put("x"), get("a", "x") + kCopy},
+     "ab",
+     "00|01|11",
+     {"00", "11"}},
+    {"CoherenceOfAnAtomicAndACopy",
+     {put("x"), "atom.SCOPE.or.b32 %a, [%x], 0;" + kCopy},
      "ab",
      "00|01|11",
      {"00", "11"}},
@@ -172,20 +189,32 @@ const std::vector<Litmus> kTests = {
      {"02", "21"}},
 };
 
-/// Two threads of a block agree at its own scope, and one of them tells the rest of the GPU.
-const Litmus kAcrossScopes{"AcrossScopes",
-                           {kWrite + "st.release.cta.global.u32 [%y+4], 1;",
-                            "ld.acquire.cta.global.u32 %c, [%y+4];" + kRelease, kAcquire + kRead},
-                           "cab",
-                           "(00|01|10)[01]|111",
-                           {"111"}};
-
-std::string replaced(std::string text, std::string_view word, const std::string& by) {
-  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + by.size())) {
-    text.replace(at, word.size(), by);
-  }
-  return text;
-}
+/// The first two threads agree within their block, and the second deals with the rest of the GPU.
+const std::string kMeet = "bar.sync 1, 64;";
+const std::vector<Litmus> kTestsAcrossScopes = {
+    {"MessagePassingThroughAFlag",
+     {kWrite + "st.release.cta.global.u32 [%y+4], 1;",
+      "ld.acquire.cta.global.u32 %c, [%y+4];" + kRelease, kAcquire + kRead},
+     "cab",
+     "(00|01|10)[01]|111",
+     {"111"}},
+    {"MessagePassingThroughABarrier",
+     {"atom.exch.b32 %c, [%x], 1;" + kMeet, kMeet + kRelease, kAcquire + kRead},
+     "ab",
+     "00|01|11",
+     {"00", "11"}},
+    {"MessageTakingThroughABarrier",
+     {kAcquire + kMeet, kMeet + kRead, kWrite + kRelease},
+     "ab",
+     "00|01|11",
+     {"00", "11"}},
+    {"StoreBufferingThroughABarrier",
+     {"atom.exch.b32 %c, [%x], 1;" + kMeet, kMeet + kFenceSc + "ld.global.u32 %a, [%y];",
+      put("y") + kFenceSc + kRead},
+     "ab",
+     "01|10|11",
+     {"01", "10"}},
+};
 
 /// Where the threads run: in one block, anywhere, or the first two in one block.
 enum class Placement { one_block, anywhere, first_two_together };
@@ -214,10 +243,11 @@ class Round {
       body += only_in(1000 * block + 32 * i, thread(litmus.threads[i], span, dice));
     }
     // Atomics beside x hold up its slice, and not that of y.
-    std::string noise = fmt::format("nanosleep.u32 {};", dice.below(span));
-    for (unsigned count = dice.below(3) * 10; count > 0; --count)
-      noise += "red.add.u32 [%x+32], 1;";
-    body += only_in(1000 * (kBlocks - 1), noise);
+    body += fmt::format("setp.lt.u32 %p0, %r0, {}; @%p0 ret; nanosleep.u32 {};",
+                        1000 * (kBlocks - 1), dice.below(span / 2));
+    for (unsigned count = dice.below(3) * 4; count > 0; --count) {
+      body += "red.add.f32 [%x+32], 0f3F800000;";
+    }
     const bool is_local = placement == Placement::one_block;
     ptx = kernel_with(replaced(replaced(body, "SCOPE", is_local ? "cta" : "gpu"), "LEVEL",
                                is_local ? "cta" : "gl"));
@@ -256,12 +286,14 @@ class Round {
   unsigned y_;
 };
 
-void check(const Litmus& litmus, Placement placement) {
+/// Returns the outcomes that it saw.
+std::set<std::string> check(const Litmus& litmus, Placement placement,
+                            const Settings& settings = {}) {
   std::set<std::string> seen;
   for (unsigned seed = 0; seed < kMachines; ++seed) {
     Dice dice(seed);
     Trial trial{.ptx = {},
-                .machine = random_machine(dice) + Settings{"warp.width=32"},
+                .machine = random_machine(dice) + Settings{"warp.width=32"} + settings,
                 .shape = {{Round::kBlocks}, {32 * static_cast<unsigned>(litmus.threads.size())}},
                 .words = Round::kWords};
     TestGpu gpu(trial.machine);
@@ -274,12 +306,13 @@ void check(const Litmus& litmus, Placement placement) {
                                             : gpu.zeros(4 * Round::kWords);
       gpu.run(trial.ptx, trial.shape, {buffer}, trial.timing);
       const std::string outcome = round.outcome(gpu.download<uint32_t>(buffer, Round::kWords));
-      ASSERT_THAT(outcome, testing::MatchesRegex(fmt::format("({})", litmus.allowed)))
+      if (!seen.insert(outcome).second) continue;
+      EXPECT_THAT(outcome, testing::MatchesRegex(fmt::format("({})", litmus.allowed)))
           << describe(trial);
-      seen.insert(outcome);
     }
   }
   EXPECT_THAT(seen, testing::IsSupersetOf(litmus.shown));
+  return seen;
 }
 
 class MemoryModel : public testing::TestWithParam<Litmus> {};
@@ -290,8 +323,25 @@ INSTANTIATE_TEST_SUITE_P(Litmus, MemoryModel, testing::ValuesIn(kTests),
 TEST_P(MemoryModel, HoldsAtBlockScope) { check(GetParam(), Placement::one_block); }
 TEST_P(MemoryModel, HoldsAtGpuScope) { check(GetParam(), Placement::anywhere); }
 
-TEST(Cumulativity, AReleaseToTheGpuCarriesWhatItsBlockHasSeen) {
-  check(kAcrossScopes, Placement::first_two_together);
+// So the fences above have something to prevent.
+TEST(LitmusWithoutFences, ShowsOutcomesThatNoInterleavingGives) {
+  const auto outcomes = [](std::string_view name) {
+    return check(*std::ranges::find(kTests, name, &Litmus::name), Placement::anywhere);
+  };
+  EXPECT_THAT(outcomes("StoreBufferingOfPlainAccesses"), testing::Contains("00"));
+  EXPECT_THAT(outcomes("MessagePassing"), testing::Contains("10"));
+}
+
+class Cumulativity : public testing::TestWithParam<Litmus> {};
+
+INSTANTIATE_TEST_SUITE_P(Litmus, Cumulativity, testing::ValuesIn(kTestsAcrossScopes),
+                         testing::PrintToStringParamName());
+
+TEST_P(Cumulativity, Holds) {
+  check(GetParam(), Placement::first_two_together);
+  // The noise now keeps an access to x on its way for longer than a fence takes.
+  check(GetParam(), Placement::first_two_together,
+        {"memory.model=hierarchy", "gpu.sm_count=5", "l2.slices=6", "l2.atomic_cycles=8"});
 }
 
 }  // namespace

@@ -84,9 +84,8 @@ Step load(Dice& dice) {
   const Piece piece(dice, 1U << dice.below(5));
   const char* kind = dice.pick({"", ".global", ".global", ".global.cg", ".global.cv", ".volatile",
                                 ".relaxed.cta.global", ".relaxed.gpu", ".acquire.sys.global"});
-  const Step access{
-      fmt::format("ld{}{} {}, {};", kind, piece.type(), piece.registers(), piece.address()),
-      [=](Thread& thread) { piece.read(thread); }};
+  Step access{fmt::format("ld{}{} {}, {};", kind, piece.type(), piece.registers(), piece.address()),
+              [=](Thread& thread) { piece.read(thread); }};
   return dice.one_in(8) ? access : digest(piece.first, piece.count) + access;
 }
 
@@ -125,15 +124,14 @@ Step atomic(Dice& dice) {
   const Piece piece(dice, 4);
   const Kind kind = kKinds[dice.below(kKinds.size())];
   const char* order = dice.pick({"", ".global", ".cta.global", ".acquire.gpu", ".acq_rel.sys"});
-  const Step access{
-      fmt::format("atom{}.{};", order,
-                  fmt::format(fmt::runtime(kind.ptx), piece.registers(), piece.address())),
-      [=](Thread& thread) {
-        const uint32_t operand = thread.values[piece.first];
-        piece.read(thread);
-        const uint32_t next = kind.apply(thread.values[piece.first], operand, thread.hash);
-        std::memcpy(thread.cell + piece.offset, &next, sizeof next);
-      }};
+  Step access{fmt::format("atom{}.{};", order,
+                          fmt::format(fmt::runtime(kind.ptx), piece.registers(), piece.address())),
+              [=](Thread& thread) {
+                const uint32_t operand = thread.values[piece.first];
+                piece.read(thread);
+                const uint32_t next = kind.apply(thread.values[piece.first], operand, thread.hash);
+                std::memcpy(thread.cell + piece.offset, &next, sizeof next);
+              }};
   if (dice.one_in(2)) return access;
   // A compare-and-swap succeeds only with an operand that was read from its word.
   return Step{fmt::format("ld.global.u32 {}, {};", piece.registers(), piece.address()),
@@ -211,7 +209,9 @@ Trial empty_trial(Dice& dice, unsigned blocks) {
           .words = (kCellsAt + blocks * threads * (kCellBytes + 4)) / 4};
 }
 
-std::string racy_step(Dice& dice, unsigned cells) {
+/// A functional run gives blocks to other threads only if they read no clock and no atomic's
+/// result.
+std::string racy_step(Dice& dice, unsigned cells, bool may_run_early) {
   switch (dice.below(16)) {
     case 0:
     case 1:
@@ -219,6 +219,7 @@ std::string racy_step(Dice& dice, unsigned cells) {
     case 2:
       return "bar.sync 0;";
     case 3:
+      if (may_run_early) return "";
       return "mov.u32 %r4, %clock; add.u32 %r2, %r2, %r4;";
     case 4:
       return R"({ .param .b64 f, v; .param .b32 n; setp.ne.u32 %p0, %r1, 0; @%p0 bra SKIP;
@@ -226,8 +227,10 @@ std::string racy_step(Dice& dice, unsigned cells) {
           cvta.global.u64 %rd3, format; st.param.b64 [f], %rd3; st.param.b64 [v], %rd2;
           call (n), vprintf, (f, v); SKIP: })";
     default:
-      return random_step(dice).ptx;
+      break;
   }
+  const std::string ptx = random_step(dice).ptx;
+  return may_run_early && ptx.find("atom") != std::string::npos ? "" : ptx;
 }
 
 }  // namespace
@@ -241,6 +244,9 @@ Traffic orderly_traffic(Dice& dice) {
   std::vector<Thread> threads(cells);
   for (unsigned i = 0; i < cells; ++i) threads[i] = thread_after_prologue(i);
 
+  // Neighbouring cells belong to neighbouring lanes, or to different blocks.
+  const auto [thread_step, block_step] =
+      dice.one_in(2) ? std::pair(1U, width) : std::pair(blocks, 1U);
   unsigned block_turn = 0;
   for (unsigned phase = 0; phase < 3; ++phase) {
     if (phase > 0 && dice.one_in(3)) {
@@ -250,14 +256,15 @@ Traffic orderly_traffic(Dice& dice) {
       memory[0] += blocks;
       ++block_turn;
     }
-    // Neighbouring cells belong to different blocks.
-    const unsigned thread_turn = dice.below(width);
-    trial.ptx += fmt::format(R"(add.u32 %r4, %r1, {0}; rem.u32 %r4, %r4, {1}; mov.u32 %r5, %ctaid.x;
-        add.u32 %r5, %r5, {2}; rem.u32 %r5, %r5, {3}; mad.lo.u32 %r4, %r4, {3}, %r5;)",
-                             thread_turn, width, block_turn, blocks) +
+    const unsigned thread_turn = dice.one_in(2) ? 0 : dice.below(width);
+    trial.ptx += fmt::format(R"(add.u32 %r4, %r1, {}; rem.u32 %r4, %r4, {}; mul.lo.u32 %r4, %r4, {};
+        mov.u32 %r5, %ctaid.x; add.u32 %r5, %r5, {}; rem.u32 %r5, %r5, {};
+        mad.lo.u32 %r4, %r5, {}, %r4;)",
+                             thread_turn, width, thread_step, block_turn, blocks, block_step) +
                  kToCell;
     for (unsigned i = 0; i < cells; ++i) {
-      const unsigned cell = (i + thread_turn) % width * blocks + (i / width + block_turn) % blocks;
+      const unsigned cell =
+          (i + thread_turn) % width * thread_step + (i / width + block_turn) % blocks * block_step;
       threads[i].cell = &std::as_writable_bytes(std::span(memory))[kCellsAt + cell * kCellBytes];
     }
     for (unsigned count = 0; count < 10; ++count) {
@@ -275,12 +282,22 @@ Traffic orderly_traffic(Dice& dice) {
   return {trial, memory};
 }
 
-Trial racy_traffic(Dice& dice) {
-  Trial trial = empty_trial(dice, 2 + dice.below(10));
+Trial racy_traffic(Dice& dice, Timing timing) {
+  const bool is_timed = timing == Timing::timed;
+  Trial trial = empty_trial(dice, 2 + dice.below(is_timed ? 10 : 60));
+  trial.timing = timing;
+  const bool may_run_early = !is_timed && !dice.one_in(4);
   const unsigned threads = trial.shape.grid.x * trial.shape.block.x;
-  const unsigned cells = std::min(threads, 1U << dice.below(6));
+  const unsigned cells = std::min(threads, 1U << dice.below(is_timed ? 6 : 12));
   trial.ptx += fmt::format("rem.u32 %r4, %r0, {};", cells) + kToCell;
-  for (unsigned count = 0; count < 20; ++count) trial.ptx += racy_step(dice, cells) + "\n";
+  for (unsigned count = 0; count < 20; ++count)
+    trial.ptx += racy_step(dice, cells, may_run_early) + "\n";
+  // Now and then a thread or two fault.
+  if (dice.one_in(4)) {
+    trial.ptx += fmt::format(
+        "shr.u32 %r4, %r2, 5; rem.u32 %r4, %r4, {}; setp.eq.u32 %p0, %r4, 1; @%p0 trap;", threads);
+  }
+  if (dice.one_in(8)) trial.max_cycles = 200 + dice.below(3000);
   // The format is "%u %x\n".
   trial.ptx = kernel_with(trial.ptx + epilogue(threads), R"(
       .extern .func (.param .b32 n) vprintf(.param .b64 format, .param .b64 arguments);

@@ -16,6 +16,7 @@ struct Traffic {
 Traffic orderly_traffic(Dice& dice);
 
 /// All threads fight over a few cells, print, and let what they read decide what they do next.
-Trial racy_traffic(Dice& dice);
+/// Some launches end in a trap or at the cycle limit.
+Trial racy_traffic(Dice& dice, Timing timing);
 
 }  // namespace heddle::test

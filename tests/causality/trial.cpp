@@ -173,6 +173,13 @@ std::string describe(const Trial& trial) {
                      fmt::join(kTinyMachine + trial.machine, " --set "), trial.ptx);
 }
 
+std::string replaced(std::string text, std::string_view word, const std::string& by) {
+  for (size_t at = text.find(word); at != std::string::npos; at = text.find(word, at + by.size())) {
+    text.replace(at, word.size(), by);
+  }
+  return text;
+}
+
 std::string grid_barrier(const std::string& label, Dice& dice) {
   const char* arrive = dice.pick({"membar.gl; atom.global.add.u32 %r61, [%rd0], 1;",
                                   "fence.acq_rel.gpu; red.relaxed.gpu.global.add.u32 [%rd0], 1;",

@@ -82,6 +82,8 @@ Outcome run_every_way(const Trial& trial);
 /// The trial's machine and shape as options of `heddle run`, and its kernel.
 std::string describe(const Trial& trial);
 
+std::string replaced(std::string text, std::string_view word, const std::string& by);
+
 /// PTX for a barrier across the grid that counts arrivals in the word at %rd0. It keeps the count
 /// that it waits for in %r60, which must start as zero, and uses %r61-62 and %p14-15.
 std::string grid_barrier(const std::string& label, Dice& dice);

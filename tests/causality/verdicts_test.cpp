@@ -96,6 +96,8 @@ TEST_P(Verdict, BlocksThatWaitForEachOtherAreALivelock) {
   const Outcome alone = run(trial);
   EXPECT_THAT(alone.record.at("fault"), AllOf(HasSubstr("livelock"), HasSubstr("which stays 0")));
   EXPECT_EQ(run(trial, {.threads = 3}).record, alone.record);
+  if (!is_timed()) return;
+  EXPECT_EQ(run(trial, {.settings = {"simulator.run_ahead=false"}}).record, alone.record);
 }
 
 TEST(Livelock, IsNotReportedWhileTheAwaitedWriteIsOnItsWay) {

@@ -137,6 +137,23 @@ TEST_P(OwnWrites, ReachMatrixLoadsAndComeFromMatrixStores) {
   }
 }
 
+TEST_P(OwnWrites, ReachAGenericAccessWhoseLanesGoToDifferentSpaces) {
+  for (const char* model : {"flat", "hierarchy"}) {
+    // Odd lanes use shared memory. The byte -2 is read back as 64 bits, into its own address.
+    const std::vector<uint32_t> words = outcome_of(R"(.shared .u32 tile[32];
+        cvta.shared.u64 %rd3, tile; mad.wide.u32 %rd3, %r0, 4, %rd3;
+        and.b32 %r2, %r0, 1; setp.eq.u32 %p0, %r2, 1; selp.u64 %rd3, %rd3, %rd2, %p0;
+        st.u32 [%rd3], 250; atom.add.u32 %r3, [%rd3], 4; ld.u32 %r4, [%rd3];
+        ld.volatile.s8 %rd3, [%rd3];
+        st.v2.u32 [%rd2], {%r3, %r4}; st.u64 [%rd2+8], %rd3;)",
+                                                   model)
+                                            .memory;
+    for (auto lane = words.begin(); lane != words.end(); lane += 8) {
+      EXPECT_THAT(std::vector(lane, lane + 4), testing::ElementsAre(250, 254, -2U, -1U)) << model;
+    }
+  }
+}
+
 TEST_P(OwnWrites, ReachPrintf) {
   for (const char* model : {"flat", "hierarchy"}) {
     // "ok" comes from a plain byte and a volatile one, and the "!" from an atomic.

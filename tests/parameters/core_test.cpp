@@ -1,6 +1,8 @@
 // Parameters of the SM, the dispatcher and lowering, against figures worked out by hand.
 #include <gmock/gmock.h>
 
+#include <algorithm>
+
 #include "modules/gpu/occupancy.hpp"
 #include "tests/harness/issue_log.hpp"
 
@@ -63,6 +65,29 @@ TEST(SharedMemory, EachFurtherPassAddsToTheLatency) {
   // An atomic holds the banks for each of its four passes.
   EXPECT_EQ(latency("atom.shared.add.u32 %r1, [%r0], 1;", {"shared_memory.atomic_cycles=10"}),
             19 + 4 * 10);
+}
+
+// These change no counter, but an observer can tell.
+TEST(Simulator, RunningAheadTakesOneSmAtATime) {
+  const auto is_in_order = [](const Settings& settings) {
+    const IssueLog run(repeat(20, "add.u32 %r1, %r1, 1;"),
+                       Settings{"gpu.sm_count=2", "dispatch.latency=100"} + settings,
+                       {.grid = {2}});
+    return std::ranges::is_sorted(run.cycles());
+  };
+  EXPECT_FALSE(is_in_order({}));
+  EXPECT_TRUE(is_in_order({"simulator.run_ahead=false"}));
+}
+
+TEST(Simulator, ASeedShufflesTheSchedulersOfACycle) {
+  const auto order = [](const Settings& settings) {
+    return IssueLog("ret;", Settings{"sm.schedulers=8"} + settings, {.grid = {}, .block = {256}})
+        .warps();
+  };
+  EXPECT_THAT(order({}), ElementsAre(0, 1, 2, 3, 4, 5, 6, 7));
+  EXPECT_THAT(
+      order({"simulator.tick_order_seed=5"}),
+      testing::AllOf(testing::UnorderedElementsAreArray(order({})), testing::Ne(order({}))));
 }
 
 Occupancy occupancy(const BlockDemand& demand, const Settings& settings) {

@@ -97,6 +97,7 @@ Settings random_machine(Dice& dice) {
           pick("warp.width", {"8", "32", "32", "64"}),
           pick("reconvergence.policy", {"its", "ipdom"}),
           pick("scheduler.policy", {"gto", "lrr", "two_level"}),
+          pick("register_file.model", {"booked", "booked", "arbitrated"}),
           pick("fetch.perfect_cache", {"true", "false"}),
           pick("memory.model", {"flat", "hierarchy", "hierarchy", "hierarchy"}),
           pick("latency.global", {"1", "9", "60", "201"}),

@@ -50,8 +50,10 @@ Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycl
 }
 
 Supply Decode::start(StreamId stream, const Code& code, Pc pc, Cycle now) {
-  buffers_.resize(streams_);  // Not before, since most SMs of a small run stay idle.
-  bundles_.resize(size_t{streams_} * (ring_mask_ + 1));
+  if (buffers_.empty()) {  // Most SMs of a small run stay idle.
+    buffers_.resize(streams_);
+    bundles_.resize(size_t{streams_} * (ring_mask_ + 1));
+  }
   Buffer& buffer = empty(stream, code, pc);
   fetch->start(stream, code, pc, now);
   return supply_of(buffer);

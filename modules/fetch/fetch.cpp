@@ -44,7 +44,7 @@ void Fetch::end_launch(Cycle /*now*/) {
 }
 
 void Fetch::start(StreamId stream, const Code& code, Pc pc, Cycle now) {
-  streams_.resize(stream_count_);
+  if (streams_.empty()) streams_.resize(stream_count_);
   restart(stream, code, pc, now + 1, now);
 }
 

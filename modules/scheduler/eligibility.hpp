@@ -20,7 +20,9 @@ class Eligibility {
   Eligibility(const Config& config, const WarpTable& table);
 
   void add(unsigned warp);
-  void remove(unsigned warp) { std::erase(by_age_, warp); }
+  void remove(unsigned warp) {
+    if (cap_ != 0) std::erase(by_age_, warp);
+  }
   /// The poll's result is in its registers. `lane`, the first that took part, read `address`.
   void note_poll(StreamId id, const Operation& poll, unsigned lane, Address address, Cycle now);
 

@@ -21,7 +21,7 @@ WarpTable::WarpTable(const Config& config, const Call<InstructionBuffers>& decod
 void WarpTable::start(const WarpStart& message, Cycle now) {
   Warp& warp = *message.state;
   ResidentKernel& kernel = *message.block.kernel;
-  kernel.share.profile.stalls.resize(kernel.code.size);
+  if (kernel.share.profile.stalls.empty()) kernel.share.profile.stalls.resize(kernel.code.size);
   // Room for all the streams that the kernel can have here, so that it is made once.
   scoreboard_.make_room(
       std::max(kernel.launch.streams_per_scheduler, streams_.of(message.warp + 1)),
@@ -93,7 +93,7 @@ void WarpTable::supply(const Decoded& message, Cycle now) {
   if (streams_.are_paired()) reconsider(streams_.of(message.warp, 1));
 }
 
-bool WarpTable::retire(unsigned warp, Cycle now) {
+[[gnu::flatten]] bool WarpTable::retire(unsigned warp, Cycle now) {
   if (slots_[warp].pending != 0) return false;
   const StreamId id = streams_.of(warp);
   const Cycle done_at = std::max(rows_[id].done_at, rows_[streams_.sibling_of(id)].done_at);
@@ -107,7 +107,8 @@ bool WarpTable::retire(unsigned warp, Cycle now) {
   return true;
 }
 
-void WarpTable::file_as_waiting(Stream& row, StreamId id, Stall cause, Cycle until, Cycle now) {
+[[gnu::flatten]] void WarpTable::file_as_waiting(Stream& row, StreamId id, Stall cause, Cycle until,
+                                                 Cycle now) {
   row.is_expected = false;
   Filing& filing = filings_[id];
   filing.cause = cause;

@@ -47,8 +47,10 @@ SimtStack::SimtStack(const sc_core::sc_module_name& module_name, const Site& sit
       cycles_per_nanosecond_(config()[kCoreClockMhz] / 1000) {}
 
 void SimtStack::start(unsigned warp, Warp& state, Executor& executor) {
-  stacks_.resize(streams_.warps());  // Not before, since most SMs of a small run stay idle.
-  courses_.resize(streams_.count());
+  if (stacks_.empty()) {  // Most SMs of a small run stay idle.
+    stacks_.resize(streams_.warps());
+    courses_.resize(streams_.count());
+  }
   const StreamId first = streams_.of(warp);
   const StreamId second = streams_.sibling_of(first);
   Stack& stack = stacks_[warp];

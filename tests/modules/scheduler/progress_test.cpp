@@ -56,6 +56,12 @@ TEST(Progress, NoPolicyLetsSpinnersTakeEverySlot) {
   }
 }
 
+TEST(Progress, NorDoTheyWhenArithmeticIsAwaitedUntilItComesBack) {
+  for (const unsigned worker : {0, 31}) {
+    EXPECT_NO_THROW(wait_for(worker, kPoll, kSet, {"register_file.model=arbitrated"}, 1024));
+  }
+}
+
 TEST(Progress, WhileNobodyStarvesThePolicyAloneDecides) {
   EXPECT_EQ(wait_for(3, kPoll, kSet, {}),
             wait_for(3, kPoll, kSet, {"scheduler.yield_after_polls=16777216"}));

@@ -26,11 +26,10 @@ class Eligibility {
   /// The poll's result is in its registers. `lane`, the first that took part, read `address`.
   void note_poll(StreamId id, const Operation& poll, unsigned lane, Address address, Cycle now);
 
-  /// Those of the `candidates` that may issue.
+  /// If not, every candidate may issue.
+  bool is_restricted() const { return is_restricted_; }
+  /// Those of the `candidates` that may.
   const SlotSet& among(const SlotSet& candidates) {
-    if (!is_restricted_) [[likely]] {
-      return candidates;
-    }
     return without_spinners(cap_ != 0 ? within_cap(candidates) : candidates);
   }
   /// Whether the cap alone left none, when last asked.

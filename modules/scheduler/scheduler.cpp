@@ -55,8 +55,11 @@ const StallAccount& Scheduler::account(Cycle now) {
   }
   table_.expire_timers(now, [&](unsigned warp) { retire_if_done(warp, now); });
 
-  const SlotSet& ready = eligible_.among(table_.candidates(now, *register_file));
-  if (!ready.empty()) issue(policy_->pick({ready, table_.arrival_order()}), now);
+  const SlotSet* ready = &table_.candidates(now, *register_file);
+  if (eligible_.is_restricted()) [[unlikely]] {
+    ready = &eligible_.among(*ready);
+  }
+  if (!ready->empty()) issue(policy_->pick({*ready, table_.arrival_order()}), now);
 }
 
 /// Nothing has changed since the last tick, so the same streams were held in all those slots.

@@ -29,9 +29,10 @@ void WarpTable::start(const WarpStart& message, Cycle now) {
 
   slots_[message.warp].warp = &warp;
   slots_[message.warp].block = message.block;
-  for (uint8_t path = 0; path < streams_.per_warp(); ++path) {
+  for (unsigned path = 0; path < streams_.per_warp(); ++path) {
     const StreamId id = streams_.of(message.warp, path);
-    rows_[id] = {.warp = &warp, .kernel = &kernel, .owner = {message.warp, path}};
+    rows_[id] = {
+        .warp = &warp, .kernel = &kernel, .owner = {message.warp, static_cast<uint8_t>(path)}};
     filings_[id] = {};
     arrival_order_[id] = warps_started_;
   }

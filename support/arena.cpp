@@ -60,28 +60,28 @@ Arena* Arena::current() {
 #endif
 }
 
-bool Arena::is_small(size_t bytes) const {
+bool Arena::lies_in_slab(size_t bytes, Use use) const {
   static_assert(class_of(kLargestSmall).index + 1 == kSizeClasses);
-  return kind_ == Kind::compact && bytes <= kLargestSmall;
+  return kind_ == Kind::compact && use == Use::dense && bytes <= kLargestSmall;
 }
 
-void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment) {
+void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment, Use use) {
   if (arena == nullptr) {
     return alignment <= kGranule ? operator new(bytes)
                                  : operator new(bytes, std::align_val_t{alignment});
   }
-  if (!arena->is_small(bytes)) return arena->pages_.take(bytes);
+  if (!arena->lies_in_slab(bytes, use)) return arena->pages_.take(bytes);
   const SizeClass size = class_of(bytes);
   Free*& free = arena->free_[size.index];
   return free != nullptr ? std::exchange(free, free->next) : arena->carve(size.bytes);
 }
 
-void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment) {
+void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment, Use use) {
   if (arena == nullptr) {
     return alignment <= kGranule ? operator delete(object)
                                  : operator delete(object, std::align_val_t{alignment});
   }
-  if (!arena->is_small(bytes)) return arena->pages_.give_back(object, bytes);
+  if (!arena->lies_in_slab(bytes, use)) return arena->pages_.give_back(object, bytes);
   Free*& free = arena->free_[class_of(bytes).index];
   free = new (object) Free{free};
 }

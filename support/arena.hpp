@@ -34,6 +34,9 @@ class Arena {
   /// One thread at a time may use a compact arena. A shared one keeps no slabs, and takes any.
   enum class Kind : bool { compact, shared };
 
+  /// Whether a short stretch of simulation touches much of an object, or only a little.
+  enum class Use : bool { dense, sparse };
+
   explicit Arena(HugePages& pages, Kind kind = Kind::compact) : pages_(pages), kind_(kind) {}
   Arena(const Arena&) = delete;
   Arena& operator=(const Arena&) = delete;
@@ -42,10 +45,11 @@ class Arena {
   static Arena* current();
 
   /// `arena` may be null. `bytes` is a multiple of `alignment`, which is at most 64.
-  static void* allocate(Arena* arena, size_t bytes, size_t alignment);
-  static void release(Arena* arena, void* object, size_t bytes, size_t alignment);
+  static void* allocate(Arena* arena, size_t bytes, size_t alignment, Use use = Use::dense);
+  static void release(Arena* arena, void* object, size_t bytes, size_t alignment,
+                      Use use = Use::dense);
 
-  /// Where its small objects lie. Large ones, such as registers, are used only in part at a time.
+  /// Where its objects lie, but for the large and the sparsely used.
   std::span<const std::span<std::byte>> slabs() const { return slabs_; }
 
  private:
@@ -54,7 +58,7 @@ class Arena {
   };
   static constexpr size_t kSizeClasses = 41;
 
-  bool is_small(size_t bytes) const;
+  bool lies_in_slab(size_t bytes, Use use) const;
   void* carve(size_t bytes);
 
   HugePages& pages_;
@@ -63,26 +67,30 @@ class Arena {
   std::array<Free*, kSizeClasses> free_{};
 };
 
-template <class T>
+template <class T, Arena::Use kUse = Arena::Use::dense>
 class ArenaAllocator {
  public:
   // NOLINTBEGIN(readability-identifier-naming)
   using value_type = T;
+  template <class Other>
+  struct rebind {
+    using other = ArenaAllocator<Other, kUse>;
+  };
   using propagate_on_container_move_assignment = std::true_type;
   using propagate_on_container_swap = std::true_type;
   // NOLINTEND(readability-identifier-naming)
 
   ArenaAllocator() = default;
   template <class Other>
-  ArenaAllocator(const ArenaAllocator<Other>& other)  // NOLINT(*-explicit-constructor)
+  ArenaAllocator(const ArenaAllocator<Other, kUse>& other)  // NOLINT(*-explicit-constructor)
       : arena_(other.arena()) {}
 
   // NOLINTBEGIN(bugprone-sizeof-expression)
   T* allocate(size_t count) {
-    return static_cast<T*>(Arena::allocate(arena_, count * sizeof(T), alignof(T)));
+    return static_cast<T*>(Arena::allocate(arena_, count * sizeof(T), alignof(T), kUse));
   }
   void deallocate(T* first, size_t count) {
-    Arena::release(arena_, first, count * sizeof(T), alignof(T));
+    Arena::release(arena_, first, count * sizeof(T), alignof(T), kUse);
   }
   // NOLINTEND(bugprone-sizeof-expression)
 
@@ -98,6 +106,9 @@ class ArenaAllocator {
 
 template <class T>
 using ArenaVector = std::vector<T, ArenaAllocator<T>>;
+/// For what is used only a little at a time, such as registers.
+template <class T>
+using SparseVector = std::vector<T, ArenaAllocator<T, Arena::Use::sparse>>;
 template <class T>
 using ArenaDeque = std::deque<T, ArenaAllocator<T>>;
 

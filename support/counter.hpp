@@ -12,6 +12,7 @@
 #include <unordered_map>
 #include <vector>
 
+#include "support/arena.hpp"
 #include "support/statistics.hpp"
 
 namespace heddle {
@@ -75,7 +76,7 @@ class Histogram {
   void add(size_t bin, uint64_t amount = 1) { bins_[std::min(bin, bins_.size() - 1)] += amount; }
 
  private:
-  std::vector<uint64_t> bins_;
+  ArenaVector<uint64_t> bins_;
 };
 
 }  // namespace heddle

@@ -44,6 +44,7 @@ void reduce(std::span<const Waiter> waiters) {
 void Barriers::reset() { used_ = 0; }
 
 Barriers::Barrier& Barriers::prepare(unsigned number) {
+  if (number >= barriers_.size()) barriers_.resize(number + 1);
   Barrier& barrier = barriers_[number];
   if ((used_ >> number & 1) == 0) {
     used_ |= 1U << number;

@@ -5,7 +5,6 @@
 // others cannot run until they are released.
 #pragma once
 
-#include <array>
 #include <string>
 #include <vector>
 
@@ -44,8 +43,8 @@ class Barriers {
   void open_if_full(Barrier& barrier, ReleaseListener& listener) const;
 
   const Roster& roster_;
-  std::array<Barrier, isa::kBarriersPerBlock> barriers_;
-  uint32_t used_ = 0;  ///< A bit for each barrier that this block has touched.
+  ArenaVector<Barrier> barriers_;  ///< Up to the highest that has been used.
+  uint32_t used_ = 0;              ///< A bit for each barrier that this block has touched.
 };
 
 }  // namespace heddle

@@ -250,6 +250,8 @@ void Executor::resume(Warp& warp, LaneMask lanes) {
   if (warp.path.lanes.any()) warp.reconvergence->move(warp.path.at);
   warp.reconvergence->resume(lanes);
   select(warp);
+  if (share_.is_timed && warp.path.lanes.any())
+    prefetch_operands(warp, operations_[warp.path.at.pc]);
 }
 
 void Executor::swap_paths(Warp& warp) {

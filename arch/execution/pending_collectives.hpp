@@ -38,7 +38,7 @@ class PendingCollectives {
 
   const Roster& roster_;
   /// By logical warp. A meeting without waiters is kept for its storage.
-  std::vector<std::vector<Meeting>> meetings_;
+  ArenaVector<std::vector<Meeting>> meetings_;
   std::vector<Row> rows_;
   std::vector<Word> gathered_;
 };

@@ -48,6 +48,10 @@ class Linker {
         rows += op.source_count + op.destination_count + op.read_count;
       }
     }
+    // What one warp has read at L2 before a barrier, another must not miss after it.
+    if (std::ranges::any_of(program_.operations, &Operation::reads_only_at_issue)) {
+      for (Operation& op : program_.operations) op.hands_over |= op.control == Control::barrier;
+    }
   }
 
  private:

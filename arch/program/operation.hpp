@@ -108,7 +108,7 @@ struct Operation {
   bool is_leader : 1 = false;
   bool has_wide_mask : 1 = false;  ///< A collective's member mask was written with 64 bits.
   bool sets_guard : 1 = false;     ///< Its result takes latency.guard longer to become usable.
-  /// It passes on registers that are not among its rows, as a call does, and so needs every result.
+  /// It passes on more than its rows, as a call does, and so needs every result of its warp.
   bool hands_over : 1 = false;
   bool acquires : 1 = false;  ///< The warp's later accesses wait until it has completed.
   bool releases : 1 = false;  ///< The SM's earlier accesses take effect before it does.
@@ -129,6 +129,11 @@ struct Operation {
   void summarize();
 
   bool is_atomic() const { return access == AccessKind::atomic || access == AccessKind::reduction; }
+  /// Unlike a plain load, a copy or a matrix load cannot follow an earlier access to L2.
+  bool reads_only_at_issue() const {
+    return access == AccessKind::async_copy ||
+           (access == AccessKind::load && control == Control::collective);
+  }
   bool bypasses_l1() const { return cache == CacheOperator::cg || cache == CacheOperator::cv; }
 
   std::span<const Row> sources() const { return {rows, source_count}; }

@@ -30,7 +30,7 @@ struct Block {
  private:
   void start_warp(Warp& warp) const;
 
-  ArenaVector<Word> registers_;
+  SparseVector<Word> registers_;
   std::array<Pc, kMaxLanes> targets_{};
 };
 

@@ -8,7 +8,7 @@
 namespace heddle {
 namespace {
 
-void add(std::vector<StallCharge>& charges, const StallCharge& added) {
+void add(ArenaVector<StallCharge>& charges, const StallCharge& added) {
   const auto key = [](const StallCharge& charge) {
     return std::pair(std::string_view(charge.cause), charge.producer);
   };

@@ -3,7 +3,6 @@
 
 #include <array>
 #include <cstdint>
-#include <vector>
 
 #include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
@@ -28,7 +27,7 @@ struct StallCharge {
 
 struct Profile {
   ArenaVector<OperationProfile> operations;               ///< By Pc.
-  std::vector<std::vector<StallCharge>> stalls;           ///< By Pc. Empty in an untimed launch.
+  ArenaVector<ArenaVector<StallCharge>> stalls;           ///< By Pc. Empty in an untimed launch.
   std::array<uint64_t, kMaxLanes + 1> by_active_lanes{};  ///< Operations run with so many lanes.
 
   uint64_t executions() const;

@@ -7,6 +7,7 @@
 #include <utility>
 
 #include "modules/base/link.hpp"
+#include "modules/base/prefetcher.hpp"
 #include "modules/base/unit.hpp"
 #include "support/bits.hpp"
 
@@ -38,8 +39,7 @@ Partition::Partition(const std::vector<Unit*>& units, Arena& arena,
       wheel_count_(ceil_div(units_.size(), kUnitsPerWheel)),
       wheels_(wheel_count_ * kWheelCycles),
       arena_(arena),
-      on_earlier_(std::move(on_earlier)),
-      prefetcher_(arena) {
+      on_earlier_(std::move(on_earlier)) {
   for (size_t i = 0; i < units_.size(); ++i) {
     units_[i]->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
                          uint64_t{1} << i % kUnitsPerWheel};
@@ -78,17 +78,15 @@ void Partition::publish() {
 
 void Partition::run_until(Cycle end, Partition* successor) {
   const Arena::Scope scope(&arena_);
-  Prefetcher::Plan ahead =
-      successor != nullptr ? successor->prefetcher_.plan(end - next_) : Prefetcher::Plan();
+  Prefetcher ahead;
+  if (successor != nullptr) ahead = {successor->arena_, successor->last_ticks_, end - next_};
   // Neither a SystemC process nor a host thread can go on once an exception has left it.
   try {
-    const uint64_t ticks = wheel_count_ == 1
-                               ? run_until(end, ahead, std::integral_constant<size_t, 1>())
-                               : run_until(end, ahead, wheel_count_);
+    last_ticks_ = wheel_count_ == 1 ? run_until(end, ahead, std::integral_constant<size_t, 1>())
+                                    : run_until(end, ahead, wheel_count_);
     move_to(end);
     ahead.finish();
-    prefetcher_.end_visit(ticks);
-    ticks_ += ticks;
+    ticks_ += last_ticks_;
   } catch (...) {
     error_ = std::current_exception();
     halt();
@@ -97,7 +95,7 @@ void Partition::run_until(Cycle end, Partition* successor) {
 
 /// An SM has one wheel, and its loop is worth compiling for just that. Returns the ticks.
 template <class Count>
-uint64_t Partition::run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count) {
+uint64_t Partition::run_until(Cycle end, Prefetcher& ahead, Count wheel_count) {
   uint64_t* const wheels = wheels_.data();
   Clocked* const* const units = units_.data();
   uint64_t ticks = 0;

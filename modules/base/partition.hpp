@@ -10,13 +10,14 @@
 #include <vector>
 
 #include "arch/program/types.hpp"
-#include "modules/base/prefetcher.hpp"
+#include "support/arena.hpp"
 
 namespace heddle {
 
 class Clocked;
 class LinkBase;
 class Partition;
+class Prefetcher;
 class Unit;
 
 /// A unit's place in its partition's calendar.
@@ -42,7 +43,7 @@ struct Notice {
   Kind kind;
 };
 
-class alignas(64) Partition {
+class alignas(64) Partition : public InArena {
  public:
   /// Near wake-ups are bits in a timing wheel, one bit per unit. The rare far ones wait in a heap.
   static constexpr Cycle kWheelCycles = 256;
@@ -93,7 +94,7 @@ class alignas(64) Partition {
 
   void set_unusual(const Alarm& alarm, Cycle cycle);
   template <class Count>
-  uint64_t run_until(Cycle end, Prefetcher::Plan& ahead, Count wheel_count);
+  uint64_t run_until(Cycle end, Prefetcher& ahead, Count wheel_count);
   void move_to(Cycle cycle);
   void bring_near();
   Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;
@@ -106,13 +107,13 @@ class alignas(64) Partition {
   bool holds_notices_ = false;
   ArenaVector<uint64_t> wheels_;
   uint64_t ticks_ = 0;
+  uint64_t last_ticks_ = 0;  ///< In the last visit.
   Cycle halted_at_ = kNever;
   std::exception_ptr error_;
   Arena& arena_;
   std::vector<Notice> notices_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;
-  Prefetcher prefetcher_;
 };
 
 inline void Alarm::set(Cycle cycle) const {

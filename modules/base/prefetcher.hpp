@@ -1,60 +1,59 @@
-// Brings a partition's state into the host's cache while the partition before it runs.
+// Brings a partition's arena into the host's cache while the partition before it runs.
 //
 // Eighty SMs do not fit in that cache together, so each visit to one would otherwise begin with a
-// thousand misses, one after the other. No model says what it uses: now and then the prefetcher
-// sees which lines of the partition's arena change over a few visits, and fetches those.
+// thousand misses, one after the other. It changes nothing that is simulated.
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <cstdint>
-#include <vector>
+#include <span>
 
 #include "support/arena.hpp"
+#include "support/bits.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
 class Prefetcher {
  public:
-  struct Plan {
-    const Prefetcher* prefetcher = nullptr;
-    size_t next = 0;
-    size_t end = 0;
-    size_t per_step = 0;
+  Prefetcher() = default;
+  /// Fetches it in `steps` parts, unless the `ticks` of its last visit were too few to repay that.
+  Prefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
+    size_t lines = 0;
+    for (const std::span<std::byte> slab : arena.slabs()) lines += slab.size() / kHostLineBytes;
+    if (lines > kMostLines || lines > ticks * kLinesPerTick) return;
+    slabs_ = arena.slabs();
+    batches_per_step_ = ceil_div(lines, steps * kLinesPerBatch);
+  }
 
-    void step() {
-      if (next >= end) return;
-      prefetcher->fetch(next, std::min(next + per_step, end));
-      next += per_step;
-    }
-    void finish() const {
-      if (next < end) prefetcher->fetch(next, end);
-    }
-  };
-
-  explicit Prefetcher(const Arena& arena) : arena_(arena) {}
-
-  /// The partition has run so many ticks, and its state is at hand.
-  void end_visit(uint64_t ticks);
-
-  /// To fetch the state in `steps` parts, unless the last visit did too little to repay it.
-  Plan plan(uint64_t steps);
+  void step() {
+    for (size_t i = 0; i < batches_per_step_ && !slabs_.empty(); ++i) fetch_batch();
+  }
+  void finish() {
+    while (!slabs_.empty()) fetch_batch();
+  }
 
  private:
-  /// Calls visit(number, line, checksum) for each line of the arena's slabs.
-  template <class Visit>
-  void for_each_line(const Visit& visit) const;
-  void list_changed_lines();
-  void fetch(size_t first, size_t last) const;
+  /// More would push out the partition that is running.
+  static constexpr size_t kMostLines = (512 << 10) / kHostLineBytes;
+  /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
+  static constexpr uint64_t kLinesPerTick = 200;
+  static constexpr size_t kLinesPerBatch = 16;
 
-  const Arena& arena_;
-  uint64_t last_ticks_ = 0;
-  uint64_t visits_ = 0;
-  uint64_t next_survey_ = 2;
-  bool is_used_ = false;
-  std::vector<uint16_t> checksums_;  ///< By line, during a survey.
-  /// They count from the first slab, which halves the list. One out of reach is only useless.
-  std::vector<int32_t> lines_;
-  uintptr_t origin_ = 0;
+  void fetch_batch() {
+    const uintptr_t first = std::bit_cast<uintptr_t>(slabs_.front().data()) + done_;
+#pragma GCC unroll 16
+    for (size_t i = 0; i < kLinesPerBatch; ++i) prefetch_far(first + i * kHostLineBytes);
+    done_ += kLinesPerBatch * kHostLineBytes;
+    if (done_ < slabs_.front().size()) return;
+    slabs_ = slabs_.subspan(1);
+    done_ = 0;
+  }
+
+  std::span<const std::span<std::byte>> slabs_;
+  size_t done_ = 0;  ///< Bytes of the first.
+  size_t batches_per_step_ = 0;
 };
 
 }  // namespace heddle

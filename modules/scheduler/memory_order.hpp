@@ -40,11 +40,7 @@ class MemoryOrder {
 
   /// Whether it must wait for a result that has yet to be computed at L2.
   bool awaits_l2(const Operation& operation) const {
-    // Unlike a plain load, these cannot follow an earlier access to L2.
-    const bool reads_at_issue =
-        operation.access == AccessKind::async_copy ||
-        (operation.access == AccessKind::load && operation.control == Control::collective);
-    if ((operation.hands_over || reads_at_issue) && results_ != 0) return true;
+    if (results_ != 0 && (operation.hands_over || operation.reads_only_at_issue())) return true;
     // A barrier passes an acquire on to other warps.
     return acquires_ != 0 &&
            (operation.pipe == Pipe::memory || operation.hands_over ||

@@ -32,7 +32,7 @@ const auto kNames = [] {
 }();
 
 /// Apart from charge(), which mostly finds its entry and is then quick.
-[[gnu::noinline]] void append(std::vector<StallCharge>& charges, const char* cause, Pc producer,
+[[gnu::noinline]] void append(ArenaVector<StallCharge>& charges, const char* cause, Pc producer,
                               uint64_t slots) {
   charges.push_back({cause, producer, slots});
 }

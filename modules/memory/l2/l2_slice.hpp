@@ -82,7 +82,8 @@ class L2Slice : public Unit {
   void send_victim(Cycle now);
   /// The request's values take effect.
   void admit(const LineRequest& request, Cycle now) {
-    if (request.piece) values_.note_arrival({now, request.sm, request.piece});
+    if (request.piece)
+      values_.note_arrival({now, static_cast<uint32_t>(request.sm), request.piece});
   }
 
   /// Widens to whole units of l2.fetch_bytes.

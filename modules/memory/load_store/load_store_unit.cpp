@@ -145,7 +145,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
     const PieceTag piece =
         message.footprint != nullptr ? message.footprint->first_piece : PieceTag();
     data_.requests.push_back(
-        {.access = &access, .piece = piece, .sm = sm_, .kind = RequestKind::fence});
+        {.sm = sm_, .access = &access, .piece = piece, .kind = RequestKind::fence});
   }
   access.parts = data_.requests.size() + constants_.requests.size();
   has_unsent_ = access.parts != 0;
@@ -176,8 +176,8 @@ Cycle LoadStoreUnit::access_shared(const InFlight& message, Cycle now) {
 
 void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access, Cycle now) {
   const Footprint& footprint = *message.footprint;
-  const LineRequest model{.access = &access,
-                          .sm = sm_,
+  const LineRequest model{.sm = sm_,
+                          .access = &access,
                           .kind = request_kind(message.operation->access),
                           .cache = message.operation->cache};
   ArenaVector<LineRequest>& requests = data_.requests;
@@ -201,7 +201,7 @@ void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access,
 
 void LoadStoreUnit::request_constants(const Footprint& footprint, PendingAccess& access) {
   ++constant_accesses_;
-  LineRequest model{.access = &access, .sm = sm_};
+  LineRequest model{.sm = sm_, .access = &access};
   if (footprint.constant.any()) {
     coalesce_constants(footprint, footprint.constant, model, constants_.requests);
   }

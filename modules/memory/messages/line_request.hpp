@@ -33,12 +33,12 @@ struct PendingAccess;
 
 /// A request comes back as its own reply.
 struct LineRequest {
-  Line line = 0;
+  Line line : 54 = 0;
+  uint64_t sm : 10 = 0;
   PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
   uint32_t words = 0;               ///< Bit i is set if a lane touches the line's i-th word.
   PieceTag piece{};                 ///< If its values are to take effect at L2.
-  uint16_t sm = 0;
-  uint16_t epoch = 0;  ///< For the L1, to tell which fences wait for this store.
+  uint16_t epoch = 0;               ///< For the L1, to tell which fences wait for this store.
   Sectors sectors = 0;
   Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
   /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
@@ -56,5 +56,7 @@ struct LineRequest {
   /// Whether the program has said that it will not use the line again.
   bool is_streaming() const { return cache == CacheOperator::cs || cache == CacheOperator::lu; }
 };
+
+static_assert(sizeof(LineRequest) == 32, "a busy GPU has tens of thousands under way");
 
 }  // namespace heddle

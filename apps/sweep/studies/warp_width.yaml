@@ -8,6 +8,9 @@ axes:
   sm.schedulers: [16, 8, 4, 2, 1]
   lanes.int: &lanes [4, 8, 16, 32, 64]
   lanes.fp32: *lanes
+  load_store.pack_warps: all
 together: [warp.width, sm.schedulers, lanes.int, lanes.fp32]
+# The narrowest also run with a memory pipe that serves one warp a cycle.
+exclude: [{warp.width: [16, 32, 64], load_store.pack_warps: false}]
 baseline: {warp.width: 32}
 cost: stack_bits

@@ -3,9 +3,9 @@
 namespace heddle {
 
 void FlatMemory::tick(Cycle now) {
-  if (now >= free_at_ && requests->ready(now)) {
+  while (now >= port_.free_at() && requests->ready(now)) {
     const LineRequest request = requests->pop(now);
-    free_at_ = now + request.passes;
+    port_.take(now, uint64_t{request.passes} * request.access->slots_per_step(port_.slots()));
     const InFlight& message = request.access->message;
     Cycle delay = result_delay(message, latency_ + request.passes - 1);
     if (request.piece) values_.port(request.sm).start_trip(request.piece, now);
@@ -14,7 +14,7 @@ void FlatMemory::tick(Cycle now) {
     if (request.piece && waits_for_effect) delay = std::max(delay, values_.trip() - 1);
     completions->push(now, {request.access, 1, source_}, delay);
   }
-  if (requests->ready(now)) wake_at(free_at_);
+  if (requests->ready(now)) wake_at(port_.free_at());
 }
 
 void FlatCodeMemory::tick(Cycle now) {

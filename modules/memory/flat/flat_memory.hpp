@@ -3,6 +3,7 @@
 
 #include "arch/consistency/causal_memory.hpp"
 #include "modules/base/port.hpp"
+#include "modules/memory/common/packing.hpp"
 #include "modules/memory/messages/line_request.hpp"
 #include "modules/memory/messages/pending_access.hpp"
 #include "modules/messages/code_line.hpp"
@@ -10,7 +11,8 @@
 namespace heddle {
 
 /// Starts one line, or one pass of a line, in each cycle, and answers after a fixed latency. So an
-/// access of n lines takes n - 1 cycles more than an access of one.
+/// access of n lines takes n - 1 cycles more than an access of one. A packed access of one
+/// line takes only a slot of its cycle.
 class FlatMemory : public Unit {
  public:
   FlatMemory(const sc_core::sc_module_name& module_name, const Site& site, Cycle latency,
@@ -18,7 +20,8 @@ class FlatMemory : public Unit {
       : Unit(module_name, site, Stage::cache),
         latency_(latency),
         source_(source),
-        values_(values) {}
+        values_(values),
+        port_(slots_per_cycle(config())) {}
 
   void tick(Cycle now) override;
 
@@ -29,7 +32,7 @@ class FlatMemory : public Unit {
   const Cycle latency_;
   const DataSource source_;
   CausalMemory& values_;
-  Cycle free_at_ = 0;
+  SlottedPort port_;
 };
 
 /// Returns each instruction miss at once; the latency is in the links.

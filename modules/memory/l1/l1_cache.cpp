@@ -46,7 +46,6 @@ bool bypasses_l1(const LineRequest& request) {
 
 /// Widens `words` to all the words of their banks.
 uint32_t whole_banks(uint32_t words, unsigned bank_words) {
-  if (bank_words == 1) return words;
   for (uint64_t bank = low_bits(bank_words); bank <= UINT32_MAX; bank <<= bank_words) {
     if ((words & bank) != 0) words |= bank;
   }
@@ -59,12 +58,15 @@ L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::cache),
       latency_(config()[kLatency]),
       bank_words_(kLineBytes / sizeof(Word) / config()[kBanks]),
+      slots_(slots_per_cycle(config())),
       tags_per_cycle_(config()[kTagsPerCycle]),
       merges_per_miss_(config()[kMergesPerMiss]),
       write_allocates_(config()[kWriteAllocate]),
       tags_(config()[kL1Size], config()[kWays],
             Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
-      misses_(config()[kMissRegisters]) {}
+      misses_(config()[kMissRegisters]),
+      look_ups_(slots_ * tags_per_cycle_),
+      bank_queues_(kLineBytes / sizeof(Word), slots_) {}
 
 void L1Cache::make_room_for(const KernelArrival& kernel) {
   tags_.resize(l1_capacity(config(), kernel.carved_bytes));
@@ -188,7 +190,11 @@ Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
   if (is_new_access) report_hits(now);
   current_ = request.access;
 
-  const uint32_t words = whole_banks(request.words, bank_words_);
+  uint32_t words = request.words;
+  if (bank_words_ != 1 || slots_ != 1) [[unlikely]] {
+    words = whole_banks(words, bank_words_);
+    if (slots_ != 1) return queue_at_banks(request, words, now);
+  }
   if (is_new_access || now >= free_at_ || (words & busy_words_) != 0 ||
       busy_tags_ == tags_per_cycle_) {
     free_at_ = std::max(now, free_at_) + 1;
@@ -198,6 +204,18 @@ Cycle L1Cache::reserve_banks(const LineRequest& request, Cycle now) {
   busy_words_ |= words;
   ++busy_tags_;
   return free_at_ - 1;
+}
+
+[[gnu::noinline]] Cycle L1Cache::queue_at_banks(const LineRequest& request, uint32_t words,
+                                                Cycle now) {
+  const Cycle looked_up = std::max(now, look_ups_.free_at());
+  look_ups_.take(looked_up, request.access->is_one_step ? tags_per_cycle_ : slots_);
+  last_start_ = std::max(last_start_, looked_up);
+  for (const unsigned word : SetBits(words)) {
+    last_start_ = std::max(last_start_, bank_queues_.share(word, request.line, looked_up) - 1);
+  }
+  free_at_ = std::max(look_ups_.free_at(), bank_queues_.room_at(last_start_ + 1));
+  return last_start_;
 }
 
 void L1Cache::note_hit(Cycle start) {

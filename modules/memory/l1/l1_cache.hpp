@@ -6,11 +6,15 @@
 // its start. A miss leaves at its start, for the absent sectors only, and completes latency.l1
 // after they have come back. Atomics and loads marked cg or cv always go on to L2, and complete as
 // misses do. Stores and reductions go on too, but complete as hits do.
+//
+// Packed narrow warps share cycles. An access of one line takes a slot to be looked up, and the
+// lines of others l1.tags_per_cycle a cycle. They then queue at the banks, and start in order.
 #pragma once
 
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
+#include "modules/memory/common/packing.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/l1/store_tracker.hpp"
 #include "modules/memory/messages/pending_access.hpp"
@@ -49,11 +53,13 @@ class L1Cache : public Unit {
 
   /// Returns the cycle in which the request starts.
   Cycle reserve_banks(const LineRequest& request, Cycle now);
+  Cycle queue_at_banks(const LineRequest& request, uint32_t words, Cycle now);
   void note_hit(Cycle start);
   void report_hits(Cycle now);
 
   const Cycle latency_;
   const unsigned bank_words_;
+  const unsigned slots_;
   const unsigned tags_per_cycle_;
   const unsigned merges_per_miss_;
   const bool write_allocates_;
@@ -61,13 +67,18 @@ class L1Cache : public Unit {
   MissTable<PendingAccess*> misses_;
   StoreTracker stores_;
 
-  Cycle free_at_ = 0;                 ///< The cycle after the last line's start.
-  PendingAccess* current_ = nullptr;  ///< The access of that line.
+  Cycle free_at_ = 0;                 ///< When the next access can be served.
+  PendingAccess* current_ = nullptr;  ///< The access of the last line.
   uint32_t busy_words_ = 0;           ///< The words in the banks that are taken in its cycle.
   unsigned busy_tags_ = 0;
   uint16_t unreported_hits_ = 0;  ///< Its lines that hit are reported together.
   Cycle last_hit_start_ = 0;
   StallTimer stalls_;
+
+  // For packed warps.
+  SlottedPort look_ups_;  ///< In parts of a cycle that divide both a slot and a line's share.
+  BankQueues bank_queues_;
+  Cycle last_start_ = 0;
 
   Counter load_sectors_{counters(), "l1.load_sectors", "sectors",
                         "Sectors that loads looked up: hits, merged and missed"};

@@ -64,7 +64,8 @@ UniformCache::UniformCache(const sc_core::sc_module_name& module_name, const Sit
                  Registry<ReplacementPolicy>::create("lru", config())),
       lines_(config()[kSize], config()[kWays],
              Registry<ReplacementPolicy>::create("lru", config())),
-      misses_(config()[kMissRegisters]) {}
+      misses_(config()[kMissRegisters]),
+      port_(slots_per_cycle(config())) {}
 
 void UniformCache::tick(Cycle now) {
   for (; kernels->ready(now); kernels->pop(now)) constants_.clear();
@@ -72,10 +73,11 @@ void UniformCache::tick(Cycle now) {
     const Line line = from_l2->pop(now).line;
     misses_.fill(line, kWholeLine, [&](Waiter waiter) { answer(line, waiter, now); });
   }
-  if (now >= free_at_ && requests->ready(now) && load_constant(requests->front(), now)) {
-    free_at_ = now + requests->pop(now).passes;
+  while (now >= port_.free_at() && requests->ready(now) && load_constant(requests->front(), now)) {
+    const LineRequest request = requests->pop(now);
+    port_.take(now, uint64_t{request.passes} * request.access->slots_per_step(port_.slots()));
   }
-  if (now < free_at_ && requests->ready(now)) wake_at(free_at_);
+  if (now < port_.free_at() && requests->ready(now)) wake_at(port_.free_at());
 
   code_misses.for_each_ready(now, [&](unsigned fetch_unit, Link<CodeLine>& link) {
     while (link.ready(now) && read(link.front().address / kLineBytes, {nullptr, fetch_unit}, now)) {

@@ -2,6 +2,7 @@
 // one for constants and instructions, which misses into L2.
 //
 // The constant cache serves one address a cycle, in latency.constant; parameters always hit in it.
+// A packed access of one address takes only a slot of its cycle.
 // A constant from the larger cache takes uniform_cache.latency, and a line of instructions
 // uniform_cache.code_latency, counted from the line's arrival if it missed. Each instruction fetch
 // also asks for the lines that follow it.
@@ -10,6 +11,7 @@
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
+#include "modules/memory/common/packing.hpp"
 #include "modules/memory/messages/pending_access.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/code_line.hpp"
@@ -53,7 +55,7 @@ class UniformCache : public Unit {
   TagArray constants_;
   TagArray lines_;
   MissTable<Waiter> misses_;
-  Cycle free_at_ = 0;
+  SlottedPort port_;
 
   Counter constant_lookups_{counters(), "constant_cache.lookups", "lines",
                             "Lines of constants that loads asked for"};

@@ -1,6 +1,7 @@
 #include "modules/memory/load_store/load_store_unit.hpp"
 
 #include <algorithm>
+#include <bit>
 #include <utility>
 
 #include "arch/program/widths.hpp"
@@ -9,11 +10,6 @@
 namespace heddle {
 namespace {
 
-const IntegerParameter kLanes{"load_store.lanes",
-                              32,
-                              {1, 64},
-                              "lanes",
-                              "Addresses, and 32-bit words of data, that an SM handles in a cycle"};
 const IntegerParameter kSharedLatency{
     "latency.shared", 19, {1, 100000}, "cycles", "A shared-memory load without bank conflicts"};
 const IntegerParameter kPassLatency{"shared_memory.pass_latency",
@@ -80,29 +76,42 @@ LoadStoreUnit::LoadStoreUnit(const sc_core::sc_module_name& module_name, const S
     : Unit(module_name, site, Stage::execute),
       pending_(pending),
       banks_(config()),
+      port_(slots_per_cycle(config())),
       sm_(sm),
       warp_width_(config()[kWarpWidth]),
       schedulers_(config()[kSchedulersPerSm]),
       warps_per_scheduler_(warps_per_scheduler(config())),
-      bytes_per_cycle_(config()[kLanes] * sizeof(Word)),
-      address_cycles_(ceil_div(warp_width_, config()[kLanes])),
-      phase_cycles_(ceil_div(std::min(banks_.row_bytes(), warp_width_ * unsigned{sizeof(Word)}),
-                             bytes_per_cycle_)),
+      bytes_per_slot_(config()[kLoadStoreLanes] * sizeof(Word) / port_.slots()),
+      address_slots_(ceil_div(warp_width_, config()[kLoadStoreLanes])),
+      phase_slots_(ceil_div(std::min(banks_.row_bytes(), warp_width_ * unsigned{sizeof(Word)}),
+                            bytes_per_slot_)),
       shared_latency_(config()[kSharedLatency]),
       pass_latency_(config()[kPassLatency]),
-      atomic_pass_cycles_(config()[kAtomicPassCycles]) {}
+      atomic_pass_cycles_(config()[kAtomicPassCycles]),
+      bank_queues_(banks_.count(), port_.slots()) {}
 
 [[gnu::flatten]] void LoadStoreUnit::tick(Cycle now) {
   if (has_unsent_ && !send_requests(now)) return;
-  if (now >= free_at_) {
-    const unsigned scheduler = accesses.next_ready(now, next_scheduler_);
-    if (scheduler == accesses.count()) return;
-    next_scheduler_ = scheduler + 1;
-    accept(accesses[scheduler].pop(now), now);
-    busy_cycles_ += free_at_ - now;
-    if (has_unsent_ && !send_requests(now)) return;
+  if (now >= port_.free_at() && !accept_next(now)) return;
+  if (accesses.next_ready(now, 0) == accesses.count()) return;
+  if (now >= port_.free_at() && !fill_cycle(now)) return;
+  wake_from_tick(now, port_.free_at());
+}
+
+bool LoadStoreUnit::accept_next(Cycle now) {
+  const unsigned scheduler = accesses.next_ready(now, next_scheduler_);
+  if (scheduler == accesses.count()) return false;
+  next_scheduler_ = scheduler + 1;
+  accept(accesses[scheduler].pop(now), now);
+  busy_cycles_ += port_.take(now, busy_slots_);
+  return !has_unsent_ || send_requests(now);
+}
+
+[[gnu::noinline]] bool LoadStoreUnit::fill_cycle(Cycle now) {
+  while (now >= port_.free_at()) {
+    if (!accept_next(now)) return false;
   }
-  if (accesses.next_ready(now, 0) != accesses.count()) wake_from_tick(now, free_at_);
+  return true;
 }
 
 bool LoadStoreUnit::Outbox::drain(const Output<LineRequest>& link, Cycle now) {
@@ -127,7 +136,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
   const Footprint& footprint = footprint_of(message);
   const bool reaches_data = (footprint.global | footprint.local).any();
   const bool reaches_constants = (footprint.constant | footprint.param).any();
-  stay_busy(now, address_cycles_ * message.operation->cost);
+  busy_slots_ = uint64_t{address_slots_} * message.operation->cost;
   message.source = DataSource::shared;
 
   if (footprint.shared.any() && !reaches_data && !reaches_constants) {
@@ -138,7 +147,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
 
   PendingAccess& access = pending_.take();
   access = {.message = message, .accepted = now};
-  if (reaches_data) request_data(message, access, now);
+  if (reaches_data) request_data(message, access);
   if (reaches_constants) request_constants(footprint, access);
   if (message.operation->access == AccessKind::fence &&
       message.operation->cache != CacheOperator::normal) {
@@ -149,6 +158,9 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
   }
   access.parts = data_.requests.size() + constants_.requests.size();
   has_unsent_ = access.parts != 0;
+  if (packs() && access.parts == 1) [[unlikely]] {
+    access.is_one_step = (data_.requests.empty() ? constants_ : data_).requests[0].passes == 1;
+  }
 
   if (footprint.shared.any()) {
     ++access.parts;
@@ -169,12 +181,33 @@ Cycle LoadStoreUnit::access_shared(const InFlight& message, Cycle now) {
   bank_conflicts_ += (cost.passes - cost.phases) * operation.cost;
 
   const Cycle pass_cycles = is_atomic ? atomic_pass_cycles_ : 1;
-  stay_busy(now, std::max(passes * pass_cycles, cost.phases * phase_cycles_));
-  return shared_latency_ + (passes - 1) * std::max(pass_latency_, pass_cycles) +
-         (is_atomic ? atomic_pass_cycles_ : 0);
+  const Cycle latency = shared_latency_ + (passes - 1) * std::max(pass_latency_, pass_cycles) +
+                        (is_atomic ? atomic_pass_cycles_ : 0);
+  if (packs()) [[unlikely]] {
+    return latency + queue_at_banks(message, passes * pass_cycles, now);
+  }
+  stay_busy(std::max(passes * pass_cycles, uint64_t{cost.phases} * phase_slots_));
+  return latency;
 }
 
-void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access, Cycle now) {
+[[gnu::noinline]] Cycle LoadStoreUnit::queue_at_banks(const InFlight& message, Cycle duration,
+                                                      Cycle now) {
+  const Operation& operation = *message.operation;
+  const bool is_atomic = operation.is_atomic();
+  const Cycle turn = (is_atomic ? atomic_pass_cycles_ : 1) * operation.cost;
+  Cycle done = now + duration;
+  banks_.for_each_word(*message.footprint, is_atomic, [&](unsigned bank, uint64_t row) {
+    done = std::max(done, is_atomic || turn != 1 ? bank_queues_.hold(bank, now, turn)
+                                                 : bank_queues_.share(bank, row, now));
+  });
+  stay_busy(uint64_t{banks_.words_per_lane(*message.footprint, is_atomic)} * phase_slots_);
+  stay_busy((std::max(now, bank_queues_.room_at(done)) - now) * port_.slots());
+  const Cycle wait = done - now - duration;
+  bank_waits_ += wait;
+  return wait;
+}
+
+void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access) {
   const Footprint& footprint = *message.footprint;
   const LineRequest model{.sm = sm_,
                           .access = &access,
@@ -196,7 +229,7 @@ void LoadStoreUnit::request_data(const InFlight& message, PendingAccess& access,
     local_sectors_ += count_sectors(requests, first);
   }
   const unsigned bytes = (footprint.global | footprint.local).count() * footprint.bytes;
-  if (bytes > bytes_per_cycle_) stay_busy(now, ceil_div(bytes, bytes_per_cycle_));
+  if (bytes > bytes_per_slot_) stay_busy(ceil_div(bytes, bytes_per_slot_));
 }
 
 void LoadStoreUnit::request_constants(const Footprint& footprint, PendingAccess& access) {
@@ -212,9 +245,13 @@ void LoadStoreUnit::request_constants(const Footprint& footprint, PendingAccess&
 }
 
 LocalWindow LoadStoreUnit::local_window(const InFlight& message) const {
-  const uint64_t slot =
-      (uint64_t{sm_} * schedulers_ + message.scheduler) * warps_per_scheduler_ + message.warp;
-  return {kLocalBase + slot * kLocalBytesPerWarp, warp_width_};
+  // Packed warps of neighbouring schedulers lie side by side, as the lanes of one wide warp would.
+  const unsigned together = std::bit_floor(std::min(port_.slots(), schedulers_));
+  const unsigned place = message.scheduler & (together - 1);
+  const uint64_t first_scheduler = uint64_t{sm_} * schedulers_ + message.scheduler - place;
+  const uint64_t window = first_scheduler * warps_per_scheduler_ + message.warp;
+  return {kLocalBase + window * kLocalBytesPerWarp + sizeof(Word) * place * warp_width_,
+          together * warp_width_};
 }
 
 }  // namespace heddle

@@ -5,9 +5,13 @@
 // load_store.lanes a cycle, its data at four bytes a lane and cycle, and its passes through the
 // banks. It accepts nothing while a cache has no room for the last operation's lines. Shared memory
 // answers in order, after latency.shared and shared_memory.pass_latency for each further pass.
+//
+// Packed narrow warps take that time in slots, so several are accepted in a cycle. They then queue
+// at the banks, and an access answers later by as long as it has waited for others.
 #pragma once
 
 #include "modules/base/port.hpp"
+#include "modules/memory/common/packing.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/load_store/coalescer.hpp"
 #include "modules/memory/load_store/shared_banks.hpp"
@@ -43,33 +47,41 @@ class LoadStoreUnit : public Unit {
   };
 
   bool send_requests(Cycle now);
+  /// These return false once no access is waiting, or a cache has no room.
+  bool accept_next(Cycle now);
+  bool fill_cycle(Cycle now);
   void accept(InFlight message, Cycle now);
   /// Returns the access's latency.
   Cycle access_shared(const InFlight& message, Cycle now);
-  void request_data(const InFlight& message, PendingAccess& access, Cycle now);
+  /// For a packed access whose passes take `duration`. Returns how long it waits for others.
+  Cycle queue_at_banks(const InFlight& message, Cycle duration, Cycle now);
+  void request_data(const InFlight& message, PendingAccess& access);
   void request_constants(const Footprint& footprint, PendingAccess& access);
   LocalWindow local_window(const InFlight& message) const;
-  void stay_busy(Cycle now, Cycle cycles) { free_at_ = std::max(free_at_, now + cycles); }
+  bool packs() const { return port_.slots() != 1; }
+  void stay_busy(uint64_t slots) { busy_slots_ = std::max(busy_slots_, slots); }
 
   PendingAccesses& pending_;
   const SharedBanks banks_;
+  SlottedPort port_;
   const uint16_t sm_;
   const unsigned warp_width_;
   const unsigned schedulers_;
   const unsigned warps_per_scheduler_;
-  const unsigned bytes_per_cycle_;
-  const Cycle address_cycles_;
-  const Cycle phase_cycles_;  ///< To move one row of the banks.
+  const unsigned bytes_per_slot_;
+  const unsigned address_slots_;
+  const unsigned phase_slots_;  ///< To move a word of the banks for each lane of a phase.
   const Cycle shared_latency_;
   const Cycle pass_latency_;
   const Cycle atomic_pass_cycles_;
 
-  Cycle free_at_ = 0;
+  uint64_t busy_slots_ = 0;  ///< What the access that is being accepted takes.
   unsigned next_scheduler_ = 0;
   bool has_unsent_ = false;
   Outbox data_;
   Outbox constants_;
   StallTimer stalls_;
+  BankQueues bank_queues_;
 
   Counter busy_cycles_{counters(), "load_store.busy_cycles", "cycles",
                        "Time that load/store units spent on addresses, data and bank passes"};
@@ -79,6 +91,8 @@ class LoadStoreUnit : public Unit {
                            "Warp-wide accesses to shared memory"};
   Counter bank_conflicts_{counters(), "shared_memory.bank_conflicts", "passes",
                           "Extra passes through the banks that conflicts caused"};
+  Counter bank_waits_{counters(), "shared_memory.bank_waits", "cycles",
+                      "Time that accesses of packed narrow warps waited for each other's banks"};
   Counter global_requests_{counters(), "global_memory.requests", "requests",
                            "Warp-wide accesses to global memory"};
   Counter global_lines_{counters(), "global_memory.lines", "lines",

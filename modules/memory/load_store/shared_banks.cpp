@@ -86,6 +86,10 @@ bool neighbours_agree(const Footprint& footprint) {
   return differences == 0;
 }
 
+bool lanes_pair_up(const Footprint& footprint, bool is_atomic) {
+  return !is_atomic && (neighbours_agree<1>(footprint) || neighbours_agree<2>(footprint));
+}
+
 }  // namespace
 
 SharedBanks::SharedBanks(const Config& config)
@@ -93,7 +97,8 @@ SharedBanks::SharedBanks(const Config& config)
       row_shift_(word_shift_ + std::countr_zero(config[kBanks])),
       first_phase_(LaneMask::first(config[kBanks])) {}
 
-SharedBanks::Cost SharedBanks::count_passes(const Footprint& footprint, bool is_atomic) const {
+[[gnu::flatten]] SharedBanks::Cost SharedBanks::count_passes(const Footprint& footprint,
+                                                             bool is_atomic) const {
   const unsigned shift = std::max<unsigned>(word_shift_, std::countr_zero(footprint.bytes));
   const Elements elements{footprint.addresses.data(), shift,
                           shift < row_shift_ ? 1U << (row_shift_ - shift) : 1};
@@ -101,8 +106,7 @@ SharedBanks::Cost SharedBanks::count_passes(const Footprint& footprint, bool is_
 
   unsigned phase_lanes = elements.groups;
   const bool spans_phases = (footprint.shared - LaneMask::first(phase_lanes)).any();
-  if (spans_phases && !is_atomic &&
-      (neighbours_agree<1>(footprint) || neighbours_agree<2>(footprint))) {
+  if (spans_phases && lanes_pair_up(footprint, is_atomic)) {
     phase_lanes = std::min(2 * phase_lanes, kMaxLanes);
   }
   // The commonest cases: all lanes in one row of the banks, or one element after the other.
@@ -123,6 +127,28 @@ SharedBanks::Cost SharedBanks::count_passes(const Footprint& footprint, bool is_
     total.passes += rows_per_lane * passes;
   }
   return total;
+}
+
+void SharedBanks::for_each_word(const Footprint& footprint, bool is_atomic,
+                                const std::function<void(unsigned, uint64_t)>& visit) const {
+  const auto first_word = [&](unsigned lane) { return footprint.addresses[lane] >> word_shift_; };
+  const unsigned words = std::max(footprint.bytes >> word_shift_, 1U);
+  LaneMask served;
+  for (const unsigned lane : footprint.shared) {
+    bool is_new = true;
+    for (const unsigned other : served) is_new &= first_word(other) != first_word(lane);
+    if (!is_new && !is_atomic) continue;
+    served |= LaneMask::only(lane);
+    for (uint64_t word = first_word(lane); word < first_word(lane) + words; ++word) {
+      visit(word % count(), word / count());
+    }
+  }
+}
+
+unsigned SharedBanks::words_per_lane(const Footprint& footprint, bool is_atomic) const {
+  const unsigned words = footprint.bytes >> word_shift_;
+  if (words <= 1) return 1;
+  return lanes_pair_up(footprint, is_atomic) ? words / 2 : words;
 }
 
 }  // namespace heddle

@@ -6,6 +6,8 @@
 // of its neighbour (lane ^ 1 throughout, or lane ^ 2), twice as many lanes fit in a phase.
 #pragma once
 
+#include <functional>
+
 #include "arch/state/footprint.hpp"
 #include "support/config.hpp"
 
@@ -29,6 +31,13 @@ class SharedBanks {
     return is_one_pass ? Cost{1, 1} : count_passes(footprint, is_atomic);
   }
 
+  /// Calls visit(bank, row) for each word that the banks must serve.
+  void for_each_word(const Footprint& footprint, bool is_atomic,
+                     const std::function<void(unsigned, uint64_t)>& visit) const;
+  /// The words that go to or from each lane, where neighbours on one address split them.
+  unsigned words_per_lane(const Footprint& footprint, bool is_atomic) const;
+
+  unsigned count() const { return 1U << (row_shift_ - word_shift_); }
   unsigned row_bytes() const { return 1U << row_shift_; }
 
  private:

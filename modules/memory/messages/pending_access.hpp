@@ -15,11 +15,15 @@ struct PendingAccess {
   Cycle accepted = 0;
   uint32_t parts = 0;  ///< Still to complete: its lines, and its lanes in shared memory as one.
   bool is_global_load = false;
+  bool is_one_step = false;  ///< It is packed, and needs only one line or one constant.
 
   // For the L1, which reports together the lines that had to wait for L2.
   DataSource farthest = DataSource::l1;
   uint16_t sent = 0;
   uint16_t answered = 0;
+
+  /// What one of its lines or passes takes of a port that has so many slots in a cycle.
+  unsigned slots_per_step(unsigned slots) const { return is_one_step ? 1 : slots; }
 };
 
 /// One for each SM.

@@ -72,7 +72,8 @@ Settings random_machine(uint32_t seed) {
           pick("latency.branch", {"1", "6"}),
           pick("shuffle.scope", {"sm", "scheduler"}),
           pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
-          pick("register_file.model", {"booked", "arbitrated"})};
+          pick("register_file.model", {"booked", "arbitrated"}),
+          pick("load_store.pack_warps", {"true", "true", "false"})};
 }
 
 struct Outcome {

@@ -26,6 +26,27 @@ TEST(WholeGpu, LaunchOverheadIsInTheCyclesAndHasItsOwnCause) {
   EXPECT_EQ(run.stalls("launch"), 6000);
 }
 
+TEST(WholeGpu, NarrowWarpsHaveTheMemoryPipesWholeBandwidth) {
+  const auto cycles = [](unsigned loads, const Settings& machine) {
+    std::string body = "shl.b32 %r0, %tid.x, 2;";
+    for (unsigned i = 0; i < loads; ++i) {
+      body += "ld.shared.u32 %r" + std::to_string(1 + i % 32) + ", [%r0];";
+    }
+    const Shape shape{.grid = {}, .block = {1024}, .shared = 4096};
+    // In turn, all the warps stay until the end and hide each other's latency.
+    const Settings settings = machine + Settings{"scheduler.policy=lrr"};
+    return IssueLog(body + "ret;", settings, shape).statistics["cycles"];
+  };
+  const auto further_cycles = [&](const Settings& machine) {
+    return cycles(128, machine) - cycles(64, machine);
+  };
+  // 64 more loads by 1,024 threads, at 32 lanes a cycle or else at 4.
+  const Settings narrow{"warp.width=4", "sm.schedulers=32"};
+  EXPECT_EQ(further_cycles({"sm.schedulers=4"}), 64 * 32);
+  EXPECT_EQ(further_cycles(narrow), 64 * 32);
+  EXPECT_EQ(further_cycles(narrow + Settings{"load_store.pack_warps=false"}), 64 * 256);
+}
+
 struct Chain {
   std::string key;
   std::string link;

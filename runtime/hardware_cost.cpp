@@ -20,14 +20,21 @@ const Value& lookup(const Config& config, const char* key) {
   return std::get<Value>(config.value(*parameter));
 }
 
+uint64_t warps(const Config& config) {
+  return config[kSmCount] * config[kSchedulersPerSm] * warps_per_scheduler(config);
+}
+
+/// An entry of the cache has a tag, and for each lane a word and whether it is held and needed.
 uint64_t register_file_bits(const Config& config) {
-  return config[kSmCount] * config[kRegistersPerSm] * kWordBits;
+  constexpr uint64_t kTagBits = 8;
+  const uint64_t entry_bits = kTagBits + config[kWarpWidth] * (kWordBits + 2);
+  return config[kSmCount] * config[kRegistersPerSm] * kWordBits +
+         warps(config) * config[kRegisterCacheEntries] * entry_bits;
 }
 
 /// An entry is a mask, a program counter and a reconvergence point.
 uint64_t stack_bits(const Config& config) {
-  const uint64_t warps = config[kSmCount] * config[kSchedulersPerSm] * warps_per_scheduler(config);
-  return warps * lookup<uint64_t>(config, "simt_stack.entries") *
+  return warps(config) * lookup<uint64_t>(config, "simt_stack.entries") *
          (config[kWarpWidth] + 2 * kWordBits);
 }
 

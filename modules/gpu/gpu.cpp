@@ -9,6 +9,7 @@
 
 #include "arch/execution/rendezvous.hpp"
 #include "arch/isa/builtin/builtin.hpp"
+#include "arch/program/last_uses.hpp"
 #include "modules/base/clock_domain.hpp"
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
@@ -147,6 +148,7 @@ struct Gpu::Machine {
 
   // Of the present launch.
   std::optional<ActiveKernel> kernel;
+  std::optional<LastUses> last_uses;
   std::optional<Team> team;
   bool uses_heap = false;
   Cycle started_at = 0;
@@ -174,6 +176,8 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.kernel.emplace(ActiveKernel{grid, clock + m.overhead - m.started_at,
                                 m.place_code(grid.launch.program), occupancy.blocks_per_sm,
                                 occupancy.carved_bytes, warps * Streams(m.config).per_warp()});
+  if (m.config[kRegisterCacheEntries] != 0)
+    m.kernel->last_uses = &m.last_uses.emplace(grid.program);
   m.top.memory->values().begin_launch(grid.memory);
   m.clock.begin_launch();
   m.top.dispatcher.dispatch(&*m.kernel, grid.launch.grid.volume(), occupancy.blocks_per_sm,

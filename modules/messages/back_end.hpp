@@ -4,11 +4,22 @@
 #include <sysc/communication/sc_interface.h>
 
 #include <array>
+#include <span>
 
+#include "arch/program/lane_mask.hpp"
 #include "modules/messages/in_flight.hpp"
 #include "modules/messages/streams.hpp"
 
 namespace heddle {
+
+/// Whose registers an operation uses, and which of them for the last time.
+struct RegisterUse {
+  uint16_t warp = 0;      ///< The warp's slot in its scheduler.
+  bool is_first = false;  ///< The warp is new in that slot.
+  LaneMask lanes;         ///< Of its path.
+  LaneMask active;        ///< Those of them whose guard holds.
+  std::span<const Row> last_uses;
+};
 
 /// The way from issue to write-back. At most one operation comes in a cycle, and its pipe must have
 /// room: a free operand collector.
@@ -16,8 +27,10 @@ class Operands : public sc_core::sc_interface {
  public:
   /// Whether the pipe's unit serves this scheduler alone.
   virtual bool has_own_unit(Pipe pipe) const = 0;
-  /// For such a pipe. Returns when a dependent operation can issue. If that is not yet known it is
-  /// kNever, and the operation comes back when it is done.
+  /// Only where the registers have a cache: comes before every issue, whatever its pipe.
+  virtual void introduce(const Operation& /*operation*/, const RegisterUse& /*use*/) {}
+  /// For a pipe with its own unit. Returns when a dependent operation can issue. If that is not yet
+  /// known it is kNever, and the operation comes back when it is done.
   virtual Cycle run(const Operation& operation, WarpPath issuer, Cycle now) = 0;
   /// For a unit that the SM's schedulers share. The operation comes back when it is done.
   virtual void send(const InFlight& message, Cycle now) = 0;

@@ -8,14 +8,17 @@
 
 namespace heddle {
 
+class LastUses;
+
 /// A launch, as the machine has placed it.
 struct ActiveKernel {
   Grid& grid;
   Cycle time_base = 0;    ///< What makes the machine's cycles the device's.
   Address code_base = 0;  ///< Where its instructions lie, apart from all data and other kernels.
-  unsigned blocks_per_sm = 1;          ///< The most that are resident at once.
-  uint64_t carved_bytes = 0;           ///< What their shared memory takes of the L1's storage.
-  unsigned streams_per_scheduler = 1;  ///< The instruction streams that they have.
+  unsigned blocks_per_sm = 1;           ///< The most that are resident at once.
+  uint64_t carved_bytes = 0;            ///< What their shared memory takes of the L1's storage.
+  unsigned streams_per_scheduler = 1;   ///< The instruction streams that they have.
+  const LastUses* last_uses = nullptr;  ///< Only where the registers have a cache.
 };
 
 /// An SM's own part of a launch, from its first block there until the launch ends.

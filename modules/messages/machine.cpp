@@ -24,6 +24,12 @@ const IntegerParameter kCollectorsPerPipe{"register_file.collectors",
                                           {1, 64},
                                           "collectors",
                                           "Operand collectors for each of a scheduler's pipes"};
+const IntegerParameter kRegisterCacheEntries{
+    "register_file.cache_entries",
+    0,
+    {0, 64},
+    "registers",
+    "Latest results that each thread keeps in a cache in front of the banks; 0 is no cache"};
 
 unsigned warps_per_scheduler(const Config& config) {
   return ceil_div(ceil_div(config[kMaxThreadsPerSm], config[kWarpWidth]), config[kSchedulersPerSm]);

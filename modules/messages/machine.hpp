@@ -10,6 +10,7 @@ extern const IntegerParameter kSchedulersPerSm;
 extern const IntegerParameter kMaxThreadsPerSm;
 extern const IntegerParameter kSharedBytesPerSm;
 extern const IntegerParameter kCollectorsPerPipe;
+extern const IntegerParameter kRegisterCacheEntries;
 
 /// Warp slots of one scheduler. Capacity is given in threads, so it follows from the warp width.
 unsigned warps_per_scheduler(const Config& config);

@@ -11,12 +11,15 @@
 // that are left when they arrive. A result that needs more ports than a bank has keeps the bank for
 // the cycles that follow. A dependent operation can issue in the cycle after the write, or
 // latency.guard later if the result is a predicate that guards.
+//
+// With a RegisterCache, the registers that the banks read and write are those of its traffic.
 #pragma once
 
 #include <memory>
 
 #include "modules/base/call.hpp"
 #include "modules/messages/back_end.hpp"
+#include "modules/register_file/register_cache.hpp"
 
 namespace heddle {
 
@@ -25,6 +28,9 @@ class RegisterFile : public Unit, public Operands {
   static std::unique_ptr<RegisterFile> create(const char* module_name, const Site& site);
 
   bool has_own_unit(Pipe pipe) const final { return units->serves(pipe); }
+  void introduce(const Operation& operation, const RegisterUse& use) final {
+    cache_.introduce(operation, use);
+  }
 
   /// How the links to shared units are to be connected.
   virtual LinkTiming output_timing() const = 0;
@@ -48,6 +54,8 @@ class RegisterFile : public Unit, public Operands {
   Link<InFlight>& link_of(Pipe pipe) const { return *links_[index(pipe)]; }
   /// A collector of the pipe is free from `cycle` on.
   void announce_room(Pipe pipe, Cycle cycle);
+
+  RegisterCache cache_{config(), counters()};
 
  private:
   std::array<Link<InFlight>*, kPipeCount> links_{};

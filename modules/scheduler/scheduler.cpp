@@ -3,6 +3,7 @@
 #include <algorithm>
 
 #include "modules/messages/machine.hpp"
+#include "modules/scheduler/register_use.hpp"
 
 namespace heddle {
 
@@ -25,6 +26,8 @@ void receive_all(const Inputs<Message>& port, Cycle now, const Handle& handle) {
 Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
     : Unit(module_name, site, Stage::issue),
       number_(number),
+      has_register_cache_(config()[kRegisterCacheEntries] != 0),
+      is_plain_(!Streams(config()).are_paired() && !has_register_cache_),
       policy_(Registry<WarpScheduler>::create(config()[kSchedulerPolicy], config())),
       shuffle_footprints_(config()[kCollectorsPerPipe]),
       memory_footprints_(config()[kCollectorsPerPipe]) {}
@@ -117,13 +120,19 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
 }
 
 inline void Scheduler::issue(StreamId stream, Cycle now) {
-  if (table_.streams().are_paired()) [[unlikely]] {
-    simt_stack->select(stream);
+  if (!is_plain_) [[unlikely]] {
+    announce(stream);
   }
   const Pipe pipe = table_.stream(stream).operation->pipe;
   if ((own_pipes_ >> static_cast<unsigned>(pipe) & 1) != 0) return issue_to_own_unit(stream, now);
   if (pipe == Pipe::control) return issue_to_simt_stack(stream, now);
   issue_to_shared_unit(stream, now);
+}
+
+[[gnu::noinline]] void Scheduler::announce(StreamId stream) {
+  const WarpTable::Stream& row = table_.stream(stream);
+  if (table_.streams().are_paired()) simt_stack->select(stream);
+  if (has_register_cache_) register_file->introduce(*row.operation, register_use_of(row));
 }
 
 inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {

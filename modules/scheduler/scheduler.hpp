@@ -54,6 +54,7 @@ class Scheduler final : public Unit {
   void retire_if_done(unsigned warp, Cycle now);
 
   void issue(StreamId stream, Cycle now);
+  void announce(StreamId stream);
   void issue_to_own_unit(StreamId stream, Cycle now);
   void issue_to_simt_stack(StreamId stream, Cycle now);
   void issue_to_shared_unit(StreamId stream, Cycle now);
@@ -64,6 +65,9 @@ class Scheduler final : public Unit {
   void steer(StreamId stream, Pc pc, LaneMask arrived, uint32_t sleep_nanoseconds, Cycle now);
 
   const uint8_t number_;
+  const bool has_register_cache_;
+  /// A warp has one stream, and the register file no cache: nobody need hear of an issue first.
+  const bool is_plain_;
   uint16_t own_pipes_ = 0;  ///< A bit for each pipe whose unit is its own.
   const std::unique_ptr<WarpScheduler> policy_;
   StallAccount stalls_{counters()};

@@ -114,6 +114,9 @@ TEST(HardwareCost, FollowsTheDocumentedFormulas) {
                                                            (2 * 128 + 1024) * 1024, 2 * 32 * 32));
   config.set("memory.model", "flat").set("shuffle.scope", "scheduler");
   EXPECT_THAT(hardware_costs(config), testing::ElementsAre(testing::_, testing::_, 0, 8 * 32 * 32));
+  // A cached register has a tag of 8 bits, and 34 bits in each lane.
+  config.set("register_file.cache_entries", "6");
+  EXPECT_EQ(hardware_costs(config)[0], 2 * 1024 * 32 + 16 * 6 * (8 + 32 * 34));
 }
 
 }  // namespace

@@ -37,8 +37,9 @@ class ArbitratedFile final : public RegisterFile {
   /// Gives the operation a collector, which starts to read in this cycle.
   void send(const InFlight& message, Cycle now) override {
     free_taken_collectors(now);
-    Collector& collector = collectors_.emplace_back(Collector{message, now});
-    collector.message.head_start = banks_.head_start(*message.operation);
+    const Operation& traffic = cache_.begin(*message.operation, {message.warp, message.path});
+    Collector& collector = collectors_.emplace_back(Collector{message, &traffic, now});
+    collector.message.head_start = banks_.head_start(traffic);
     collector.is_backlogged = arbiter_.request(collector) > collector.message.head_start;
     if (std::ranges::count(collectors_, collector.pipe(), &Collector::pipe) ==
         collectors_per_pipe_) {
@@ -62,7 +63,7 @@ class ArbitratedFile final : public RegisterFile {
   }
 
   Cycle write_back(const InFlight& message, Cycle now) override {
-    const Operation& operation = *message.operation;
+    const Operation& operation = cache_.end(*message.operation, {message.warp, message.path});
     Cycle written = now - 1;
     if (!has_own_unit(operation.pipe)) {
       for (; !bus_.is_free(operation, written); ++written) ++banks_.write_conflicts;
@@ -87,7 +88,7 @@ class ArbitratedFile final : public RegisterFile {
       if (std::exchange(has_older[index(pipe)], true) || collector->missing != 0) continue;
       if (!has_own_unit(pipe)) {
         if (!collector->is_offered) offer(*collector, now);
-      } else if (try_to_start(collector->message, now)) {
+      } else if (try_to_start(*collector, now)) {
         collectors_.erase(collector);
         announce_room(pipe, now + 1);
       }
@@ -101,8 +102,9 @@ class ArbitratedFile final : public RegisterFile {
     collector.is_offered = true;
   }
 
-  bool try_to_start(const InFlight& message, Cycle now) {
-    const Operation& operation = *message.operation;
+  bool try_to_start(const Collector& collector, Cycle now) {
+    const InFlight& message = collector.message;
+    const Operation& operation = *collector.traffic;
     const Arithmetic::Turn turn = units->next_turn(operation, now);
     if (turn.start > now) return false;
     const Cycle due = now + result_delay(message, turn.latency);

@@ -14,6 +14,7 @@ namespace heddle {
 /// Holds one operation from its issue until its unit starts it.
 struct Collector {
   InFlight message;
+  const Operation* traffic = nullptr;  ///< See RegisterCache.
   Cycle issued_at = 0;
   unsigned missing = 0;        ///< Operands that are yet to be read.
   bool is_backlogged = false;  ///< The reads of others make its own take longer.
@@ -29,7 +30,7 @@ class BankArbiter {
   /// Queues a request for each operand. Returns the cycles beyond this one until all are served.
   Cycle request(Collector& collector) {
     Cycle wait = 0;
-    for (const Row row : collector.message.operation->reads()) {
+    for (const Row row : collector.traffic->reads()) {
       if (!Banks::hold(row)) continue;
       std::deque<Collector*>& queue = queues_[banks_.of(row)];
       wait = std::max<Cycle>(wait, queue.size() / banks_.read_ports);

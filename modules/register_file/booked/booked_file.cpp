@@ -22,7 +22,8 @@ class BookedFile final : public RegisterFile {
 
   void tick(Cycle /*now*/) override {}
 
-  [[gnu::flatten]] Cycle run(const Operation& operation, WarpPath /*issuer*/, Cycle now) override {
+  [[gnu::flatten]] Cycle run(const Operation& issued, WarpPath issuer, Cycle now) override {
+    const Operation& operation = cache_.pass(issued, issuer);
     const ReadPorts::Reads reads = read(operation, now);
     const Arithmetic::Turn turn = units->accept(operation, reads.done);
     const Cycle due = turn.start + result_delay(reads.head_start, turn.latency);
@@ -38,7 +39,8 @@ class BookedFile final : public RegisterFile {
   [[gnu::flatten]] void send(const InFlight& message, Cycle now) override {
     const Pipe pipe = message.operation->pipe;
     Link<InFlight>& link = link_of(pipe);
-    const ReadPorts::Reads reads = read(*message.operation, now);
+    const ReadPorts::Reads reads =
+        read(cache_.begin(*message.operation, {message.warp, message.path}), now);
     InFlight sent = message;
     sent.head_start = reads.head_start;
     link.push(now, sent, reads.done - now);
@@ -46,7 +48,7 @@ class BookedFile final : public RegisterFile {
   }
 
   Cycle write_back(const InFlight& message, Cycle now) override {
-    const Operation& operation = *message.operation;
+    const Operation& operation = cache_.end(*message.operation, {message.warp, message.path});
     return banks_.usable_at(operation, now - 1 + write(operation, now - 1, now));
   }
 

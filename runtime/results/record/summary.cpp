@@ -230,6 +230,10 @@ std::string units(const Record& record, const Statistics& total) {
   add("Register file", "register_file.reads",
       count("register_file.bank_conflicts", "bank conflict") + " in " +
           count("register_file.reads", "read"));
+  add("Register cache", "register_cache.results",
+      fmt::format("saves {} of the banks' reads and {} of their writes",
+                  percent("register_cache.reads_avoided"),
+                  percent("register_cache.writes_avoided")));
   add("Shared memory", "shared_memory.accesses",
       count("shared_memory.bank_conflicts", "bank conflict") + " in " +
           count("shared_memory.accesses", "access", "accesses"));

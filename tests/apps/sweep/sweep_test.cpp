@@ -125,9 +125,9 @@ TEST_F(SweepSpace, ADryRunCountsAndWritesNothing) {
 }
 
 TEST_F(SweepSpace, EveryBundledStudyIsValid) {
-  EXPECT_THAT(
-      bundled_names(Bundle::study),
-      testing::IsSupersetOf({"reconvergence", "shuffle_network", "warp_scheduler", "warp_width"}));
+  EXPECT_THAT(bundled_names(Bundle::study),
+              testing::IsSupersetOf({"reconvergence", "register_cache", "shuffle_network",
+                                     "warp_scheduler", "warp_width"}));
   for (const std::string& study : bundled_names(Bundle::study)) {
     const ShellResult result = shell("heddle sweep --dry-run " + study);
     EXPECT_EQ(result.status, 0) << result;

@@ -73,7 +73,8 @@ Settings random_machine(uint32_t seed) {
           pick("shuffle.scope", {"sm", "scheduler"}),
           pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
           pick("register_file.model", {"booked", "arbitrated"}),
-          pick("load_store.pack_warps", {"true", "true", "false"})};
+          pick("load_store.pack_warps", {"true", "true", "false"}),
+          pick("register_file.cache_entries", {"0", "0", "4"})};
 }
 
 struct Outcome {

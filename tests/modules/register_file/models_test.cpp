@@ -87,7 +87,8 @@ Settings random_back_end(std::mt19937& random) {
           pick("latency.guard", {"0", "9"}),
           pick("lanes.int", {"8", "32"}),
           pick("lanes.fp32", {"16", "32"}),
-          pick("lanes.fp64", {"0.5", "8", "32"})};
+          pick("lanes.fp64", {"0.5", "8", "32"}),
+          pick("register_file.cache_entries", {"0", "0", "1", "6"})};
 }
 
 class RandomBackEnd : public testing::TestWithParam<uint32_t> {
@@ -133,6 +134,16 @@ TEST_P(RandomBackEnd, WithOneWritePortTheyDoTheSameWorkInNearlyTheSameTime) {
   }
   const auto cycles = static_cast<double>(booked.at("cycles")[0]);
   EXPECT_NEAR(arbitrated.at("cycles")[0], cycles, 0.05 * cycles);
+}
+
+TEST_P(RandomBackEnd, ACacheAccountsForEveryReadAndWrite) {
+  const Counters without = run({"register_file.cache_entries=0"});
+  const Counters with = run({"register_file.cache_entries=3"});
+  EXPECT_EQ(with.at("register_cache.hits")[0] + with.at("register_cache.misses")[0],
+            without.at("register_file.reads")[0]);
+  EXPECT_EQ(with.at("register_cache.results"), without.at("register_file.writes"));
+  EXPECT_EQ(with.at("register_file.reads"), with.at("register_cache.misses"));
+  EXPECT_EQ(with.at("register_file.writes"), with.at("register_cache.write_backs"));
 }
 
 TEST_P(RandomBackEnd, TheArbitratedModelGivesTheSameCountersHoweverItIsSimulated) {

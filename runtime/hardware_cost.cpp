@@ -3,6 +3,8 @@
 #include <array>
 
 #include "arch/program/widths.hpp"
+#include "arch/reconvergence/policy.hpp"
+#include "arch/reconvergence/storage.hpp"
 #include "modules/gpu/occupancy.hpp"
 #include "modules/messages/machine.hpp"
 #include "modules/shuffle/topology.hpp"
@@ -32,10 +34,12 @@ uint64_t register_file_bits(const Config& config) {
          warps(config) * config[kRegisterCacheEntries] * entry_bits;
 }
 
-/// An entry is a mask, a program counter and a reconvergence point.
 uint64_t stack_bits(const Config& config) {
-  return warps(config) * lookup<uint64_t>(config, "simt_stack.entries") *
-         (config[kWarpWidth] + 2 * kWordBits);
+  const auto policy = Registry<Reconvergence>::create(config[kReconvergencePolicy], config);
+  const WarpSizes sizes{.mask = config[kWarpWidth],
+                        .entries = lookup<uint64_t>(config, "simt_stack.entries"),
+                        .registers = config[kRegistersPerSm] / config[kMaxThreadsPerSm]};
+  return warps(config) * dynamic_cast<const PolicyStorage&>(*policy).bits_per_warp(sizes);
 }
 
 uint64_t cache_bytes(const Config& config) {

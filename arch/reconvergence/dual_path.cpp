@@ -4,13 +4,19 @@
 
 #include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_stack.hpp"
+#include "arch/reconvergence/storage.hpp"
 
 namespace heddle {
 namespace {
 
-class DualPath final : public PathStack, public Copyable<DualPath> {
+class DualPath final : public PathStack, public Copyable<DualPath>, public PolicyStorage {
  public:
   using PathStack::PathStack;
+
+  /// The stack of `ipdom`, and a second running path with a scoreboard of its own.
+  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
+    return sizes.entries * (sizes.path() + WarpSizes::kAddress) + sizes.path() + sizes.registers;
+  }
 
   bool issues_two_paths() const override { return true; }
 

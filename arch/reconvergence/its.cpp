@@ -6,12 +6,15 @@
 
 #include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
+#include "arch/reconvergence/storage.hpp"
 #include "support/arena.hpp"
 
 namespace heddle {
 namespace {
 
-class IndependentThreads final : public PathTable, public Copyable<IndependentThreads> {
+class IndependentThreads final : public PathTable,
+                                 public Copyable<IndependentThreads>,
+                                 public PolicyStorage {
  public:
   void diverge(const Split& split) override {
     const LaneMask lanes = paths_.back().lanes;
@@ -56,6 +59,12 @@ class IndependentThreads final : public PathTable, public Copyable<IndependentTh
     std::vector<StackEntry> all = PathTable::entries();
     for (auto b = barriers_.rbegin(); b != barriers_.rend(); ++b) all.push_back(b->entry());
     return all;
+  }
+
+  /// Any entry may be a barrier, which has a second mask for the parked lanes. One more mask is of
+  /// the lanes that have yielded.
+  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
+    return sizes.entries * (sizes.path() + sizes.mask) + sizes.mask;
   }
 
  private:

@@ -5,6 +5,7 @@
 #include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/logical_warps.hpp"
 #include "arch/reconvergence/path_table.hpp"
+#include "arch/reconvergence/storage.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
@@ -15,7 +16,9 @@ bool is_behind(Position a, Position b) {
   return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
 }
 
-class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
+class ThreadFrontier final : public PathTable,
+                             public Copyable<ThreadFrontier>,
+                             public PolicyStorage {
  public:
   explicit ThreadFrontier(const Config& config) : logical_width_(config[kLogicalWidth]) {}
 
@@ -29,6 +32,11 @@ class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
       first = furthest_behind();
     }
     return first == paths_.size() ? Path{} : run(first);
+  }
+
+  /// A path's place is also its priority. One more mask is of the lanes that are passed over.
+  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
+    return sizes.entries * sizes.path() + sizes.mask;
   }
 
  private:

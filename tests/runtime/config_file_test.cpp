@@ -1,4 +1,5 @@
 #include "runtime/config_file.hpp"
+#include "arch/reconvergence/policy.hpp"
 
 #include <gmock/gmock.h>
 
@@ -108,6 +109,7 @@ TEST(SessionOptions, ReachAChildProcessUnchanged) {
 TEST(HardwareCost, FollowsTheDocumentedFormulas) {
   Config config;
   config.set("gpu.sm_count", "2").set("sm.registers", "1024").set("sm.max_threads", "256");
+  config.set("reconvergence.policy", "ipdom");
   config.set("simt_stack.entries", "4").set("l1.size", "128KiB").set("l2.size", "1MiB");
   // 2 SMs have 16 warps, whose entries take 32 + 64 bits; each has one 32 x 32 crossbar.
   EXPECT_THAT(hardware_costs(config), testing::ElementsAre(2 * 1024 * 32, 16 * 4 * 96,
@@ -117,6 +119,22 @@ TEST(HardwareCost, FollowsTheDocumentedFormulas) {
   // A cached register has a tag of 8 bits, and 34 bits in each lane.
   config.set("register_file.cache_entries", "6");
   EXPECT_EQ(hardware_costs(config)[0], 2 * 1024 * 32 + 16 * 6 * (8 + 32 * 34));
+}
+
+TEST(HardwareCost, EveryReconvergencePolicyStatesItsOwnStorage) {
+  // One warp of 16 lanes, with 4 entries and 20 registers.
+  Config config;
+  config.set("gpu.sm_count", "1").set("sm.schedulers", "1").set("warp.width", "16");
+  config.set("sm.max_threads", "16").set("sm.registers", "320").set("simt_stack.entries", "4");
+  const std::map<std::string, uint64_t> bits = {{"none", 4 * 48},
+                                                {"thread_frontier", 4 * 48 + 16},
+                                                {"its", 4 * 64 + 16},
+                                                {"ipdom", 4 * 80},
+                                                {"dual_path", 4 * 80 + 48 + 20}};
+  for (const Choice& policy : Registry<Reconvergence>::choices()) {
+    config.set("reconvergence.policy", policy.name);
+    EXPECT_EQ(hardware_costs(config)[1], bits.at(policy.name)) << policy.name;
+  }
 }
 
 }  // namespace

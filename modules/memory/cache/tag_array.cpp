@@ -5,15 +5,17 @@
 
 namespace heddle {
 
-TagArray::TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy)
-    : ways_(ways), policy_(std::move(policy)) {
+TagArray::TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy,
+                   SetIndex index)
+    : index_(index), ways_(ways), policy_(std::move(policy)) {
   resize(bytes);
 }
 
 void TagArray::resize(uint64_t bytes) {
   const uint64_t sets = std::max<uint64_t>(bytes / kLineBytes / ways_, 1);
-  if (sets != sets_.buckets) clear();
-  sets_.buckets = sets;
+  if (sets == index_.sets()) return;
+  clear();
+  index_.resize(sets);
 }
 
 TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
@@ -25,7 +27,7 @@ TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
     return {*probe.tag, {}};
   }
   if (tags_.empty()) {
-    tags_.resize(size_t{sets_.buckets} * ways_);
+    tags_.resize(size_t{index_.sets()} * ways_);
     ranks_.resize(tags_.size());
     fingerprints_.assign(tags_.size() + kGroupWays, 0);
   }

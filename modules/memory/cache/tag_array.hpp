@@ -1,4 +1,4 @@
-// The tags of a set-associative, sectored cache with hashed sets. It knows nothing of time.
+// The tags of a set-associative, sectored cache. It knows nothing of time.
 //
 // An empty way is filled first, then one whose line was marked as streaming; only then is the
 // replacement policy asked.
@@ -8,7 +8,7 @@
 #include <memory>
 
 #include "modules/memory/cache/replacement_policy.hpp"
-#include "modules/memory/common/spread.hpp"
+#include "modules/memory/cache/set_index.hpp"
 #include "modules/memory/messages/line_request.hpp"
 #include "support/arena.hpp"
 #include "support/bits.hpp"
@@ -40,11 +40,12 @@ class TagArray {
     Tag evicted;
   };
 
-  TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy);
+  TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy,
+           SetIndex index = SetIndex());
 
   /// Changes nothing, so a request that then has to wait leaves no trace.
   Probe probe(Line line) {
-    const size_t first_way = size_t{sets_(line).bucket} * ways_;
+    const size_t first_way = size_t{index_(line)} * ways_;
     if (tags_.empty()) return {line, first_way, nullptr};
     for (size_t first = first_way; first < first_way + ways_; first += kGroupWays) {
       for (const unsigned bit : SetBits(may_hold(first, line))) {
@@ -82,7 +83,7 @@ class TagArray {
 
   size_t choose_way(size_t first_way);
 
-  Spread sets_;
+  SetIndex index_;
   unsigned ways_;
   bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
   ArenaVector<Tag> tags_;

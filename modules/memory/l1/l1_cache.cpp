@@ -22,6 +22,7 @@ const IntegerParameter kMissRegisters{
     "l1.miss_registers", 512, {1, 16384}, "lines", "Lines that can be on their way from L2"};
 const IntegerParameter kMergesPerMiss{
     "l1.merges_per_miss", 64, {1, 16384}, "requests", "Loads that can wait for the same line"};
+const ChoiceParameter kIndex{"l1.index", "hash", SetIndex::choices, "Which set of L1 holds a line"};
 const ChoiceParameter kReplacement{"l1.replacement", "lru", Registry<ReplacementPolicy>::choices,
                                    "Which line of a full L1 set is evicted"};
 const FlagParameter kWriteAllocate{"l1.write_allocate", true,
@@ -63,7 +64,8 @@ L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
       merges_per_miss_(config()[kMergesPerMiss]),
       write_allocates_(config()[kWriteAllocate]),
       tags_(config()[kL1Size], config()[kWays],
-            Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
+            Registry<ReplacementPolicy>::create(config()[kReplacement], config()),
+            SetIndex(config()[kIndex])),
       misses_(config()[kMissRegisters]),
       look_ups_(slots_ * tags_per_cycle_),
       bank_queues_(kLineBytes / sizeof(Word), slots_) {}

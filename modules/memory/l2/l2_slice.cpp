@@ -19,6 +19,8 @@ const IntegerParameter kL2Latency{"l2.latency",
 namespace {
 
 const IntegerParameter kWays{"l2.ways", 16, {1, 1024}, "lines", "Lines in each set"};
+const ChoiceParameter kIndex{"l2.index", "hash", SetIndex::choices,
+                             "Which set holds a line, by its number among its slice's lines"};
 const ChoiceParameter kReplacement{"l2.replacement", "lru", Registry<ReplacementPolicy>::choices,
                                    "Which line of a full L2 set is evicted"};
 const RealParameter kReadRate{
@@ -88,7 +90,8 @@ L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, u
       fetch_sectors_(config()[kFetchBytes] / kSectorBytes),
       merges_per_miss_(config()[kMergesPerMiss]),
       tags_(config()[kL2Size] / interleaving_.slices(), config()[kWays],
-            Registry<ReplacementPolicy>::create(config()[kReplacement], config())),
+            Registry<ReplacementPolicy>::create(config()[kReplacement], config()),
+            SetIndex(config()[kIndex])),
       misses_(config()[kMissRegisters]),
       copy_misses_(interleaving_.is_split() ? config()[kMissRegisters] : 1) {}
 

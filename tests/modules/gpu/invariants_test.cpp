@@ -74,7 +74,9 @@ Settings random_machine(uint32_t seed) {
           pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
           pick("register_file.model", {"booked", "arbitrated"}),
           pick("load_store.pack_warps", {"true", "true", "false"}),
-          pick("register_file.cache_entries", {"0", "0", "4"})};
+          pick("register_file.cache_entries", {"0", "0", "4"}),
+          pick("l1.index", {"hash", "modulo", "xor", "polynomial"}),
+          pick("l2.index", {"hash", "modulo", "xor", "polynomial"})};
 }
 
 struct Outcome {

@@ -34,7 +34,8 @@ constexpr CounterInfo kCycles{"cycles", "cycles",
                               "Core cycles from launch to completion, launch_cycles included"};
 constexpr CounterInfo kLaunchCycles{"launch_cycles", "cycles", "The fixed overhead of launching"};
 constexpr CounterInfo kSlots{"issue_slots.total", "slots",
-                             "Cycles times schedulers. It equals the issued slots plus all stalls"};
+                             "Cycles times schedulers times scheduler.issue_width. It equals the "
+                             "issued slots plus all stalls"};
 constexpr CounterInfo kLaunchSlots{"issue_slots.stalls.launch", "slots",
                                    "The fixed overhead of launching"};
 
@@ -117,13 +118,16 @@ struct Gpu::Machine {
     return place->second;
   }
 
+  /// In a cycle.
+  uint64_t slots_per_sm() const { return config[kSchedulersPerSm] * config[kIssueWidth]; }
+
   /// Totals since the launch began.
   Timeline::Sample sample() {
     Timeline::Sample totals{.end = clock.now() - started_at};
-    const uint64_t schedulers = config[kSchedulersPerSm];
+    const uint64_t slots = slots_per_sm();
     for (const auto& sm : top.sms) {
       if (sm->blocks.share() == nullptr) {
-        totals.stalls[static_cast<size_t>(Stall::no_warp)] += totals.end * schedulers;
+        totals.stalls[static_cast<size_t>(Stall::no_warp)] += totals.end * slots;
         continue;
       }
       totals.warp_cycles += sm->blocks.warp_cycles(clock.now());
@@ -203,7 +207,7 @@ KernelRun::State Gpu::advance_to(Cycle time) {
 
 Statistics Gpu::end_launch() {
   Machine& m = *machine_;
-  const uint64_t schedulers = m.config[kSmCount] * m.config[kSchedulersPerSm];
+  const uint64_t slots = m.config[kSmCount] * m.slots_per_sm();
   m.timeline.finish(m.sample());
   m.team.reset();
   m.top.memory->values().end_launch();
@@ -211,8 +215,8 @@ Statistics Gpu::end_launch() {
   for (const auto& sm : m.top.sms) sm->blocks.unload();
   statistics.add(kCycles, elapsed());
   statistics.add(kLaunchCycles, m.overhead_paid);
-  statistics.add(kSlots, elapsed() * schedulers);
-  statistics.add(kLaunchSlots, m.overhead_paid * schedulers);
+  statistics.add(kSlots, elapsed() * slots);
+  statistics.add(kLaunchSlots, m.overhead_paid * slots);
   return statistics;
 }
 

@@ -21,8 +21,8 @@ struct RegisterUse {
   std::span<const Row> last_uses;
 };
 
-/// The way from issue to write-back. At most one operation comes in a cycle, and its pipe must have
-/// room: a free operand collector.
+/// The way from issue to write-back. At most scheduler.issue_width operations come in a cycle, each
+/// for another pipe, which must have room: a free operand collector.
 class Operands : public sc_core::sc_interface {
  public:
   /// Whether the pipe's unit serves this scheduler alone.
@@ -41,7 +41,7 @@ class Operands : public sc_core::sc_interface {
   /// when there is room.
   Cycle room_at(Pipe pipe) const { return room_at_[index(pipe)]; }
   /// Before this cycle, operands are queueing for banks behind those of other operations.
-  Cycle backlog_until() const { return backlog_until_; }
+  const Cycle& backlog_until() const { return backlog_until_; }
 
  protected:
   static size_t index(Pipe pipe) { return static_cast<size_t>(pipe); }

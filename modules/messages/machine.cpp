@@ -12,6 +12,12 @@ const IntegerParameter kSchedulersPerSm{
     {1, 64},
     "schedulers",
     "Warp schedulers per SM, each with its own fetch, decode, registers and execution units"};
+const IntegerParameter kIssueWidth{
+    "scheduler.issue_width",
+    1,
+    {1, 2},
+    "operations",
+    "Issued by a scheduler in a cycle: each to another pipe, from one warp or from two"};
 const IntegerParameter kMaxThreadsPerSm{
     "sm.max_threads", 2048, {1, 16384}, "threads", "Threads resident on one SM"};
 const IntegerParameter kSharedBytesPerSm{"sm.shared_memory",

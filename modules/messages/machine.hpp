@@ -7,6 +7,7 @@ namespace heddle {
 
 extern const IntegerParameter kSmCount;
 extern const IntegerParameter kSchedulersPerSm;
+extern const IntegerParameter kIssueWidth;
 extern const IntegerParameter kMaxThreadsPerSm;
 extern const IntegerParameter kSharedBytesPerSm;
 extern const IntegerParameter kCollectorsPerPipe;

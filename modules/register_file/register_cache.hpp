@@ -28,13 +28,16 @@ class RegisterCache {
   void introduce(const Operation& operation, const RegisterUse& use);
 
   /// The operation that was introduced last goes to a collector. Returns its traffic, as the same
-  /// operation with other registers, which stays until end().
-  const Operation& begin(const Operation& operation, WarpPath issuer) {
-    return capacity_ == 0 ? operation : look_up(operation, issuer);
+  /// operation with other registers, which stays until end(). Without a cache it is the operation
+  /// itself.
+  const Operation& begin(const InFlight& message) {
+    if (capacity_ == 0) return *message.operation;
+    return look_up(*message.operation, {message.warp, message.path});
   }
   /// Returns the traffic once more. It stays until the next end().
-  const Operation& end(const Operation& operation, WarpPath issuer) {
-    return capacity_ == 0 ? operation : release(operation, issuer);
+  const Operation& end(const InFlight& message) {
+    if (capacity_ == 0) return *message.operation;
+    return release(*message.operation, {message.warp, message.path});
   }
   /// Both, for an operation that will not come back.
   const Operation& pass(const Operation& operation, WarpPath issuer) {

@@ -27,7 +27,8 @@ Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& sit
     : Unit(module_name, site, Stage::issue),
       number_(number),
       has_register_cache_(config()[kRegisterCacheEntries] != 0),
-      is_plain_(!Streams(config()).are_paired() && !has_register_cache_),
+      issue_width_(config()[kIssueWidth]),
+      is_plain_(!has_register_cache_ && issue_width_ == 1 && !Streams(config()).are_paired()),
       policy_(Registry<WarpScheduler>::create(config()[kSchedulerPolicy], config())),
       shuffle_footprints_(config()[kCollectorsPerPipe]),
       memory_footprints_(config()[kCollectorsPerPipe]) {}
@@ -62,18 +63,27 @@ const StallAccount& Scheduler::account(Cycle now) {
   if (eligible_.is_restricted()) [[unlikely]] {
     ready = &eligible_.among(*ready);
   }
-  if (!ready->empty()) issue(policy_->pick({*ready, table_.arrival_order()}), now);
+  if (ready->empty()) return;
+  const StreamId stream = policy_->pick({*ready, table_.arrival_order()});
+  if (is_plain_) [[likely]] {
+    return issue<Slot::last>(stream, now);
+  }
+  issue_in_full(stream, now);
 }
 
 /// Nothing has changed since the last tick, so the same streams were held in all those slots.
 [[gnu::flatten]] void Scheduler::lose_slots_until(Cycle end) {
-  if (eligible_.is_throttled()) return stalls_.lose_until(end, Stall::throttled);
+  lose_slots(end, issue_width_, register_file->backlog_until());
+}
+
+inline void Scheduler::lose_slots(Cycle end, uint64_t slots, const Cycle& backlog_until) {
+  if (eligible_.is_throttled()) return stalls_.lose_until(end, slots, Stall::throttled);
   const Census census = table_.census();
-  if (census.ready == 0) return stalls_.lose_until(end, stalls_.leading_wait(census));
-  if (const Cycle backlog = register_file->backlog_until(); backlog > stalls_.next_slot()) {
-    stalls_.lose_until(std::min(end, backlog), Stall::register_banks);
+  if (census.ready == 0) return stalls_.lose_until(end, slots, stalls_.leading_wait(census));
+  if (backlog_until > stalls_.next_slot()) {
+    stalls_.lose_until(std::min(end, backlog_until), slots, Stall::register_banks);
   }
-  stalls_.lose_until(end, StallAccount::leading_busy_unit(census));
+  stalls_.lose_until(end, slots, StallAccount::leading_busy_unit(census));
 }
 
 inline void Scheduler::complete(const InFlight& message, Cycle now) {
@@ -119,24 +129,62 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
   finishes->push(now, {table_.slot(warp).block});
 }
 
-inline void Scheduler::issue(StreamId stream, Cycle now) {
-  if (!is_plain_) [[unlikely]] {
-    announce(stream);
-  }
-  const Pipe pipe = table_.stream(stream).operation->pipe;
-  if ((own_pipes_ >> static_cast<unsigned>(pipe) & 1) != 0) return issue_to_own_unit(stream, now);
-  if (pipe == Pipe::control) return issue_to_simt_stack(stream, now);
-  issue_to_shared_unit(stream, now);
+[[gnu::noinline]] void Scheduler::issue_in_full(StreamId stream, Cycle now) {
+  if (issue_width_ == 2) return issue_pair(stream, now);
+  announce_and_issue<Slot::last>(stream, now);
 }
 
-[[gnu::noinline]] void Scheduler::announce(StreamId stream) {
+void Scheduler::issue_pair(StreamId first, Cycle now) {
+  // Not every register file can tell yet what this cycle's own operations will do to its banks.
+  const Cycle backlog_until = register_file->backlog_until();
+  const uint64_t issued_before = stalls_.issued();
+  const auto close_cycle = [&] {
+    if (stalls_.issued() == issued_before + 1) lose_slots(now + 1, 1, backlog_until);
+  };
+  try {
+    const Pipe pipe = table_.stream(first).operation->pipe;
+    announce_and_issue<Slot::first_of_two>(first, now);
+    if (const SlotSet& ready = candidates_beside(pipe, now); !ready.empty()) {
+      announce_and_issue<Slot::last>(policy_->pick({ready, table_.arrival_order()}), now);
+    }
+  } catch (...) {  // The slots of a launch that faults add up too.
+    close_cycle();
+    throw;
+  }
+  close_cycle();
+  // A stream that became ready within this cycle has set no alarm.
+  wake_at(now + 1);
+}
+
+const SlotSet& Scheduler::candidates_beside(Pipe taken, Cycle now) {
+  const SlotSet& ready = table_.candidates(now, *register_file);
+  second_candidates_ = ready;
+  ready.for_each([&](StreamId stream) {
+    if (table_.stream(stream).operation->pipe == taken) second_candidates_.erase(stream);
+  });
+  return eligible_.is_restricted() ? eligible_.among(second_candidates_) : second_candidates_;
+}
+
+template <Scheduler::Slot kSlot>
+[[gnu::noinline, gnu::flatten]] void Scheduler::announce_and_issue(StreamId stream, Cycle now) {
   const WarpTable::Stream& row = table_.stream(stream);
   if (table_.streams().are_paired()) simt_stack->select(stream);
   if (has_register_cache_) register_file->introduce(*row.operation, register_use_of(row));
+  issue<kSlot>(stream, now);
 }
 
+template <Scheduler::Slot kSlot>
+inline void Scheduler::issue(StreamId stream, Cycle now) {
+  const Pipe pipe = table_.stream(stream).operation->pipe;
+  if ((own_pipes_ >> static_cast<unsigned>(pipe) & 1) != 0)
+    return issue_to_own_unit<kSlot>(stream, now);
+  if (pipe == Pipe::control) return issue_to_simt_stack<kSlot>(stream, now);
+  issue_to_shared_unit<kSlot>(stream, now);
+}
+
+template <Scheduler::Slot kSlot>
 inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
-  const Issue issue = table_.pick(stream);
+  const Issue issue = table_.pick(stream, cycle_after(kSlot, now));
   const Step step = execute(issue, Stall::execution_busy, nullptr, now);
   const Cycle usable_at = register_file->run(issue.operation, issue.row.owner, now);
   if (usable_at != kNever) [[likely]] {
@@ -148,15 +196,17 @@ inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
   go_on(issue, step, now);
 }
 
+template <Scheduler::Slot kSlot>
 [[gnu::noinline, gnu::flatten]] void Scheduler::issue_to_simt_stack(StreamId stream, Cycle now) {
-  const Issue issue = table_.pick(stream);
+  const Issue issue = table_.pick(stream, cycle_after(kSlot, now));
   const Step step = execute(issue, Stall::execution_busy, nullptr, now);
   table_.take(issue, 0, now);
   steer(stream, issue.pc, step.arrived, step.sleep_nanoseconds, now);
 }
 
+template <Scheduler::Slot kSlot>
 [[gnu::noinline, gnu::flatten]] void Scheduler::issue_to_shared_unit(StreamId stream, Cycle now) {
-  const Issue issue = table_.pick(stream);
+  const Issue issue = table_.pick(stream, cycle_after(kSlot, now));
   const Pipe pipe = issue.operation.pipe;
   FootprintRing* ring = pipe == Pipe::memory    ? &memory_footprints_
                         : pipe == Pipe::shuffle ? &shuffle_footprints_
@@ -176,7 +226,7 @@ inline Step Scheduler::execute(const Issue& issue, Stall busy_cause, Footprint* 
                                Cycle now) {
   const WarpTable::Stream& row = issue.row;
   const Step step = row.kernel->executor.issue(*row.warp, issue.operation, now, footprint);
-  stalls_.issue(now, busy_cause, row.kernel->share.profile, issue.pc);
+  stalls_.issue(issue.next_slot, busy_cause, row.kernel->share.profile, issue.pc);
   table_.pop(issue, now);
   return step;
 }

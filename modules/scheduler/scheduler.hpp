@@ -1,10 +1,13 @@
-// A warp scheduler: it issues one operation a cycle, and that is when the operation's values are
-// computed.
+// A warp scheduler: it issues up to scheduler.issue_width operations a cycle, and that is when an
+// operation's values are computed.
 //
 // In each tick it enters what has arrived in its WarpTable, which says which streams are ready and
 // have room in their pipe. The policy picks one of those that are eligible. Its operation goes to
 // the register file, or to the SIMT stack if it steers the warp. A slot in which nothing issues
 // goes to the StallAccount.
+//
+// For a second slot the policy picks again, among the streams that want another pipe. The stream
+// that has just issued is one of them, if its next operation is in its buffer and independent.
 #pragma once
 
 #include <memory>
@@ -45,18 +48,32 @@ class Scheduler final : public Unit {
 
  private:
   using Issue = WarpTable::Issue;
+  /// Which of a cycle's slots an operation takes.
+  enum class Slot : uint8_t { first_of_two, last };
+
+  static Cycle cycle_after(Slot slot, Cycle now) { return slot == Slot::last ? now + 1 : now; }
 
   void lose_slots_until(Cycle end);
+  /// So many `slots` of each cycle before `end` go to whatever holds the streams now.
+  void lose_slots(Cycle end, uint64_t slots, const Cycle& backlog_until);
 
   void complete(const InFlight& message, Cycle now);
   void apply_late_poll(StreamId stream, LateEffect& poll, Cycle now);
   void receive_rare(Cycle now);
   void retire_if_done(unsigned warp, Cycle now);
 
+  void issue_in_full(StreamId stream, Cycle now);
+  void issue_pair(StreamId first, Cycle now);
+  const SlotSet& candidates_beside(Pipe taken, Cycle now);
+  template <Slot kSlot>
+  void announce_and_issue(StreamId stream, Cycle now);
+  template <Slot kSlot>
   void issue(StreamId stream, Cycle now);
-  void announce(StreamId stream);
+  template <Slot kSlot>
   void issue_to_own_unit(StreamId stream, Cycle now);
+  template <Slot kSlot>
   void issue_to_simt_stack(StreamId stream, Cycle now);
+  template <Slot kSlot>
   void issue_to_shared_unit(StreamId stream, Cycle now);
   Step execute(const Issue& issue, Stall busy_cause, Footprint* footprint, Cycle now);
   void send(const Issue& issue, const Footprint* footprint, Cycle now);
@@ -66,8 +83,8 @@ class Scheduler final : public Unit {
 
   const uint8_t number_;
   const bool has_register_cache_;
-  /// A warp has one stream, and the register file no cache: nobody need hear of an issue first.
-  const bool is_plain_;
+  const uint64_t issue_width_;
+  const bool is_plain_;     ///< No cache, one slot a cycle and one stream a warp.
   uint16_t own_pipes_ = 0;  ///< A bit for each pipe whose unit is its own.
   const std::unique_ptr<WarpScheduler> policy_;
   StallAccount stalls_{counters()};
@@ -75,6 +92,7 @@ class Scheduler final : public Unit {
   Eligibility eligible_{config(), table_};
   FootprintRing shuffle_footprints_;
   FootprintRing memory_footprints_;
+  SlotSet second_candidates_;
 };
 
 }  // namespace heddle

@@ -1,6 +1,6 @@
 // Charges every issue slot of one scheduler: it is either issued or lost to exactly one cause.
 //
-// Each stream is held by one cause at a time. When nothing issues, the slot goes to the first of
+// Each stream is held by one cause at a time. A slot in which nothing issues goes to the first of
 // these classes that holds any stream: a busy unit; a latency; other warps; and failing all,
 // no_warp. Within the class it goes to the cause that holds the most streams. The slots that a
 // cause has gathered are then laid at the door of the next stream that it lets go, which names the
@@ -28,21 +28,21 @@ class StallAccount {
   /// Charges whatever is still open.
   void end();
 
-  /// The first cycle that is neither issued nor lost.
+  /// The cycle of the first slot that is neither issued nor lost.
   Cycle next_slot() const { return next_slot_; }
-  /// The operation at `pc` takes that slot. It answers for what has turned ready streams away,
-  /// `busy` being the cause that stands for its pipe.
-  void issue(Cycle now, Stall busy, Profile& profile, Pc pc) {
+  /// The operation at `pc` takes that slot, and the one after it is in cycle `next`. It answers for
+  /// what has turned ready streams away, `busy` being the cause that stands for its pipe.
+  void issue(Cycle next, Stall busy, Profile& profile, Pc pc) {
     ++issued_;
-    next_slot_ = now + 1;
+    next_slot_ = next;
     if ((open(busy) | open(Stall::register_banks) | open(Stall::throttled)) == 0) return;
     blame(busy, profile, pc);
     blame(Stall::register_banks, profile, pc);
     blame(Stall::throttled, profile, pc);
   }
-  /// Loses the slots from there up to `end`, if any.
-  void lose_until(Cycle end, Stall cause) {
-    open_[index(cause)] += end - std::exchange(next_slot_, end);
+  /// Loses so many `slots` in each cycle from there up to `end`, if any.
+  void lose_until(Cycle end, uint64_t slots, Stall cause) {
+    open_[index(cause)] += (end - std::exchange(next_slot_, end)) * slots;
   }
 
   /// A stream that is in no Census comes under a cause, or leaves it.

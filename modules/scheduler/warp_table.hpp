@@ -66,6 +66,7 @@ class WarpTable {
     const Operation& operation;
     StreamId id;
     Pc pc;
+    Cycle next_slot;  ///< The cycle of the slot after its own.
   };
 
   WarpTable(const Config& config, const Call<InstructionBuffers>& decode, const Alarm& scheduler,
@@ -78,7 +79,7 @@ class WarpTable {
   /// By stream: how many warps reached this scheduler before its own did.
   std::span<const uint64_t> arrival_order() const { return arrival_order_; }
   Census census() const { return ready_.census(); }
-  /// `slot` is the first cycle in which it could issue: `now`, or the next if another just has.
+  /// `slot` is the first cycle in which it could issue: `now`, or the next if its slots are taken.
   Wait wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const;
 
   // What arrives.
@@ -95,11 +96,14 @@ class WarpTable {
   /// While no warp is left: the scoreboard need no longer fit the kernels that have run.
   void shrink() { scoreboard_.clear(); }
 
-  /// The ready streams whose pipe has room. Call it in every tick, after all that arrives.
+  /// The ready streams whose pipe has room. Call it in every tick, after all that arrives, and
+  /// again for a second slot.
   const SlotSet& candidates(Cycle now, const Operands& pipes);
 
   // The steps of an issue, in order.
-  Issue pick(StreamId id) { return {rows_[id], *rows_[id].operation, id, rows_[id].pc}; }
+  Issue pick(StreamId id, Cycle next_slot) {
+    return {rows_[id], *rows_[id].operation, id, rows_[id].pc, next_slot};
+  }
   /// Takes the operation out of its buffer.
   void pop(const Issue& issue, Cycle now);
   /// Its result is usable from a known cycle, or it will come back.
@@ -113,7 +117,7 @@ class WarpTable {
   /// The stream is no longer ready, nor are others for its pipe until that has room.
   void take(const Issue& issue, Cycle room_at, Cycle now);
   /// It goes straight on, or stays at the operation until it has a course to follow().
-  void go_on(const Issue& issue, Cycle now) { file(issue.row, issue.id, now, now + 1); }
+  void go_on(const Issue& issue, Cycle now) { file(issue.row, issue.id, now, issue.next_slot); }
   void stop_at(StreamId id, Pc pc);
 
  private:

@@ -98,6 +98,8 @@ Settings random_machine(Dice& dice) {
           pick("reconvergence.policy", {"its", "ipdom"}),
           pick("scheduler.policy", {"gto", "lrr", "two_level"}),
           pick("register_file.model", {"booked", "booked", "arbitrated"}),
+          pick("register_file.cache_entries", {"0", "0", "4"}),
+          pick("scheduler.issue_width", {"1", "1", "2"}),
           pick("fetch.perfect_cache", {"true", "false"}),
           pick("memory.model", {"flat", "hierarchy", "hierarchy", "hierarchy"}),
           pick("latency.global", {"1", "9", "60", "201"}),

@@ -37,7 +37,7 @@ class ArbitratedFile final : public RegisterFile {
   /// Gives the operation a collector, which starts to read in this cycle.
   void send(const InFlight& message, Cycle now) override {
     free_taken_collectors(now);
-    const Operation& traffic = cache_.begin(*message.operation, {message.warp, message.path});
+    const Operation& traffic = cache_.begin(message);
     Collector& collector = collectors_.emplace_back(Collector{message, &traffic, now});
     collector.message.head_start = banks_.head_start(traffic);
     collector.is_backlogged = arbiter_.request(collector) > collector.message.head_start;
@@ -63,7 +63,7 @@ class ArbitratedFile final : public RegisterFile {
   }
 
   Cycle write_back(const InFlight& message, Cycle now) override {
-    const Operation& operation = cache_.end(*message.operation, {message.warp, message.path});
+    const Operation& operation = cache_.end(message);
     Cycle written = now - 1;
     if (!has_own_unit(operation.pipe)) {
       for (; !bus_.is_free(operation, written); ++written) ++banks_.write_conflicts;

@@ -13,6 +13,8 @@
 namespace heddle {
 namespace {
 
+/// Most runs have no cache, and should not pay for asking.
+template <bool kHasCache>
 class BookedFile final : public RegisterFile {
  public:
   BookedFile(const sc_core::sc_module_name& module_name, const Site& site)
@@ -23,7 +25,7 @@ class BookedFile final : public RegisterFile {
   void tick(Cycle /*now*/) override {}
 
   [[gnu::flatten]] Cycle run(const Operation& issued, WarpPath issuer, Cycle now) override {
-    const Operation& operation = cache_.pass(issued, issuer);
+    const Operation& operation = kHasCache ? cache_.pass(issued, issuer) : issued;
     const ReadPorts::Reads reads = read(operation, now);
     const Arithmetic::Turn turn = units->accept(operation, reads.done);
     const Cycle due = turn.start + result_delay(reads.head_start, turn.latency);
@@ -40,7 +42,7 @@ class BookedFile final : public RegisterFile {
     const Pipe pipe = message.operation->pipe;
     Link<InFlight>& link = link_of(pipe);
     const ReadPorts::Reads reads =
-        read(cache_.begin(*message.operation, {message.warp, message.path}), now);
+        read(kHasCache ? cache_.begin(message) : *message.operation, now);
     InFlight sent = message;
     sent.head_start = reads.head_start;
     link.push(now, sent, reads.done - now);
@@ -48,7 +50,7 @@ class BookedFile final : public RegisterFile {
   }
 
   Cycle write_back(const InFlight& message, Cycle now) override {
-    const Operation& operation = cache_.end(*message.operation, {message.warp, message.path});
+    const Operation& operation = kHasCache ? cache_.end(message) : *message.operation;
     return banks_.usable_at(operation, now - 1 + write(operation, now - 1, now));
   }
 
@@ -81,11 +83,19 @@ class BookedFile final : public RegisterFile {
   std::array<uint8_t, kPipeCount> oldest_collector_{};
   ArenaVector<Cycle> collector_free_at_;  ///< A ring for each pipe.
   Banks banks_{config(), counters()};
-  ReadPorts read_ports_{banks_};
+  ReadPorts read_ports_{banks_, static_cast<unsigned>(config()[kIssueWidth])};
   WritePorts write_ports_{banks_};
 };
 
-const RegisterFileModel::Add<BookedFile> kBooked{
+struct BookedModel final : RegisterFileModel {
+  std::unique_ptr<RegisterFile> build(const char* module_name, const Site& site) const override {
+    if (site.config[kRegisterCacheEntries] == 0)
+      return std::make_unique<BookedFile<false>>(module_name, site);
+    return std::make_unique<BookedFile<true>>(module_name, site);
+  }
+};
+
+const Registry<RegisterFileModel>::Add<BookedModel> kBooked{
     "booked", "Fast: an operation books its reads, its unit and its write port when it issues"};
 
 }  // namespace

@@ -16,11 +16,13 @@ class ReadPorts {
     bool waited_for_others(Cycle now) const { return done > now + head_start; }
   };
 
-  explicit ReadPorts(Banks& banks)
-      : banks_(banks), counts_(banks.count, banks.read_ports), queues_(banks.count) {}
+  ReadPorts(Banks& banks, unsigned issue_width)
+      : banks_(banks),
+        counts_(banks.count, banks.read_ports),
+        last_read_(issue_width == 1 ? 0 : kNever),
+        queues_(banks.count) {}
 
-  /// At most one operation comes in a cycle, so with idle banks its reads can meet only one
-  /// another.
+  /// If only one operation comes in a cycle, with idle banks its reads can meet only one another.
   Reads read(const Operation& operation, Cycle now) {
     const uint64_t wanted = counts_.by_bank(operation.summary.reads_by_residue);
     return last_read_ < now && counts_.surely_fits(wanted) ? Reads{now, 0} : queue(operation, now);
@@ -39,7 +41,7 @@ class ReadPorts {
 
   Banks& banks_;
   const PackedCounts counts_;
-  Cycle last_read_ = 0;        ///< Of the operations that queued.
+  Cycle last_read_;  ///< Of the operations that queued. With dual issue kNever, so that all do.
   ArenaVector<Queue> queues_;  ///< By bank.
 };
 

@@ -72,10 +72,9 @@ class Player {
     slot.line = event.line;
     slot.mask = event.mask;
     slot.stack_entries = event.stack_entries;
-    for (uint64_t* pulse : {&slot.issue, sm.issued}) {
-      ++*pulse;
-      pulses_.push_back(pulse);
-    }
+    slot.issue = 1;
+    ++*sm.issued;
+    pulses_.insert(pulses_.end(), {&slot.issue, sm.issued});
   }
 
   /// Returns the time with which the dump ends.

@@ -76,7 +76,8 @@ Settings random_machine(uint32_t seed) {
           pick("load_store.pack_warps", {"true", "true", "false"}),
           pick("register_file.cache_entries", {"0", "0", "4"}),
           pick("l1.index", {"hash", "modulo", "xor", "polynomial"}),
-          pick("l2.index", {"hash", "modulo", "xor", "polynomial"})};
+          pick("l2.index", {"hash", "modulo", "xor", "polynomial"}),
+          pick("scheduler.issue_width", {"1", "2"})};
 }
 
 struct Outcome {

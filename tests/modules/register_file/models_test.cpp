@@ -88,7 +88,8 @@ Settings random_back_end(std::mt19937& random) {
           pick("lanes.int", {"8", "32"}),
           pick("lanes.fp32", {"16", "32"}),
           pick("lanes.fp64", {"0.5", "8", "32"}),
-          pick("register_file.cache_entries", {"0", "0", "1", "6"})};
+          pick("register_file.cache_entries", {"0", "0", "1", "6"}),
+          pick("scheduler.issue_width", {"1", "2"})};
 }
 
 class RandomBackEnd : public testing::TestWithParam<uint32_t> {

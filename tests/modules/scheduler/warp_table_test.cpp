@@ -43,7 +43,7 @@ struct TableBench : KernelBench {
     table.start({&warp, {&running, &resident}, slot}, 0);
   }
   WarpTable::Issue issue(StreamId stream = 0) {
-    const WarpTable::Issue issued = table.pick(stream);
+    const WarpTable::Issue issued = table.pick(stream, 1);
     table.pop(issued, 0);
     return issued;
   }

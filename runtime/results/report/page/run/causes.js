@@ -6,7 +6,7 @@ const CAUSES = new Map(
     issued: [
       '#2f9e6e',
       'instruction issue',
-      'Only fewer instructions or more schedulers would speed it up.',
+      'Only fewer instructions or more issue slots would speed it up.',
     ],
     memory_dependency: [
       '#e0562a',

@@ -81,6 +81,7 @@ class ArenaAllocator {
   // NOLINTEND(readability-identifier-naming)
 
   ArenaAllocator() = default;
+  explicit ArenaAllocator(Arena* arena) : arena_(arena) {}
   template <class Other>
   ArenaAllocator(const ArenaAllocator<Other, kUse>& other)  // NOLINT(*-explicit-constructor)
       : arena_(other.arena()) {}
@@ -90,7 +91,7 @@ class ArenaAllocator {
     return static_cast<T*>(Arena::allocate(arena_, count * sizeof(T), alignof(T), kUse));
   }
   void deallocate(T* first, size_t count) {
-    Arena::release(arena_, first, count * sizeof(T), alignof(T), kUse);
+    Arena::release(arena_, static_cast<void*>(first), count * sizeof(T), alignof(T), kUse);
   }
   // NOLINTEND(bugprone-sizeof-expression)
 

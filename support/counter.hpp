@@ -20,6 +20,8 @@ namespace heddle {
 /// Knows every counter of one machine.
 class CounterSet {
  public:
+  explicit CounterSet(Arena* arena = nullptr) : instances_(ArenaAllocator<Instance>(arena)) {}
+
   /// `values` must stay where it is for as long as drain() is called.
   void attach(const CounterInfo& info, uint64_t* values, size_t count);
 
@@ -40,7 +42,7 @@ class CounterSet {
   Family& family_of(const CounterInfo& info, size_t count);
 
   std::unordered_map<std::string_view, Family> families_;
-  std::vector<Instance> instances_;  ///< In the order of their making, and so of their addresses.
+  ArenaDeque<Instance> instances_;  ///< In the order of their making, and so of their addresses.
 };
 
 class Counter {

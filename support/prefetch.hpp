@@ -14,13 +14,6 @@ inline void prefetch(uintptr_t address) {
   asm volatile("");
 }
 
-/// For memory that is needed much later, and must not evict what is in the nearest cache.
-inline void prefetch_far(uintptr_t address) {
-  constexpr int kSecondLevel = 2;
-  __builtin_prefetch(std::bit_cast<const void*>(address), 0, kSecondLevel);
-  asm volatile("");
-}
-
 inline void prefetch(const void* address) { prefetch(std::bit_cast<uintptr_t>(address)); }
 
 }  // namespace heddle

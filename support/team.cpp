@@ -84,12 +84,12 @@ void Team::help() {
 }
 
 void Team::review(Clock::duration worked, Clock::duration waited) {
-  constexpr Clock::duration kPeriod = 20ms;
+  constexpr Clock::duration kPeriod = 50ms;
   constexpr Clock::duration kLongestRest = 2s;
   worked_ += worked;
   waited_ += waited;
   if (worked_ + waited_ < kPeriod) return;
-  const bool is_held_up = waited_ > worked_ / 2;
+  const bool is_held_up = waited_ > worked_;
   rest_ = is_held_up ? std::clamp(2 * rest_, kPeriod, kLongestRest) : rest_ / 2;
   if (is_held_up) rests_until_ = Clock::now() + rest_;
   worked_ = waited_ = {};

@@ -80,9 +80,9 @@ class Executor {
   void prefetch_operands(const Warp& warp, const Operation& op) const {
 #pragma GCC unroll 6
     for (const size_t row : op.summary.touched) {
-      const Word* words = warp.registers + row * context_.stride;
-      prefetch(words);
-      prefetch(words + kHostLineBytes / sizeof(Word));
+      const auto address = std::bit_cast<uintptr_t>(warp.registers + row * context_.stride);
+      prefetch(address);
+      prefetch(address + kHostLineBytes);
     }
   }
 

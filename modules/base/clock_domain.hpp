@@ -117,9 +117,10 @@ class ClockDomain : public sc_core::sc_module {
   HugePages pages_;
   std::deque<Arena> arenas_;  ///< By site.
   Arena between_{pages_, Arena::Kind::shared};
+  Arena records_{pages_};  ///< For what no tick needs.
   SharedState shared_;
   Pace pace_;
-  CounterSet counters_;
+  CounterSet counters_{&records_};
   const uint64_t period_;  ///< In SystemC's time resolution.
   uint64_t origin_ = 0;    ///< When cycle 0 began, likewise.
   bool is_guest_ = false;  ///< Someone else started the simulation.

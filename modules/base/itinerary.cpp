@@ -9,8 +9,10 @@
 namespace heddle {
 namespace {
 
-/// Visits to the spokes that are shorter together take no longer than threads need to meet.
-constexpr uint64_t kFewestSharedTicks = 1000;
+/// A window with less work takes no longer than threads need to meet. Ticks are known only for the
+/// last window, so the spokes that are due in this one count too.
+constexpr uint64_t kFewestSharedTicks = 500;
+constexpr size_t kManySpokes = 16;
 /// Prefetching does not pay for a shorter visit.
 constexpr Cycle kShortestPrefetch = 8;
 
@@ -28,8 +30,7 @@ void Itinerary::run(Cycle start, Cycle length, Team* team) {
   settle(start, middle);
   plan(lone_hubs_, start, middle);
   make_planned_visits();
-  if (team != nullptr &&
-      team->should_share(busy_spokes_ > 1 && spoke_ticks_ >= kFewestSharedTicks)) {
+  if (team != nullptr && team->should_share(is_large(start + length))) {
     run_shared(start, middle, start + length, *team);
   } else {
     run_alone(start, middle, start + length);
@@ -37,14 +38,18 @@ void Itinerary::run(Cycle start, Cycle length, Team* team) {
   plan(lone_hubs_, middle, start + length);
   make_planned_visits();
 
-  spoke_ticks_ = busy_spokes_ = 0;
-  for (Partition* spoke : spokes_) {
-    const uint64_t ticks = team != nullptr ? spoke->take_ticks() : 0;
-    spoke_ticks_ += ticks;
-    busy_spokes_ += ticks != 0;
-  }
   // The spokes that ran last are the likeliest to be in the host's cache still.
   if (length > 1) reverse_spokes();
+}
+
+bool Itinerary::is_large(Cycle end) {
+  uint64_t ticks = 0;
+  size_t due = 0;
+  for (Partition* spoke : spokes_) {
+    ticks += spoke->take_ticks();
+    due += spoke->next() < end;
+  }
+  return due >= kManySpokes || (due > 1 && ticks >= kFewestSharedTicks);
 }
 
 void Itinerary::reverse_spokes() {

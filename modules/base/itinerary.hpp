@@ -51,6 +51,8 @@ class Itinerary {
   void make(const Visit& visit, Partition* successor) const;
   /// Adds the visits that have work.
   void plan(std::span<Partition* const> partitions, Cycle from, Cycle to);
+  /// Whether a window that lasts until `end` is likely to repay sharing.
+  bool is_large(Cycle end);
   void reverse_spokes();
   void settle(Cycle from, Cycle end) const;
 
@@ -72,8 +74,6 @@ class Itinerary {
   bool is_reversed_ = false;
   std::vector<LinkBase*> unreserved_;
   std::vector<Visit> planned_;
-  uint64_t spoke_ticks_ = 0;  ///< In the last window.
-  size_t busy_spokes_ = 0;
 
   alignas(64) std::atomic<size_t> taken_{0};
   alignas(64) std::atomic<size_t> needed_left_{0};

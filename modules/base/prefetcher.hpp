@@ -38,13 +38,13 @@ class Prefetcher {
   /// More would push out the partition that is running.
   static constexpr size_t kMostLines = (512 << 10) / kHostLineBytes;
   /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
-  static constexpr uint64_t kLinesPerTick = 200;
+  static constexpr uint64_t kLinesPerTick = 400;
   static constexpr size_t kLinesPerBatch = 16;
 
   void fetch_batch() {
     const uintptr_t first = std::bit_cast<uintptr_t>(slabs_.front().data()) + done_;
 #pragma GCC unroll 16
-    for (size_t i = 0; i < kLinesPerBatch; ++i) prefetch_far(first + i * kHostLineBytes);
+    for (size_t i = 0; i < kLinesPerBatch; ++i) prefetch(first + i * kHostLineBytes);
     done_ += kLinesPerBatch * kHostLineBytes;
     if (done_ < slabs_.front().size()) return;
     slabs_ = slabs_.subspan(1);

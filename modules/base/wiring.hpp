@@ -5,7 +5,6 @@
 #include <sysc/communication/sc_port.h>
 
 #include <memory>
-#include <vector>
 
 #include "modules/base/unit.hpp"
 
@@ -13,7 +12,7 @@ namespace heddle {
 
 class Port;
 
-struct Wiring {
+struct Wiring : InArena {
   using SystemcPort = sc_core::sc_port<sc_core::sc_interface, 0, sc_core::SC_ZERO_OR_MORE_BOUND>;
 
   struct PortRecord {
@@ -25,7 +24,7 @@ struct Wiring {
 
   Site site;
   Stage stage;
-  std::vector<PortRecord> ports{};
+  ArenaVector<PortRecord> ports{};
 };
 
 }  // namespace heddle

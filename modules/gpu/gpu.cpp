@@ -192,8 +192,9 @@ KernelRun::State Gpu::advance_to(Cycle time) {
   Machine& m = *machine_;
   m.activate();
   // Observers hear of all SMs, and malloc keeps one set of books for them.
-  m.clock.set_pace(
-      {.team = m.kernel->grid.observers.empty() ? &*m.team : nullptr, .is_lockstep = m.uses_heap});
+  const Grid& grid = m.kernel->grid;
+  const bool may_share = grid.environment.threads.count > 1 && grid.observers.empty();
+  m.clock.set_pace({.team = may_share ? &*m.team : nullptr, .is_lockstep = m.uses_heap});
   m.pay_overhead(std::min(time, m.overhead));
   const Cycle end = m.started_at + time - m.overhead_paid;
   while (m.clock.now() < end && !m.clock.stopped()) {

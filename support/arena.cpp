@@ -11,7 +11,7 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kSlabBytes = 32 << 10;
+constexpr size_t kSlabBytes = 64 << 10;
 constexpr size_t kLargestSmall = 16 << 10;
 constexpr size_t kGranule = 16;
 

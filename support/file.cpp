@@ -9,6 +9,7 @@
 #include <filesystem>
 #include <memory>
 
+#include "support/huge_pages.hpp"
 #include "support/encoding.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
@@ -50,6 +51,7 @@ std::string read_file(const std::string& path, uint64_t max_bytes, const SourceL
   if (const uint64_t size = fs::file_size(path, no_size); !no_size) {
     if (size > max_bytes) throw refuse(too_long);
     bytes.reserve(size);
+    advise_huge_pages(bytes.data(), size);
   } else {
     max_bytes = std::min(max_bytes, kMaxPtxBytes);
   }

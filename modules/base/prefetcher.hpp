@@ -38,7 +38,7 @@ class Prefetcher {
   /// More would push out the partition that is running.
   static constexpr size_t kMostLines = (512 << 10) / kHostLineBytes;
   /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
-  static constexpr uint64_t kLinesPerTick = 400;
+  static constexpr uint64_t kLinesPerTick = 1000;
   static constexpr size_t kLinesPerBatch = 16;
 
   void fetch_batch() {

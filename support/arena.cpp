@@ -11,7 +11,7 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kSlabBytes = 64 << 10;
+constexpr size_t kSlabBytes = 32 << 10;
 constexpr size_t kLargestSmall = 16 << 10;
 constexpr size_t kGranule = 16;
 
@@ -89,7 +89,7 @@ void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment, 
 void* Arena::carve(size_t bytes) {
   const size_t alignment = std::min<size_t>(size_t{1} << std::countr_zero(bytes), kHostLineBytes);
   if (slabs_.empty() || round_up(slabs_.back().size(), alignment) + bytes > kSlabBytes) {
-    slabs_.emplace_back(static_cast<std::byte*>(pages_.take(kSlabBytes)), size_t{0});
+    slabs_.emplace_back(static_cast<std::byte*>(pages_.take_for_long(kSlabBytes)), size_t{0});
   }
   std::span<std::byte>& slab = slabs_.back();
   slab = {slab.data(), round_up(slab.size(), alignment) + bytes};

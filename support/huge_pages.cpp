@@ -41,6 +41,18 @@ void* HugePages::take(size_t bytes) {
   return begin;
 }
 
+void* HugePages::take_for_long(size_t bytes) {
+  bytes = round_up(bytes, kHostLineBytes);
+  const std::scoped_lock lock(mutex_);
+  const auto last = std::find_if(holes_.rbegin(), holes_.rend(),
+                                 [&](const auto& each) { return each.second >= bytes; });
+  const auto hole = last != holes_.rend() ? std::prev(last.base()) : map_more(bytes);
+  hole->second -= bytes;
+  std::byte* begin = hole->first + hole->second;
+  if (hole->second == 0) holes_.erase(hole);
+  return begin;
+}
+
 void HugePages::give_back(void* begin, size_t bytes) {
   const std::scoped_lock lock(mutex_);
   const auto join_next = [&](Holes::iterator hole) {

@@ -22,6 +22,8 @@ class HugePages {
   ~HugePages();
 
   void* take(size_t bytes);
+  /// For what stays. It comes from the other end, so that the holes between the rest can join.
+  void* take_for_long(size_t bytes);
   void give_back(void* begin, size_t bytes);
 
  private:

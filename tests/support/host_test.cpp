@@ -23,6 +23,7 @@ TEST(HugePages, JoinsWhatComesBackWithBothItsNeighbours) {
   void* third = pages.take(64);
   EXPECT_EQ(second, first + 128);
   EXPECT_EQ(pages.take(64), first + 256);
+  EXPECT_GT(pages.take_for_long(64), first + (1 << 20));
   pages.give_back(first, 100);
   pages.give_back(third, 64);
   pages.give_back(second, 64);

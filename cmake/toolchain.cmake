@@ -36,7 +36,8 @@ add_compile_options($<$<CXX_COMPILER_ID:Clang>:-U__DEPRECATED>)
 add_compile_options($<$<CXX_COMPILER_ID:Clang>:-Wno-bitwise-instead-of-logical>)
 
 add_library(heddle_options INTERFACE)
-target_include_directories(heddle_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>)
+target_include_directories(heddle_options INTERFACE $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}>
+                           $<BUILD_INTERFACE:${PROJECT_SOURCE_DIR}/include>)
 target_compile_features(heddle_options INTERFACE cxx_std_20)
 # A fused multiply-add that the program did not ask for would change simulated results.
 target_compile_options(heddle_options INTERFACE -ffp-contract=off -fno-math-errno)

@@ -3,10 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/error.hpp>
 #include <string>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

@@ -27,7 +27,7 @@ void flatten(const YamlNode& node, const std::string& key, std::vector<Assignmen
     throw InputError(node.key_where(),
                      fmt::format("unknown key '{}'; did you mean 'extends'?", key));
   } else {
-    Config().set(key, "", node.key_where());  // Throws, and suggests a key.
+    Config::defaults().set(key, "", node.key_where());  // Throws, and suggests a key.
   }
 }
 
@@ -63,7 +63,7 @@ Config read_chain(const std::string& path, const SourceLocation& named_at,
   chain.push_back(path);
 
   const YamlNode root = YamlNode::load(path, named_at);
-  Config config;
+  Config config = Config::defaults();
   if (const YamlNode* base = root.find("extends")) {
     config = read_chain(find_input(Bundle::config, base->text(), path, base->where()),
                         base->where(), chain);
@@ -108,6 +108,8 @@ Config load_config(const std::string& name, const std::vector<std::string>& sett
   config.validate();
   return config;
 }
+
+Config::Config(const std::string& name) : Config(load_config(name)) { name_ = name; }
 
 std::string config_as_yaml(const Config& config) {
   constexpr size_t kColumns = 100;

@@ -3,24 +3,16 @@
 #include <array>
 
 #include "arch/program/widths.hpp"
-#include "arch/reconvergence/policy.hpp"
-#include "arch/reconvergence/storage.hpp"
 #include "modules/gpu/occupancy.hpp"
+#include "modules/gpu/policy_storage.hpp"
 #include "modules/messages/machine.hpp"
 #include "modules/shuffle/topology.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
 
 constexpr uint64_t kWordBits = 32;
-
-/// Reads a parameter that its unit keeps to itself.
-template <class Value>
-const Value& lookup(const Config& config, const char* key) {
-  const Parameter* parameter = Parameter::find(key);
-  if (parameter == nullptr) throw std::logic_error(std::string("no parameter ") + key);
-  return std::get<Value>(config.value(*parameter));
-}
 
 uint64_t warps(const Config& config) {
   return config[kSmCount] * config[kSchedulersPerSm] * warps_per_scheduler(config);
@@ -34,24 +26,19 @@ uint64_t register_file_bits(const Config& config) {
          warps(config) * config[kRegisterCacheEntries] * entry_bits;
 }
 
-uint64_t stack_bits(const Config& config) {
-  const auto policy = Registry<Reconvergence>::create(config[kReconvergencePolicy], config);
-  const WarpSizes sizes{.mask = config[kWarpWidth],
-                        .entries = lookup<uint64_t>(config, "simt_stack.entries"),
-                        .registers = config[kRegistersPerSm] / config[kMaxThreadsPerSm]};
-  return warps(config) * dynamic_cast<const PolicyStorage&>(*policy).bits_per_warp(sizes);
-}
+uint64_t stack_bits(const Config& config) { return policy_storage(config).reconvergence; }
+uint64_t policy_bits(const Config& config) { return policy_storage(config).others; }
 
 uint64_t cache_bytes(const Config& config) {
-  if (lookup<std::string>(config, "memory.model") == "flat") return 0;
-  return config[kSmCount] * lookup<uint64_t>(config, "l1.size") +
-         lookup<uint64_t>(config, "l2.size");
+  if (config.text("memory.model") == "flat") return 0;
+  return config[kSmCount] * config.number("l1.size") + config.number("l2.size");
 }
 
 uint64_t shuffle_crosspoints(const Config& config) {
-  const bool shared = lookup<std::string>(config, "shuffle.scope") == "sm";
+  const bool shared = config.text("shuffle.scope") == "sm";
   const uint64_t units = config[kSmCount] * (shared ? 1 : config[kSchedulersPerSm]);
-  return units * Registry<ShuffleTopology>::create(config[kShuffleTopology], config)->crosspoints();
+  PolicyHost sm(config);
+  return units * sm.build<ShuffleTopology>(config[kShuffleTopology])->crosspoints();
 }
 
 struct Cost {
@@ -64,6 +51,7 @@ constexpr std::array kCosts = {
     Cost{"stack_bits", stack_bits},
     Cost{"cache_bytes", cache_bytes},
     Cost{"shuffle_crosspoints", shuffle_crosspoints},
+    Cost{"policy_bits", policy_bits},
 };
 
 }  // namespace

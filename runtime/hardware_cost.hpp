@@ -3,10 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/config.hpp>
 #include <string>
 #include <vector>
-
-#include "support/config.hpp"
 
 namespace heddle {
 

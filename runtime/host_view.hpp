@@ -2,7 +2,7 @@
 // the same whatever these are.
 #pragma once
 
-#include "support/parameter.hpp"
+#include <heddle/parameter.hpp>
 
 namespace heddle {
 

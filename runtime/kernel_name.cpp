@@ -2,7 +2,8 @@
 
 #include <fmt/format.h>
 
-#include "support/error.hpp"
+#include <heddle/error.hpp>
+
 #include "support/suggest.hpp"
 
 namespace heddle {

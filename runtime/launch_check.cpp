@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <heddle/bits.hpp>
 #include <span>
 
 #include "arch/isa/context.hpp"
@@ -10,7 +11,6 @@
 #include "arch/program/call_table.hpp"
 #include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
-#include "support/bits.hpp"
 #include "support/demangle.hpp"
 #include "support/text.hpp"
 

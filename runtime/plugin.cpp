@@ -6,7 +6,7 @@
 
 #include <algorithm>
 #include <cstring>
-#include <optional>
+#include <heddle/version.hpp>
 #include <set>
 #include <utility>
 
@@ -16,6 +16,7 @@
 #include "support/demangle.hpp"
 #include "support/file.hpp"
 #include "support/number.hpp"
+#include "support/registration.hpp"
 #include "support/statistics.hpp"
 #include "support/text.hpp"
 
@@ -23,13 +24,13 @@ namespace heddle {
 namespace {
 
 constexpr uint64_t kMaxPluginBytes = uint64_t{1} << 30;
-/// include/heddle/version.hpp puts "heddle-built-against VERSION INTERFACE" in each object file.
+/// include/heddle/version.hpp puts "heddle-built-against VERSION INTERFACE ABI" in each object
+/// file.
 constexpr std::string_view kStamp = "heddle-built-against ";
 
 struct Plugins {
   std::vector<std::string> paths;
   std::vector<std::function<std::unique_ptr<Observer>(const Config&)>> observers;
-  std::optional<std::vector<std::string>> refusals;  ///< Of the load in progress.
 };
 
 Plugins& plugins() {
@@ -64,9 +65,15 @@ void check_stamps(const std::string& bytes) {
   bool is_stamped = false;
   for (size_t at = bytes.find(kStamp); at != std::string::npos; at = bytes.find(kStamp, at + 1)) {
     const std::vector<std::string> words = split(&bytes[at], ' ');
-    if (words.size() != 3) continue;
+    if (words.size() < 3) continue;
     is_stamped = true;
     const bool uses_internals = words[2] != "api";
+    if (words.size() != 4 || words[3] != HEDDLE_ABI) {
+      throw InputError(fmt::format(
+          "it was built with the headers of a Heddle {} whose binary interface is not this one's; "
+          "rebuild it",
+          shorten(words[1], 20)));
+    }
     if (is_compatible(words[1], uses_internals)) continue;
     throw InputError(fmt::format("it was built against {}Heddle {}, and this is {}; rebuild it",
                                  uses_internals ? "the internals of " : "", shorten(words[1], 20),
@@ -103,15 +110,11 @@ std::string loader_error(const std::string& path) {
 std::vector<std::string> open(const std::string& path) {
   // A plug-in need not link the library, which a CUDA program may have loaded privately.
   dlopen(library_path().c_str(), RTLD_NOW | RTLD_NOLOAD | RTLD_GLOBAL);
-  plugins().refusals.emplace();
   // dlopen is declared not to throw, which would let the compiler drop the handler.
   void* (*volatile const may_throw)(const char*, int) = dlopen;
-  try {
+  return collect_refusals([&] {
     if (may_throw(path.c_str(), RTLD_NOW) == nullptr) refuse_registration(loader_error(path));
-  } catch (const std::exception& error) {
-    refuse_registration(error.what());
-  }
-  return *std::exchange(plugins().refusals, std::nullopt);
+  });
 }
 
 void load(const std::string& path, const std::string& bytes) {
@@ -120,11 +123,7 @@ void load(const std::string& path, const std::string& bytes) {
   const std::multiset<std::string> before = census();
   if (const std::vector<std::string> refusals = open(path); !refusals.empty())
     throw InputError(join(refusals, "; "));
-  const std::multiset<std::string> after = census();
-  for (const std::string& item : before) {
-    if (!after.contains(item)) throw InputError(fmt::format("it replaces {}", item));
-  }
-  if (after == before) throw InputError("it adds no policy, parameter or observer");
+  if (census() == before) throw InputError("it adds no policy, parameter or observer");
   plugins().paths.push_back(path);
 }
 
@@ -142,11 +141,6 @@ void load_plugin(const std::string& path) {
 }
 
 const std::vector<std::string>& loaded_plugins() { return plugins().paths; }
-
-void refuse_registration(const std::string& cause) {
-  if (!plugins().refusals) throw InputError(cause);
-  plugins().refusals->push_back(cause);
-}
 
 void add_plugin_observer(std::function<std::unique_ptr<Observer>(const Config&)> make) {
   plugins().observers.push_back(std::move(make));

@@ -18,10 +18,6 @@ void load_plugin(const std::string& path);
 /// Their absolute paths, in the order of loading. Child processes must load the same.
 const std::vector<std::string>& loaded_plugins();
 
-/// For a registration that is wrong. It fails the load in progress, since an exception cannot
-/// safely leave the dynamic loader. With no load in progress it throws an InputError.
-void refuse_registration(const std::string& cause);
-
 void add_plugin_observer(std::function<std::unique_ptr<Observer>(const Config&)> make);
 /// A new one of each kind.
 std::vector<std::unique_ptr<Observer>> make_plugin_observers(const Config& config);

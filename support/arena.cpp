@@ -1,10 +1,10 @@
-#include "support/arena.hpp"
+#include <heddle/arena.hpp>
 
 #include <algorithm>
 #include <bit>
+#include <heddle/bits.hpp>
 #include <utility>
 
-#include "support/bits.hpp"
 #include "support/huge_pages.hpp"
 #include "support/prefetch.hpp"
 

@@ -27,21 +27,43 @@ std::string hint_for(std::string_view key) {
   return "; 'heddle config' lists them all";
 }
 
+const Parameter& parameter_named(std::string_view key, const SourceLocation& origin = {}) {
+  if (const Parameter* parameter = Parameter::find(key)) return *parameter;
+  throw InputError(origin, fmt::format("unknown parameter '{}'{}", key, hint_for(key)));
+}
+
 }  // namespace
 
 ConfigRule::ConfigRule(void (*check)(const Config&)) { rules().push_back(check); }
 
 Config& Config::set(std::string_view key, std::string_view text, const SourceLocation& origin) {
-  const Parameter* parameter = Parameter::find(key);
-  if (parameter == nullptr) {
-    throw InputError(origin, fmt::format("unknown parameter '{}'{}", key, hint_for(key)));
-  }
+  const Parameter* parameter = &parameter_named(key, origin);
   try {
     settings_.insert_or_assign(parameter, Setting{parameter->parse(text), origin, next_order_++});
   } catch (const InputError& error) {
     throw InputError(origin, error.cause());
   }
   return *this;
+}
+
+Config& Config::set(std::string_view key, double value) {
+  return set(key, fmt::format("{}", value));
+}
+
+std::string Config::text(std::string_view key) const {
+  return to_string(value(parameter_named(key)));
+}
+
+double Config::number(std::string_view key) const {
+  return std::visit(
+      [&]<class Value>(const Value& held) -> double {
+        if constexpr (std::is_arithmetic_v<Value>) {
+          return static_cast<double>(held);
+        } else {
+          throw InputError(fmt::format("{} is '{}', which is no number", key, held));
+        }
+      },
+      value(parameter_named(key)));
 }
 
 void Config::validate() const {

@@ -8,11 +8,11 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <heddle/arena.hpp>
 #include <string_view>
 #include <unordered_map>
 #include <vector>
 
-#include "support/arena.hpp"
 #include "support/statistics.hpp"
 
 namespace heddle {

@@ -1,4 +1,4 @@
-#include "support/error.hpp"
+#include <heddle/error.hpp>
 
 #include <utility>
 
@@ -12,7 +12,7 @@ std::string to_string(const SourceLocation& where) {
 }
 
 InputError::InputError(SourceLocation where, const std::string& cause)
-    : std::runtime_error(where.file.empty() ? cause : to_string(where) + ": " + cause),
+    : Error(where.file.empty() ? cause : to_string(where) + ": " + cause),
       where_(std::move(where)),
       cause_(cause) {}
 

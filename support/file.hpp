@@ -2,10 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/error.hpp>
 #include <string>
 #include <string_view>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

@@ -5,9 +5,9 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <heddle/bits.hpp>
 #include <new>
 
-#include "support/bits.hpp"
 #include "support/prefetch.hpp"
 
 namespace heddle {

@@ -7,9 +7,8 @@
 #include <cstdio>
 #include <cstring>
 #include <filesystem>
+#include <heddle/error.hpp>
 #include <memory>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

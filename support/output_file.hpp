@@ -2,11 +2,10 @@
 // The path "-" is standard output.
 #pragma once
 
+#include <heddle/error.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

@@ -1,12 +1,13 @@
-#include "support/parameter.hpp"
+#include <heddle/parameter.hpp>
 
 #include <fmt/format.h>
 
 #include <algorithm>
 #include <bit>
+#include <heddle/error.hpp>
 
-#include "support/error.hpp"
 #include "support/number.hpp"
+#include "support/registration.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 
@@ -32,8 +33,17 @@ std::string to_string(const ParameterValue& value) {
 Parameter::Parameter(std::string key, ParameterValue default_value, const char* unit,
                      const char* help)
     : key_(std::move(key)), default_(std::move(default_value)), unit_(unit), help_(help) {
-  if (find(key_) != nullptr) throw std::logic_error("parameter declared twice: " + key_);
-  declared().insert(position_of(key_), this);
+  if (!is_plain_key(key_)) {
+    object(fmt::format("must be SECTION.NAME, {}", kPlainWords));
+  } else if (find(key_) != nullptr) {
+    object("exists already");
+  } else {
+    declared().insert(position_of(key_), this);
+  }
+}
+
+void Parameter::object(const std::string& cause) const {
+  refuse_registration(fmt::format("the parameter '{}' {}", key_, cause));
 }
 
 Parameter::~Parameter() { std::erase(declared(), this); }
@@ -52,7 +62,10 @@ void Parameter::refuse(std::string_view text, const std::string& hint) const {
 
 IntegerParameter::IntegerParameter(std::string key, uint64_t default_value, Range range,
                                    const char* unit, const char* help)
-    : Parameter(std::move(key), default_value, unit, help), range_(range) {}
+    : Parameter(std::move(key), default_value, unit, help), range_(range) {
+  if (default_value < range.min || default_value > range.max)
+    object("has a default outside its range");
+}
 
 ParameterValue IntegerParameter::parse(std::string_view text) const {
   const std::optional<uint64_t> value = unit() == "bytes" ? parse_size(text) : parse_unsigned(text);
@@ -69,7 +82,10 @@ std::string IntegerParameter::legal_values() const {
 
 RealParameter::RealParameter(std::string key, double default_value, Range range, const char* unit,
                              const char* help)
-    : Parameter(std::move(key), default_value, unit, help), range_(range) {}
+    : Parameter(std::move(key), default_value, unit, help), range_(range) {
+  if (default_value < range.min || default_value > range.max)
+    object("has a default outside its range");
+}
 
 ParameterValue RealParameter::parse(std::string_view text) const {
   const std::optional<double> value = parse_real(text);

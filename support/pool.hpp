@@ -1,7 +1,7 @@
 // Objects that are reused rather than allocated. They never move, and live as long as the pool.
 #pragma once
 
-#include "support/arena.hpp"
+#include <heddle/arena.hpp>
 
 namespace heddle {
 

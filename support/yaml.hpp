@@ -4,13 +4,12 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/error.hpp>
 #include <memory>
 #include <span>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

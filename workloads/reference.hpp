@@ -43,10 +43,12 @@ std::vector<T> tabulate(int count, Function element) {
 /// The linear congruential generator that the CUDA programs use for their own inputs.
 class Random {
  public:
+  explicit Random(uint32_t seed = 1) : state_(seed) {}
+
   uint32_t next() { return state_ = state_ * 1664525U + 1013904223U; }
 
  private:
-  uint32_t state_ = 1;
+  uint32_t state_;
 };
 
 }  // namespace heddle::workloads

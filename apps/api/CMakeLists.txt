@@ -2,7 +2,6 @@
 
 file(GLOB sources CONFIGURE_DEPENDS *.cpp)
 add_library(heddle_api OBJECT ${sources})
-target_include_directories(heddle_api PRIVATE ${PROJECT_SOURCE_DIR}/include)
 target_compile_definitions(heddle_api PRIVATE HEDDLE_USES_INTERNALS)
 target_link_libraries(heddle_api PRIVATE heddle_options heddle_systemc)
 target_link_libraries(heddle PRIVATE heddle_api)

@@ -8,6 +8,7 @@
 #include "runtime/bundled.hpp"
 #include "runtime/kernel_name.hpp"
 #include "runtime/plugin.hpp"
+#include "support/blame.hpp"
 #include "support/file.hpp"
 #include "support/terminal.hpp"
 #include "support/text.hpp"
@@ -95,12 +96,10 @@ Address Module::variable(const std::string& name) const {
 }
 
 Gpu::State::State(const Config& config, DeviceOptions options) {
-  record.config = Config::State::of(config).values;
-  record.config_name = Config::State::of(config).name;
-  with_api_errors([&] {
-    device = std::make_unique<Device>(record.config, std::move(options));
-    observers = make_plugin_observers(record.config);
-  });
+  record.config = config;
+  record.config_name = config.name();
+  device = std::make_unique<Device>(record.config, std::move(options));
+  observers = make_plugin_observers(record.config);
   for (const auto& observer : observers) device->observe(*observer);
 }
 
@@ -118,19 +117,18 @@ Module Gpu::load(const std::string& path) {
   const std::string file = path.starts_with(kBundled)
                                ? data_directory() + "/workloads/" + path.substr(kBundled.size())
                                : path;
-  return load_text(with_api_errors([&] { return read_text_file(file, kMaxPtxBytes); }), file);
+  return load_text(read_text_file(file, kMaxPtxBytes), file);
 }
 
 Module Gpu::load_text(const std::string& ptx, const std::string& name) {
   Device& device = *state_->device;
-  heddle::Module& module = *with_api_errors([&] { return &device.load({{name, ptx}}); });
+  heddle::Module& module = device.load({{name, ptx}});
   if (module.address_bits() != 64) throw Error(name + ": the API needs .address_size 64");
   return Module::State::wrap(device, module);
 }
 
 Address Gpu::allocate(uint64_t bytes) {
-  GlobalMemory& memory = state_->device->memory();
-  return with_api_errors([&] { return memory.allocate(bytes, "allocation"); });
+  return state_->device->memory().allocate(bytes, "allocation");
 }
 
 void Gpu::free(Address allocation) {
@@ -139,11 +137,11 @@ void Gpu::free(Address allocation) {
 }
 
 void Gpu::write(Address to, const void* from, size_t bytes) {
-  with_api_errors([&] { state_->device->write(to, {static_cast<const std::byte*>(from), bytes}); });
+  state_->device->write(to, {static_cast<const std::byte*>(from), bytes});
 }
 
 void Gpu::read(Address from, void* to, size_t bytes) {
-  with_api_errors([&] { state_->device->read(from, {static_cast<std::byte*>(to), bytes}); });
+  state_->device->read(from, {static_cast<std::byte*>(to), bytes});
 }
 
 Counters Gpu::launch(const Module& module, const std::string& kernel, const Launch& launch,
@@ -152,16 +150,15 @@ Counters Gpu::launch(const Module& module, const std::string& kernel, const Laun
   if (&loaded.owner != state_->device.get()) throw Error("another GPU has loaded this module");
   const Stopwatch clock;
   Record& record = state_->record;
-  const LaunchResult result = with_api_errors([&] {
-    const Signature& signature = loaded.kernels.find(kernel);
-    heddle::Launch request;
-    request.program = loaded.module.kernel(signature.name);
-    request.grid = {launch.grid.x, launch.grid.y, launch.grid.z};
-    request.block = {launch.block.x, launch.block.y, launch.block.z};
-    request.dynamic_shared_bytes = launch.shared_bytes;
-    request.parameters = pack(arguments, signature);
-    return state_->run(std::move(request), launch.functional ? Timing::functional : Timing::timed);
-  });
+  const Signature& signature = loaded.kernels.find(kernel);
+  heddle::Launch request;
+  request.program = loaded.module.kernel(signature.name);
+  request.grid = launch.grid;
+  request.block = launch.block;
+  request.dynamic_shared_bytes = launch.shared_bytes;
+  request.parameters = pack(arguments, signature);
+  const LaunchResult result =
+      state_->run(std::move(request), launch.functional ? Timing::functional : Timing::timed);
   const size_t known = record.findings.size();
   record.add(result);
   if (record.target.empty()) record.target = short_name(result.program->signature.name);
@@ -177,6 +174,12 @@ void Gpu::observe(Observer& observer) {
   // The pointer does not own: the observer stays the caller's.
   state_->observers.push_back(adapt({std::shared_ptr<void>(), &observer}));
   state_->device->observe(*state_->observers.back());
+}
+
+void add_observer(std::unique_ptr<Observer> (*make)(const Config&)) {
+  add_plugin_observer([make](const Config& config) {
+    return adapt(blaming("an observer", [&] { return make(config); }));
+  });
 }
 
 std::string Gpu::record() const { return to_json(state_->record); }

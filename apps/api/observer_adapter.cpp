@@ -4,9 +4,9 @@
 #include <tuple>
 #include <utility>
 
-#include "apps/api/errors.hpp"
 #include "arch/state/block.hpp"
 #include "arch/state/grid.hpp"
+#include "support/blame.hpp"
 #include "support/demangle.hpp"
 
 namespace heddle::v1 {

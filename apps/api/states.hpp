@@ -4,21 +4,10 @@
 
 #include <heddle/heddle.hpp>
 
-#include "apps/api/errors.hpp"
 #include "runtime/device.hpp"
 #include "runtime/results/record/record.hpp"
 
 namespace heddle::v1 {
-
-struct Config::State {
-  static Config wrap(const heddle::Config& values, const std::string& name = "") {
-    return Config(std::make_shared<State>(values, name));
-  }
-  static const State& of(const Config& config) { return *config.state_; }
-
-  heddle::Config values;
-  std::string name;
-};
 
 struct Counters::State {
   static Counters wrap(const Statistics& statistics) {

@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <heddle/error.hpp>
 
-#include "support/error.hpp"
 #include "support/number.hpp"
 #include "support/output_file.hpp"
 #include "support/suggest.hpp"

@@ -2,13 +2,13 @@
 // gives a value or an operand, such as NAME|FILE, also says what can stand there.
 #include <algorithm>
 #include <cctype>
+#include <heddle/parameter.hpp>
 
 #include "apps/cli/command.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/hardware_cost.hpp"
 #include "support/file.hpp"
-#include "support/parameter.hpp"
 #include "support/text.hpp"
 
 namespace heddle::cli {

@@ -18,13 +18,13 @@ Statistics counters_of(Config config) {
 }  // namespace
 
 Statistics counters_of_every_machine() {
-  Statistics all = counters_of({});
+  Statistics all = counters_of(Config::defaults());
   for (const Parameter* parameter : Parameter::all()) {
     const auto* policy = dynamic_cast<const ChoiceParameter*>(parameter);
     if (policy == nullptr) continue;
     for (const Choice& choice : policy->choices()) {
       try {
-        all += counters_of(Config().set(policy->key(), choice.name));
+        all += counters_of(Config::defaults().set(policy->key(), choice.name));
       } catch (const InputError&) {
         continue;  // This choice needs other parameters to change with it.
       }

@@ -1,10 +1,11 @@
 #include <fmt/format.h>
 
+#include <heddle/parameter.hpp>
+
 #include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
 #include "support/file.hpp"
-#include "support/parameter.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 #include "support/yaml.hpp"

@@ -1,13 +1,13 @@
 #include <fmt/format.h>
 
 #include <cstdio>
+#include <heddle/error.hpp>
 #include <new>
 
 #include "apps/cli/command.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/plugin.hpp"
-#include "support/error.hpp"
 #include "support/suggest.hpp"
 #include "support/table.hpp"
 #include "support/terminal.hpp"

@@ -4,9 +4,9 @@
 #include <boost/program_options/errors.hpp>
 #include <boost/program_options/options_description.hpp>
 #include <boost/program_options/parsers.hpp>
+#include <heddle/error.hpp>
 
 #include "apps/cli/command.hpp"
-#include "support/error.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 

@@ -1,10 +1,10 @@
 // How the runtime's code refuses a call. The call's wrapper turns it into the return value.
 #pragma once
 
+#include <heddle/error.hpp>
 #include <optional>
 
 #include "apps/cudart/abi.hpp"
-#include "support/error.hpp"
 
 namespace heddle::cudart {
 

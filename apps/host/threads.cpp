@@ -3,8 +3,8 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <heddle/error.hpp>
 
-#include "support/error.hpp"
 #include "support/host_threads.hpp"
 #include "support/number.hpp"
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/error.hpp>
 #include <string>
 
 #include "apps/sweep/plan.hpp"
-#include "support/error.hpp"
 
 namespace heddle::sweep {
 

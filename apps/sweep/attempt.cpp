@@ -6,13 +6,13 @@
 
 #include <cerrno>
 #include <cstring>
+#include <heddle/error.hpp>
 
 #include "apps/host/identity.hpp"
 #include "apps/sweep/inputs/tracer.hpp"
 #include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
 #include "apps/sweep/verdict.hpp"
-#include "support/error.hpp"
 
 namespace heddle::sweep {
 namespace {

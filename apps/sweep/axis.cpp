@@ -117,7 +117,7 @@ std::vector<Dimension> read_axes(const YamlNode& axes) {
 
 std::string canonical_value(const std::string& key, const std::string& text,
                             const SourceLocation& where) {
-  Config config;
+  Config config = Config::defaults();
   config.set(key, trim(text), where);
   return to_string(config.value(*Parameter::find(key)));
 }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <deque>
+#include <heddle/error.hpp>
 #include <list>
 #include <set>
 #include <utility>
@@ -14,7 +15,6 @@
 #include "apps/sweep/inputs/usage.hpp"
 #include "apps/sweep/progress.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
-#include "support/error.hpp"
 
 namespace heddle::sweep {
 namespace {

@@ -6,9 +6,9 @@
 #include <algorithm>
 #include <array>
 #include <cstdlib>
+#include <heddle/error.hpp>
 #include <utility>
 
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <cstdlib>
+#include <heddle/error.hpp>
 #include <map>
 #include <numeric>
 #include <set>
@@ -12,7 +13,6 @@
 #include "apps/sweep/slurm_loss.hpp"
 #include "apps/sweep/slurm_submitter.hpp"
 #include "apps/sweep/store/fingerprint.hpp"
-#include "support/error.hpp"
 #include "support/host_threads.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"

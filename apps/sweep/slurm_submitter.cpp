@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <heddle/bits.hpp>
 
 #include "apps/sweep/store/fingerprint.hpp"
-#include "support/bits.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {

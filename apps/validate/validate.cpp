@@ -70,7 +70,7 @@ struct Job {
   }
 
   std::string name;
-  Config config;
+  Config config = Config::defaults();
   std::vector<Benchmark> benchmarks;
   References references;
 };

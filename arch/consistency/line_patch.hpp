@@ -6,14 +6,12 @@
 #include <bit>
 #include <cstddef>
 #include <cstring>
+#include <heddle/bits.hpp>
 #include <span>
 
 #include "arch/program/types.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
-
-inline constexpr unsigned kLineBytes = 128;
 
 /// A byte address divided by kLineBytes.
 using Line = uint64_t;

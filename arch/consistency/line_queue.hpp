@@ -3,10 +3,10 @@
 // to a number before the front leads nowhere.
 #pragma once
 
+#include <heddle/arena.hpp>
 #include <utility>
 
 #include "arch/consistency/line_patch.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

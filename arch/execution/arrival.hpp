@@ -2,8 +2,8 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/lane_mask.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
 
 namespace heddle {

@@ -5,12 +5,12 @@
 // others cannot run until they are released.
 #pragma once
 
+#include <heddle/arena.hpp>
 #include <string>
 #include <vector>
 
 #include "arch/execution/meeting.hpp"
 #include "arch/isa/warp/barrier.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -8,7 +8,9 @@
 #include "arch/execution/observer.hpp"
 #include "arch/execution/rows.hpp"
 #include "arch/isa/special_register.hpp"
+#include "arch/reconvergence/policy.hpp"
 #include "arch/state/block.hpp"
+#include "support/blame.hpp"
 
 namespace heddle {
 namespace {
@@ -53,15 +55,20 @@ std::vector<uint32_t> weigh_loops(const Program& program, uint32_t polling_weigh
 
 Position next_to(Position position) { return {position.pc + 1, position.depth}; }
 
-/// Where lanes that part at `op` meet again.
+/// Tells the warp's policy something.
+template <class Report>
+void tell(Warp& warp, const Report& report) {
+  blaming(kReconvergence, [&] { report(*warp.reconvergence); });
+}
+
+}  // namespace
+
 Position join_of(const Warp& warp, const Operation& op) {
   const uint32_t depth = warp.path.at.depth;
   if (op.join != kNoPc) return {op.join, depth};
   if (depth == 0) return {};
   return {warp.calls.return_pc(warp.path.lanes.lowest()), depth - 1};
 }
-
-}  // namespace
 
 Executor::Executor(GridShare& share, Cycle time_base)
     : share_(share),
@@ -144,7 +151,7 @@ Step Executor::run_control(Context& context) {
 Step Executor::go_to(Warp& warp, Position position) {
   const Position from = std::exchange(warp.path.at, position);
   if (warp.reconvergence->entries_in_use() == 1 || !operations_[position.pc].is_leader) return {};
-  warp.reconvergence->move(position);
+  tell(warp, [&](Reconvergence& policy) { policy.move(position); });
   if (position.pc <= from.pc && position.depth == from.depth) count_loop_trip(warp, from.pc);
   return select(warp);
 }
@@ -157,7 +164,7 @@ void Executor::count_loop_trip(Warp& warp, Pc branch) {
   warp.spin += spin_weights_[branch];
   if (warp.spin < spin_limit_) return;
   warp.spin = 0;
-  warp.reconvergence->yield();
+  tell(warp, [&](Reconvergence& policy) { policy.yield(); });
 }
 
 Step Executor::branch(const Context& context) {
@@ -200,15 +207,19 @@ Step Executor::jump(Context& context) {
 Step Executor::diverge(Warp& warp, const Split& split) {
   ++share_.profile.operations[split.branch].divergences;
   if (warp.reconvergence->entries_in_use() == 1) warp.spin = 0;
-  warp.reconvergence->move(warp.path.at);
-  warp.reconvergence->diverge(split);
+  tell(warp, [&](Reconvergence& policy) {
+    policy.move(warp.path.at);
+    policy.diverge(split);
+  });
   return select(warp, split.branch);
 }
 
 Step Executor::wait(Warp& warp, LaneMask lanes) {
   warp.waiting |= lanes;
-  warp.reconvergence->move(warp.path.at);
-  warp.reconvergence->wait(lanes);
+  tell(warp, [&](Reconvergence& policy) {
+    policy.move(warp.path.at);
+    policy.wait(lanes);
+  });
   Step step = select(warp);
   step.arrived = lanes;
   return step;
@@ -216,8 +227,10 @@ Step Executor::wait(Warp& warp, LaneMask lanes) {
 
 Step Executor::exit(Warp& warp, LaneMask lanes) {
   warp.live -= lanes;
-  warp.reconvergence->move(next_to(warp.path.at));
-  warp.reconvergence->exit(lanes);
+  tell(warp, [&](Reconvergence& policy) {
+    policy.move(next_to(warp.path.at));
+    policy.exit(lanes);
+  });
   Step step = select(warp);
   step.arrived = lanes;
   return step;
@@ -229,15 +242,22 @@ Step Executor::sleep(const Context& context) {
   Word nanoseconds = kLongestSleep;
   for (const unsigned lane : context.lanes)
     nanoseconds = std::min(nanoseconds, context.source(0)[lane]);
-  warp.reconvergence->move(next_to(warp.path.at));
-  warp.reconvergence->yield();
+  tell(warp, [&](Reconvergence& policy) {
+    policy.move(next_to(warp.path.at));
+    policy.yield();
+  });
   Step step = select(warp);
   step.sleep_nanoseconds = nanoseconds;
   return step;
 }
 
 Step Executor::select(Warp& warp, Pc parted_at) {
-  warp.path = warp.reconvergence->select();
+  tell(warp, [&](Reconvergence& policy) { warp.path = policy.select(); });
+  const bool is_astray =
+      warp.path.lanes.any() && warp.path.at.pc >= grid_.program.operations.size();
+  if (is_astray || !warp.live.contains(warp.path.lanes)) [[unlikely]] {
+    throw InputError(std::string(kReconvergence) + " selected a path that the warp does not have");
+  }
   const bool is_held = warp.path.lanes.none() && warp.live.any() && parted_at == kNoPc;
   if (warp.path.lanes != warp.idle.running() && !is_held) {
     warp.idle.change(warp.path.lanes, warp.live, parted_at, warp.operations, share_.profile);
@@ -247,16 +267,20 @@ Step Executor::select(Warp& warp, Pc parted_at) {
 
 void Executor::resume(Warp& warp, LaneMask lanes) {
   warp.waiting -= lanes;
-  if (warp.path.lanes.any()) warp.reconvergence->move(warp.path.at);
-  warp.reconvergence->resume(lanes);
+  tell(warp, [&](Reconvergence& policy) {
+    if (warp.path.lanes.any()) policy.move(warp.path.at);
+    policy.resume(lanes);
+  });
   select(warp);
   if (share_.is_timed && warp.path.lanes.any())
     prefetch_operands(warp, operations_[warp.path.at.pc]);
 }
 
 void Executor::swap_paths(Warp& warp) {
-  warp.reconvergence->move(warp.path.at);
-  warp.reconvergence->swap_paths();
+  tell(warp, [&](Reconvergence& policy) {
+    policy.move(warp.path.at);
+    policy.swap_paths();
+  });
   select(warp);
 }
 

@@ -23,6 +23,9 @@ struct Step {
   uint32_t sleep_nanoseconds = 0;
 };
 
+/// Where lanes that part at `op` meet again. The warp stands there, and has yet to run it.
+Position join_of(const Warp& warp, const Operation& op);
+
 class Executor {
  public:
   /// `time_base` is added to the times that step() is given, to make them the device's.

@@ -9,6 +9,7 @@
 
 #include "arch/execution/rendezvous.hpp"
 #include "arch/program/citation.hpp"
+#include "arch/reconvergence/policy.hpp"
 #include "arch/state/global_memory.hpp"
 #include "arch/state/grid.hpp"
 #include "support/demangle.hpp"

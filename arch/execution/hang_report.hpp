@@ -1,11 +1,11 @@
 // Says where every lane of a stuck kernel stands, and for whom it waits.
 #pragma once
 
+#include <heddle/lane_mask.hpp>
 #include <optional>
 #include <span>
 #include <string>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
 #include "arch/state/fault.hpp"
 

@@ -2,12 +2,12 @@
 #pragma once
 
 #include <functional>
+#include <heddle/arena.hpp>
 #include <span>
 #include <string>
 
 #include "arch/execution/arrival.hpp"
 #include "arch/state/footprint.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <array>
+#include <heddle/lane_mask.hpp>
 #include <string>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
 #include "arch/state/fault.hpp"
 #include "arch/state/footprint.hpp"

@@ -4,8 +4,7 @@
 
 #include <algorithm>
 #include <bit>
-
-#include "support/bits.hpp"
+#include <heddle/bits.hpp>
 
 namespace heddle::lowering {
 namespace {

@@ -2,11 +2,11 @@
 #include <fmt/format.h>
 
 #include <array>
+#include <heddle/bits.hpp>
 #include <utility>
 
 #include "arch/lowering/binder.hpp"
 #include "arch/lowering/primitives.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::lowering {
 namespace {

@@ -1,9 +1,9 @@
 #include "arch/lowering/call_graph.hpp"
 
 #include <algorithm>
+#include <heddle/bits.hpp>
 
 #include "arch/lowering/flow_graph.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::lowering {
 namespace {

@@ -1,6 +1,7 @@
 // A PTX module, loaded: parsed, checked, and its variables placed in device memory.
 #pragma once
 
+#include <heddle/error.hpp>
 #include <memory>
 #include <optional>
 #include <string>
@@ -8,7 +9,6 @@
 #include <vector>
 
 #include "arch/program/program.hpp"
-#include "support/error.hpp"
 
 namespace heddle {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <charconv>
+#include <heddle/bits.hpp>
 
 #include "arch/isa/decoder.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::lowering {
 

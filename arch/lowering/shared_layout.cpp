@@ -1,8 +1,7 @@
 #include "arch/lowering/shared_layout.hpp"
 
 #include <algorithm>
-
-#include "support/bits.hpp"
+#include <heddle/bits.hpp>
 
 namespace heddle::lowering {
 

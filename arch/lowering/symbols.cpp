@@ -4,11 +4,11 @@
 
 #include <algorithm>
 #include <cstring>
+#include <heddle/bits.hpp>
+#include <heddle/error.hpp>
 #include <unordered_set>
 
 #include "arch/state/global_memory.hpp"
-#include "support/bits.hpp"
-#include "support/error.hpp"
 
 namespace heddle::lowering {
 namespace {

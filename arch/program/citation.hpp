@@ -1,9 +1,9 @@
 // How messages name an instruction and a set of lanes.
 #pragma once
 
+#include <heddle/lane_mask.hpp>
 #include <string>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
 
 namespace heddle {

@@ -1,4 +1,4 @@
-#include "arch/program/lane_mask.hpp"
+#include <heddle/lane_mask.hpp>
 
 namespace heddle {
 

@@ -35,8 +35,6 @@ class Row {
   uint32_t bits_ = 0;
 };
 
-/// The kind of unit that runs an operation.
-enum class Pipe : uint8_t { integer, fp32, fp16, fp64, sfu, tensor, shuffle, memory, control };
 inline constexpr unsigned kPipeCount = 9;
 
 /// "int", "fp32" and so on, as in config keys.
@@ -56,22 +54,6 @@ enum class Control : uint8_t {
   /// The last two sources are a member mask, low word first. The handler runs on one logical warp
   /// once the members have arrived.
   collective,
-};
-
-enum class AccessKind : uint8_t {
-  none,
-  load,
-  store,
-  atomic,     ///< Returns a value.
-  reduction,  ///< Returns none.
-  prefetch,
-  async_arrive,  ///< Arrives at an mbarrier once the warp's earlier copies have completed.
-  fence,         ///< Issues only when the warp's earlier accesses have completed.
-  async_copy,    ///< A global load whose data goes to shared memory.
-  async_commit,  ///< Closes a group of asynchronous copies.
-  /// Issues only when at most `offset` committed groups are in flight. An offset of -1 also waits
-  /// for the copies that are not yet committed.
-  async_wait,
 };
 
 /// PTX's cache operators. Volatile and scoped accesses count as `cg`, since they must reach L2.
@@ -110,11 +92,14 @@ struct Operation {
   bool sets_guard : 1 = false;     ///< Its result takes latency.guard longer to become usable.
   /// It passes on more than its rows, as a call does, and so needs every result of its warp.
   bool hands_over : 1 = false;
-  bool acquires : 1 = false;  ///< The warp's later accesses wait until it has completed.
-  bool releases : 1 = false;  ///< The SM's earlier accesses take effect before it does.
+  bool acquires : 1 = false;     ///< The warp's later accesses wait until it has completed.
+  bool stays_in_sm : 1 = false;  ///< An access to shared memory, constants or parameters.
+  bool releases : 1 = false;     ///< The SM's earlier accesses take effect before it does.
 
-  uint32_t mode = 0;   ///< Modifiers, in whatever form the handler likes.
-  int64_t offset = 0;  ///< Added to the address operand.
+  uint32_t mode = 0;  ///< Modifiers, in whatever form the handler likes.
+  /// Added to the address operand. For async_wait it is the number of committed groups that may
+  /// stay in flight, and -1 also waits for the copies that are not yet committed.
+  int64_t offset = 0;
   Pc target = kNoPc;
   /// Where lanes that part here meet again: the immediate post-dominator, the next operation for a
   /// call, or kNoPc if they meet only by leaving the function.

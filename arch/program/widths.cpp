@@ -1,6 +1,6 @@
 #include "arch/program/widths.hpp"
 
-#include "arch/program/lane_mask.hpp"
+#include <heddle/lane_mask.hpp>
 
 namespace heddle {
 

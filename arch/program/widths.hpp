@@ -2,7 +2,7 @@
 // width that the program sees is set apart from the width that the hardware schedules.
 #pragma once
 
-#include "support/parameter.hpp"
+#include <heddle/parameter.hpp>
 
 namespace heddle {
 

@@ -2,9 +2,9 @@
 
 #include <fmt/format.h>
 
+#include <heddle/error.hpp>
 #include <utility>
 
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace heddle::ptx {

@@ -2,10 +2,10 @@
 
 #include <fmt/format.h>
 
+#include <heddle/error.hpp>
 #include <utility>
 
 #include "arch/ptx/expression.hpp"
-#include "support/error.hpp"
 
 namespace heddle::ptx {
 namespace {

@@ -1,5 +1,4 @@
-// Lets the watchdog run a warp ahead on a copy of its policy. A policy joins in by also deriving
-// from Copyable<itself>; under one that does not, endless loops go undiagnosed.
+// Copies of reconvergence policies, on which the watchdog runs warps ahead.
 #pragma once
 
 #include <memory>
@@ -8,22 +7,15 @@
 
 namespace heddle {
 
-class CopyablePolicy {
- public:
-  virtual ~CopyablePolicy() = default;
-  virtual std::unique_ptr<Reconvergence> copy() const = 0;
-};
+inline bool is_copyable(const Reconvergence& policy) {
+  return dynamic_cast<const CopyablePolicy*>(&policy) != nullptr;
+}
 
-template <class Policy>
-class Copyable : public CopyablePolicy {
- public:
-  std::unique_ptr<Reconvergence> copy() const final {
-    return std::make_unique<Policy>(static_cast<const Policy&>(*this));
-  }
-
- private:
-  friend Policy;
-  Copyable() = default;
-};
+/// Nobody listens to the copy.
+inline std::unique_ptr<Reconvergence> copy_of(const Reconvergence& policy) {
+  std::unique_ptr<Reconvergence> copy = dynamic_cast<const CopyablePolicy&>(policy).copy();
+  copy->listen(nullptr);
+  return copy;
+}
 
 }  // namespace heddle

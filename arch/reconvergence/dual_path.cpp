@@ -2,20 +2,18 @@
 // one hides the other's latency. Lanes meet where they do under `ipdom`.
 #include <utility>
 
-#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_stack.hpp"
-#include "arch/reconvergence/storage.hpp"
 
 namespace heddle {
 namespace {
 
-class DualPath final : public PathStack, public Copyable<DualPath>, public PolicyStorage {
+class DualPath final : public PathStack, public Copyable<DualPath> {
  public:
   using PathStack::PathStack;
 
   /// The stack of `ipdom`, and a second running path with a scoreboard of its own.
-  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
-    return sizes.entries * (sizes.path() + WarpSizes::kAddress) + sizes.path() + sizes.registers;
+  uint64_t storage_bits() const override {
+    return PathStack::storage_bits() + sizes().path() + sizes().registers;
   }
 
   bool issues_two_paths() const override { return true; }

@@ -1,19 +1,12 @@
 // The stack of GPUs before Volta: only the top entry runs.
-#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_stack.hpp"
-#include "arch/reconvergence/storage.hpp"
 
 namespace heddle {
 namespace {
 
-class Ipdom final : public PathStack, public Copyable<Ipdom>, public PolicyStorage {
+class Ipdom final : public PathStack, public Copyable<Ipdom> {
  public:
   using PathStack::PathStack;
-
-  /// An entry is a path and its join.
-  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
-    return sizes.entries * (sizes.path() + WarpSizes::kAddress);
-  }
 };
 
 const Registry<Reconvergence>::Add<Ipdom> kIpdom{

@@ -3,18 +3,14 @@
 // preference: when the rest wait or keep yielding, the parked lanes move on, so every thread
 // eventually runs.
 #include <algorithm>
+#include <heddle/arena.hpp>
 
-#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/path_table.hpp"
-#include "arch/reconvergence/storage.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 namespace {
 
-class IndependentThreads final : public PathTable,
-                                 public Copyable<IndependentThreads>,
-                                 public PolicyStorage {
+class IndependentThreads final : public PathTable, public Copyable<IndependentThreads> {
  public:
   void diverge(const Split& split) override {
     const LaneMask lanes = paths_.back().lanes;
@@ -63,8 +59,8 @@ class IndependentThreads final : public PathTable,
 
   /// Any entry may be a barrier, which has a second mask for the parked lanes. One more mask is of
   /// the lanes that have yielded.
-  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
-    return sizes.entries * (sizes.path() + sizes.mask) + sizes.mask;
+  uint64_t storage_bits() const override {
+    return sizes().entries * (sizes().path() + sizes().mask) + sizes().mask;
   }
 
  private:

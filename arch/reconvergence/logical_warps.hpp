@@ -2,9 +2,14 @@
 // count on one of them running while another waits or spins, whatever the policy.
 #pragma once
 
-#include "arch/program/lane_mask.hpp"
+#include <heddle/config.hpp>
+#include <heddle/lane_mask.hpp>
 
 namespace heddle {
+
+inline unsigned logical_width(const Config& config) {
+  return static_cast<unsigned>(config.number("warp.logical_width"));
+}
 
 /// All lanes of the logical warps that hold any of `lanes`.
 inline LaneMask logical_warps_of(LaneMask lanes, unsigned logical_width) {

@@ -1,12 +1,10 @@
 #include "arch/reconvergence/path_stack.hpp"
 
-#include "arch/program/widths.hpp"
 #include "arch/reconvergence/logical_warps.hpp"
-#include "support/config.hpp"
 
 namespace heddle {
 
-PathStack::PathStack(const Config& config) : logical_width_(config[kLogicalWidth]) {}
+PathStack::PathStack(const Config& config) : logical_width_(logical_width(config)) {}
 
 void PathStack::reset(LaneMask lanes) {
   stack_.assign(1, {.path = {{0, 0}, lanes}, .join = {}});

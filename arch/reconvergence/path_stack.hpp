@@ -4,10 +4,9 @@
 // post-dominator, and pushes an entry for each side. An entry pops when it reaches its own join.
 #pragma once
 
+#include <heddle/arena.hpp>
+#include <heddle/reconvergence.hpp>
 #include <vector>
-
-#include "arch/reconvergence/policy.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -1,10 +1,9 @@
 // A table of paths that can each run on their own, on which the stackless policies build.
 #pragma once
 
+#include <heddle/arena.hpp>
+#include <heddle/reconvergence.hpp>
 #include <vector>
-
-#include "arch/reconvergence/policy.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -1,12 +1,8 @@
 // Thread frontiers (Diamos et al., MICRO 2011), with the program's order as the priority: the path
 // that is furthest behind runs, so it catches up with the others and merges with them. That meets
 // earlier than the post-dominator in unstructured code.
-#include "arch/program/widths.hpp"
-#include "arch/reconvergence/copyable.hpp"
 #include "arch/reconvergence/logical_warps.hpp"
 #include "arch/reconvergence/path_table.hpp"
-#include "arch/reconvergence/storage.hpp"
-#include "support/config.hpp"
 
 namespace heddle {
 namespace {
@@ -16,11 +12,9 @@ bool is_behind(Position a, Position b) {
   return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
 }
 
-class ThreadFrontier final : public PathTable,
-                             public Copyable<ThreadFrontier>,
-                             public PolicyStorage {
+class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
  public:
-  explicit ThreadFrontier(const Config& config) : logical_width_(config[kLogicalWidth]) {}
+  explicit ThreadFrontier(const Config& config) : logical_width_(logical_width(config)) {}
 
   void yield() override { passed_over_ |= logical_warps_of(paths_.back().lanes, logical_width_); }
 
@@ -35,9 +29,7 @@ class ThreadFrontier final : public PathTable,
   }
 
   /// A path's place is also its priority. One more mask is of the lanes that are passed over.
-  uint64_t bits_per_warp(const WarpSizes& sizes) const override {
-    return sizes.entries * sizes.path() + sizes.mask;
-  }
+  uint64_t storage_bits() const override { return sizes().entries * sizes().path() + sizes().mask; }
 
  private:
   void reset(LaneMask lanes) override {

@@ -1,10 +1,10 @@
 // The accesses to each word of a block's shared memory that a later one could still race with.
 #pragma once
 
+#include <heddle/lane_mask.hpp>
 #include <optional>
 #include <vector>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/sanitizer/happens_before.hpp"
 #include "arch/sanitizer/program_facts.hpp"
 

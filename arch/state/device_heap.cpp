@@ -1,9 +1,9 @@
 #include "arch/state/device_heap.hpp"
 
 #include <algorithm>
+#include <heddle/bits.hpp>
 
 #include "arch/state/global_memory.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

@@ -3,8 +3,8 @@
 
 #include <array>
 #include <cstdint>
+#include <heddle/lane_mask.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
 
 namespace heddle {

@@ -6,9 +6,9 @@
 
 #include <bit>
 #include <cstring>
+#include <heddle/bits.hpp>
+#include <heddle/error.hpp>
 
-#include "support/bits.hpp"
-#include "support/error.hpp"
 #include "support/huge_pages.hpp"
 
 namespace heddle {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/lane_mask.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

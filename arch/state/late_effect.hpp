@@ -3,9 +3,10 @@
 // issue, and the timing model carries it along.
 #pragma once
 
-#include "arch/program/lane_mask.hpp"
+#include <heddle/arena.hpp>
+#include <heddle/lane_mask.hpp>
+
 #include "arch/program/operation.hpp"
-#include "support/arena.hpp"
 #include "support/pool.hpp"
 
 namespace heddle {

@@ -33,6 +33,8 @@ void Profile::operator+=(const Profile& other) {
     operations[pc].divergences += other.operations[pc].divergences;
     operations[pc].lost_lane_cycles += other.operations[pc].lost_lane_cycles;
   }
+  carried.resize(std::max(carried.size(), other.carried.size()));
+  for (size_t pc = 0; pc < other.carried.size(); ++pc) carried[pc] += other.carried[pc];
   stalls.resize(std::max(stalls.size(), other.stalls.size()));
   for (size_t pc = 0; pc < other.stalls.size(); ++pc) {
     for (const StallCharge& charge : other.stalls[pc]) add(stalls[pc], charge);

@@ -3,10 +3,10 @@
 
 #include <array>
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/lane_mask.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -26,8 +26,10 @@ struct StallCharge {
 };
 
 struct Profile {
-  ArenaVector<OperationProfile> operations;               ///< By Pc.
-  ArenaVector<ArenaVector<StallCharge>> stalls;           ///< By Pc. Empty in an untimed launch.
+  ArenaVector<OperationProfile> operations;      ///< By Pc.
+  ArenaVector<ArenaVector<StallCharge>> stalls;  ///< By Pc. Empty in an untimed launch.
+  /// By Pc: executions that took no slot, being packed into others. Empty without compaction.
+  ArenaVector<uint64_t> carried;
   std::array<uint64_t, kMaxLanes + 1> by_active_lanes{};  ///< Operations run with so many lanes.
 
   uint64_t executions() const;

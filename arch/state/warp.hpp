@@ -2,10 +2,10 @@
 #pragma once
 
 #include <array>
+#include <heddle/lane_mask.hpp>
+#include <heddle/reconvergence.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/types.hpp"
-#include "arch/reconvergence/policy.hpp"
 #include "arch/state/call_stack.hpp"
 #include "arch/state/idle_lanes.hpp"
 

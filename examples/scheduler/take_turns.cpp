@@ -21,6 +21,7 @@ class TakeTurns final : public heddle::WarpScheduler {
 
     used_ = ready.slot(index) == slot_ && used_ < quantum_ ? used_ + 1 : 1;
     slot_ = ready.slot(index);
+    if (used_ == 1) ++turns_;
     return index;
   }
 
@@ -28,6 +29,7 @@ class TakeTurns final : public heddle::WarpScheduler {
   const uint64_t quantum_;
   unsigned slot_ = 0;  ///< Whose turn it is,
   uint64_t used_ = 0;  ///< and how much of it has gone.
+  heddle::PolicyCounter turns_{"take_turns.turns", "turns", "Turns that warps began"};
 };
 
 const heddle::AddScheduler<TakeTurns> kTakeTurns{

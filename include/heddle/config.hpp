@@ -1,48 +1,63 @@
-// The description of a machine. `heddle config` lists the keys.
+// The description of a machine: a value for every parameter, and where each one came from.
+// `heddle config` lists the keys.
 #pragma once
 
-#include <cstdint>
 #include <heddle/error.hpp>
-#include <memory>
+#include <heddle/parameter.hpp>
+#include <initializer_list>
+#include <map>
 #include <string>
 #include <string_view>
 
-namespace heddle::v1 {
-
-/// A plug-in's own parameter. Declared at namespace scope, it is a key like any other in configs,
-/// --set and sweeps. The key has a section, as in "scheduler.quantum". The texts must be literals.
-class IntegerParameter {
- public:
-  IntegerParameter(const char* key, uint64_t default_value, uint64_t min, uint64_t max,
-                   const char* help);
-
-  const char* key() const { return key_; }
-
- private:
-  const char* key_;
-};
+namespace heddle {
 
 class Config {
  public:
   /// A bundled config or a YAML file.
   explicit Config(const std::string& name = "v100");
+  /// Every parameter as it is declared, which is where a file without `extends` starts.
+  static Config defaults() { return Config(Unset{}); }
 
-  /// As --set. The rules between parameters are checked when a GPU is built.
-  Config& set(std::string_view key, std::string_view value);
+  /// As --set. A bad key or value throws an InputError at `origin`.
+  Config& set(std::string_view key, std::string_view text, const SourceLocation& origin = {});
   Config& set(std::string_view key, double value);
+
+  /// Checks the rules between parameters, as building a GPU does.
+  void validate() const;
+
+  template <class P>
+  typename P::Value operator[](const P& parameter) const {
+    return std::get<typename P::Value>(value(parameter));
+  }
+  const ParameterValue& value(const Parameter& parameter) const;
 
   /// Any parameter, as a config file would give it.
   std::string text(std::string_view key) const;
   /// A parameter that is a number, or a flag as 0 or 1.
   double number(std::string_view key) const;
-  uint64_t operator[](const IntegerParameter& parameter) const;
 
-  struct State;
+  /// What the constructor was given.
+  const std::string& name() const { return name_; }
+  /// Where the value was set, or null if it is the default.
+  const SourceLocation* origin(const Parameter& parameter) const;
+
+  /// For rules: throws an InputError located at whichever of `involved` was set last.
+  [[noreturn]] void reject(std::initializer_list<const Parameter*> involved,
+                           const std::string& cause) const;
 
  private:
-  std::shared_ptr<const State> state_;
+  struct Unset {};
+  struct Setting {
+    ParameterValue value;
+    SourceLocation origin;
+    unsigned order;
+  };
 
-  explicit Config(std::shared_ptr<const State> state);
+  explicit Config(Unset /*nothing*/) {}
+
+  std::string name_;
+  std::map<const Parameter*, Setting> settings_;
+  unsigned next_order_ = 0;
 };
 
-}  // namespace heddle::v1
+}  // namespace heddle

@@ -3,13 +3,39 @@
 
 #include <heddle/version.hpp>
 #include <stdexcept>
+#include <string>
 
-namespace heddle::v1 {
+namespace heddle {
 
-/// Bad input, such as an unknown name or a value out of range. what() gives the cause.
+/// The base of all below. what() gives the cause.
 class Error : public std::runtime_error {
  public:
   using runtime_error::runtime_error;
+};
+
+/// A place in a user's file. Lines and columns count from 1; 0 means unknown.
+struct SourceLocation {
+  std::string file;
+  unsigned line = 0;
+  unsigned column = 0;
+};
+
+/// "file:line:column", without the parts that are unknown.
+std::string to_string(const SourceLocation& where);
+
+/// Bad input, such as an unknown name or a value out of range. The command line reports it with
+/// exit status 2.
+class InputError : public Error {
+ public:
+  explicit InputError(const std::string& cause) : InputError({}, cause) {}
+  InputError(SourceLocation where, const std::string& cause);
+
+  const SourceLocation& where() const { return where_; }
+  const std::string& cause() const { return cause_; }
+
+ private:
+  SourceLocation where_;
+  std::string cause_;
 };
 
 /// A kernel made a bad access, trapped, hung or reached the limit on cycles, or the memory of a
@@ -26,4 +52,4 @@ class InvalidResult : public Error {
   using Error::Error;
 };
 
-}  // namespace heddle::v1
+}  // namespace heddle

@@ -5,6 +5,7 @@
 #include <cstdint>
 #include <heddle/config.hpp>
 #include <heddle/counters.hpp>
+#include <heddle/types.hpp>
 #include <memory>
 #include <string>
 #include <type_traits>
@@ -13,15 +14,6 @@
 namespace heddle::v1 {
 
 class Observer;
-
-/// A place in the GPU's global memory. Add bytes to it to reach into an allocation.
-using Address = uint64_t;
-
-struct Dim3 {
-  uint32_t x = 1;
-  uint32_t y = 1;
-  uint32_t z = 1;
-};
 
 struct Launch {
   Dim3 grid{};

@@ -1,56 +1,39 @@
 // A plug-in is a shared library that ends with registrations, at namespace scope:
 //
 //   const heddle::AddScheduler<TakeTurns> kTakeTurns{"take_turns", "What it does, in a line"};
+//   const heddle::Registry<heddle::Prefetcher>::Add<Ahead> kAhead{"ahead", "What it does"};
 //   const heddle::AddObserver<BranchLog> kBranchLog;
 //
 // The same lines work in a program that links Heddle. A class is built from the Config if it has
 // such a constructor.
 #pragma once
 
-#include <heddle/config.hpp>
+#include <heddle/cache.hpp>
+#include <heddle/dispatch.hpp>
+#include <heddle/dram.hpp>
 #include <heddle/observer.hpp>
+#include <heddle/operands.hpp>
+#include <heddle/reconvergence.hpp>
 #include <heddle/scheduler.hpp>
+#include <heddle/shuffle.hpp>
 #include <memory>
 #include <string>
-#include <type_traits>
 
-namespace heddle::v1 {
+namespace heddle {
 
 /// As --plugin. Call it before a Config names what the plug-in adds.
 void load_plugin(const std::string& path);
 
-namespace detail {
+}  // namespace heddle
 
-template <class Base>
-using Factory = std::unique_ptr<Base> (*)(const Config&);
+namespace heddle::v1 {
 
-template <class Base, class Derived>
-std::unique_ptr<Base> make([[maybe_unused]] const Config& config) {
-  if constexpr (std::is_constructible_v<Derived, const Config&>) {
-    return std::make_unique<Derived>(config);
-  } else {
-    return std::make_unique<Derived>();
-  }
-}
-
-void add_scheduler(const char* name, const char* help, Factory<WarpScheduler> factory);
-void add_observer(Factory<Observer> factory);
-
-}  // namespace detail
-
-/// Makes `name` a value of scheduler.policy. It is new, and of lower-case letters, digits and
-/// underscores. The texts must be literals.
-template <class Scheduler>
-struct AddScheduler {
-  AddScheduler(const char* name, const char* help) {
-    detail::add_scheduler(name, help, detail::make<WarpScheduler, Scheduler>);
-  }
-};
+void add_observer(std::unique_ptr<Observer> (*make)(const Config&));
 
 /// Gives every later run, and every later Gpu, an observer of this class.
 template <class Watcher>
 struct AddObserver {
-  AddObserver() { detail::add_observer(detail::make<Observer, Watcher>); }
+  AddObserver() { add_observer(heddle::detail::make<Observer, Watcher>); }
 };
 
 }  // namespace heddle::v1

@@ -3,8 +3,11 @@
 #include <algorithm>
 
 #include "arch/execution/rendezvous.hpp"
+#include "arch/execution/warp_stack.hpp"
 #include "arch/program/widths.hpp"
 #include "arch/state/grid_share.hpp"
+#include "modules/messages/kernel.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
@@ -27,6 +30,7 @@ const IntegerParameter kThreadsPerCycle{"barrier.threads_per_cycle",
 
 BarrierUnit::BarrierUnit(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::operands),
+      policies_(site.policies),
       latency_(config()[kLatency]),
       threads_per_cycle_(config()[kThreadsPerCycle]),
       width_(config()[kWarpWidth]) {}
@@ -45,18 +49,29 @@ void BarrierUnit::tick(Cycle now) {
   });
 }
 
+template <class Event>
+void BarrierUnit::announce(std::span<const Waiter> waiters) const {
+  if (!policies_.hears<Event>()) return;
+  for (const auto& [warp, operation, lanes] : waiters) {
+    const Pc pc = block_.kernel->code.pc_of(*operation);
+    policies_.publish(Event{requester_of(*warp, block_.first_slot + warp->index, pc), now_});
+  }
+}
+
 void BarrierUnit::accept(const Arrival& arrival) {
+  block_ = arrival.block;
   if (arrival.waiter.operation->control == Control::barrier) {
     counted_ = std::max(counted_, now_ * threads_per_cycle_) + width_;
     ++barrier_arrivals_;
+    announce<event::BarrierArrival>({&arrival.waiter, 1});
   }
-  block_ = arrival.block;
   block_.running->block.share->now = now_;
   block_.running->rendezvous.arrive(arrival.waiter, *this);
 }
 
 void BarrierUnit::release(std::span<const Waiter> waiters, const Footprint* footprint) {
   if (footprint == nullptr) {
+    announce<event::BarrierRelease>(waiters);
     const Cycle last_counted_from = (counted_ - width_) / threads_per_cycle_;
     send(waiters, block_, barrier_releases,
          std::max(last_counted_from, now_) - now_ + latency_ - kLinkCycles);
@@ -75,8 +90,11 @@ void BarrierUnit::exchange(std::span<const Waiter> waiters, const Footprint& foo
   const unsigned unit = (block_.first_slot + last.warp->index) % shuffles.count();
   exchanges_.resize(shuffles.count());
   exchanges_[unit].push_back({footprint, {waiters.begin(), waiters.end()}, block_});
-  shuffles[unit].push(
-      now_, {.operation = last.operation, .footprint = &exchanges_[unit].back().footprint});
+  const WarpPlace place(block_.first_slot + last.warp->index, collective_releases.count());
+  shuffles[unit].push(now_, {.operation = last.operation,
+                             .footprint = &exchanges_[unit].back().footprint,
+                             .warp = place.warp,
+                             .scheduler = static_cast<uint8_t>(place.scheduler)});
 }
 
 void BarrierUnit::send(std::span<const Waiter> waiters, Residence block, Outputs<Release>& port,

@@ -8,12 +8,12 @@
 #pragma once
 
 #include <deque>
+#include <heddle/arena.hpp>
 
 #include "arch/execution/meeting.hpp"
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
 #include "modules/messages/in_flight.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -42,11 +42,14 @@ class BarrierUnit final : public Unit, private ReleaseListener {
 
   void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
 
+  template <class Event>
+  void announce(std::span<const Waiter> waiters) const;
   void accept(const Arrival& arrival);
   void exchange(std::span<const Waiter> waiters, const Footprint& footprint);
   void send(std::span<const Waiter> waiters, Residence block, Outputs<Release>& port,
             Cycle delay) const;
 
+  const PolicyHost& policies_;
   const Cycle latency_;
   const unsigned threads_per_cycle_;
   const unsigned width_;

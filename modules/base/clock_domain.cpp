@@ -9,6 +9,8 @@
 #include <tuple>
 
 #include "modules/base/driver.hpp"
+#include "modules/base/warp_directory.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 
@@ -53,7 +55,14 @@ ClockDomain::~ClockDomain() = default;
 
 Site ClockDomain::new_site() {
   const auto partition = static_cast<unsigned>(arenas_.size());
-  return {*this, config_, counters_, partition, arenas_.emplace_back(pages_)};
+  Arena& arena = arenas_.emplace_back(pages_);
+  const Arena::Scope scope(&arena);
+  WarpDirectory& warps = *warp_directories_.emplace_back(std::make_unique<WarpDirectory>());
+  return {*this, config_, counters_, partition, arena, new_policy_host(), warps};
+}
+
+PolicyHost& ClockDomain::new_policy_host() {
+  return *policy_hosts_.emplace_back(std::make_unique<PolicyHost>(config_));
 }
 
 void ClockDomain::keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to) {
@@ -142,12 +151,15 @@ void ClockDomain::fail(const Failure& failure) {
 void ClockDomain::begin_launch() {
   elaborate();
   stop_ = kNever;
+  for (const auto& host : policy_hosts_) host->begin_launch(now_);
   for (Unit* unit : units_) unit->begin_launch(now_);
 }
 
 Statistics ClockDomain::end_launch() {
   for (Unit* unit : units_) unit->end_launch(now_);
-  return counters_.drain();
+  Statistics statistics = counters_.drain();
+  for (const auto& host : policy_hosts_) host->drain(statistics);
+  return statistics;
 }
 
 void ClockDomain::run_until(Cycle end) {

@@ -38,6 +38,8 @@ class ClockDomain : public sc_core::sc_module {
 
   /// A site in a new partition.
   Site new_site();
+  /// For a unit whose policies share nothing with the rest of its site.
+  PolicyHost& new_policy_host();
   void share(SharedState state) { shared_ = std::move(state); }
   void set_pace(Pace pace) { pace_ = pace; }
 
@@ -118,6 +120,8 @@ class ClockDomain : public sc_core::sc_module {
   std::deque<Arena> arenas_;  ///< By site.
   Arena between_{pages_, Arena::Kind::shared};
   Arena records_{pages_};  ///< For what no tick needs.
+  std::vector<std::unique_ptr<PolicyHost>> policy_hosts_;
+  std::vector<std::unique_ptr<WarpDirectory>> warp_directories_;
   SharedState shared_;
   Pace pace_;
   CounterSet counters_{&records_};

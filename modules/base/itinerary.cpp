@@ -1,10 +1,10 @@
 #include "modules/base/itinerary.hpp"
 
 #include <algorithm>
+#include <heddle/bits.hpp>
 #include <utility>
 
 #include "modules/base/link.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 namespace {

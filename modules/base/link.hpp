@@ -15,9 +15,9 @@
 #include <atomic>
 #include <bit>
 #include <cstdint>
+#include <heddle/arena.hpp>
 
 #include "modules/base/partition.hpp"
-#include "support/arena.hpp"
 #include "support/prefetch.hpp"
 
 namespace heddle {

@@ -2,14 +2,14 @@
 
 #include <algorithm>
 #include <bit>
+#include <heddle/bits.hpp>
 #include <stdexcept>
 #include <type_traits>
 #include <utility>
 
+#include "modules/base/host_prefetcher.hpp"
 #include "modules/base/link.hpp"
-#include "modules/base/prefetcher.hpp"
 #include "modules/base/unit.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 namespace {
@@ -78,7 +78,7 @@ void Partition::publish() {
 
 void Partition::run_until(Cycle end, Partition* successor) {
   const Arena::Scope scope(&arena_);
-  Prefetcher ahead;
+  HostPrefetcher ahead;
   if (successor != nullptr) ahead = {successor->arena_, successor->last_ticks_, end - next_};
   // Neither a SystemC process nor a host thread can go on once an exception has left it.
   try {
@@ -95,7 +95,7 @@ void Partition::run_until(Cycle end, Partition* successor) {
 
 /// An SM has one wheel, and its loop is worth compiling for just that. Returns the ticks.
 template <class Count>
-uint64_t Partition::run_until(Cycle end, Prefetcher& ahead, Count wheel_count) {
+uint64_t Partition::run_until(Cycle end, HostPrefetcher& ahead, Count wheel_count) {
   uint64_t* const wheels = wheels_.data();
   Clocked* const* const units = units_.data();
   uint64_t ticks = 0;

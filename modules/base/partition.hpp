@@ -5,19 +5,19 @@
 #include <cstdint>
 #include <exception>
 #include <functional>
+#include <heddle/arena.hpp>
 #include <queue>
 #include <utility>
 #include <vector>
 
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
 class Clocked;
 class LinkBase;
 class Partition;
-class Prefetcher;
+class HostPrefetcher;
 class Unit;
 
 /// A unit's place in its partition's calendar.
@@ -94,7 +94,7 @@ class alignas(64) Partition : public InArena {
 
   void set_unusual(const Alarm& alarm, Cycle cycle);
   template <class Count>
-  uint64_t run_until(Cycle end, Prefetcher& ahead, Count wheel_count);
+  uint64_t run_until(Cycle end, HostPrefetcher& ahead, Count wheel_count);
   void move_to(Cycle cycle);
   void bring_near();
   Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;

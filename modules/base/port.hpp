@@ -5,12 +5,12 @@
 #pragma once
 
 #include <array>
+#include <heddle/bits.hpp>
 #include <memory>
 #include <utility>
 
 #include "modules/base/link.hpp"
 #include "modules/base/unit.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

@@ -8,16 +8,18 @@
 
 #include <sysc/kernel/sc_module.h>
 
+#include <heddle/arena.hpp>
 #include <memory>
 
 #include "modules/base/clocked.hpp"
-#include "support/arena.hpp"
 #include "support/config.hpp"
 #include "support/counter.hpp"
 
 namespace heddle {
 
 class ClockDomain;
+class PolicyHost;
+class WarpDirectory;
 struct Wiring;
 
 /// The order of ticks within a cycle. Only a link to a later stage may have no latency.
@@ -30,6 +32,15 @@ struct Site {
   CounterSet& counters;
   unsigned partition;  ///< From ClockDomain::new_site().
   Arena& arena;        ///< The partition's. Make it current while building there.
+  PolicyHost& policies;
+  WarpDirectory& warps;
+  unsigned index = 0;  ///< Which sub-core or shuffle unit of its SM, or which DRAM channel.
+
+  Site numbered(unsigned number) const {
+    Site site = *this;
+    site.index = number;
+    return site;
+  }
 };
 
 class Unit : public sc_core::sc_module, public Clocked, public InArena {

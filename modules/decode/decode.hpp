@@ -6,9 +6,10 @@
 // go back to fetch as credits. A flush empties a buffer, but the work on its bundles is not undone.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "modules/base/call.hpp"
 #include "modules/messages/front_end.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

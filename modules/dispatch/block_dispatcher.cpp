@@ -1,10 +1,19 @@
 #include "modules/dispatch/block_dispatcher.hpp"
 
+#include <fmt/format.h>
+
 #include <algorithm>
 
 #include "modules/base/clock_domain.hpp"
+#include "modules/messages/kernel.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
+
+const ChoiceParameter kDispatchPolicy{"dispatch.policy", "round_robin",
+                                      Registry<DispatchPolicy>::choices,
+                                      "Which block goes to which SM"};
+
 namespace {
 
 const IntegerParameter kLatency{"dispatch.latency",
@@ -23,16 +32,22 @@ const IntegerParameter kBlocksPerCycle{"dispatch.blocks_per_cycle",
 BlockDispatcher::BlockDispatcher(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::issue),
       latency_(config()[kLatency]),
-      blocks_per_cycle_(config()[kBlocksPerCycle]) {}
+      blocks_per_cycle_(config()[kBlocksPerCycle]),
+      policy_(site.policies.build<DispatchPolicy>(config()[kDispatchPolicy])) {}
 
-void BlockDispatcher::dispatch(const ActiveKernel* kernel, uint64_t blocks, unsigned blocks_per_sm,
+void BlockDispatcher::dispatch(const ActiveKernel* kernel, Dim3 grid, unsigned blocks_per_sm,
                                Cycle now) {
   kernel_ = kernel;
-  total_ = blocks;
-  sent_ = done_ = 0;
+  room_.assign(assignments.count(), blocks_per_sm);
+  view_ = {.grid = grid,
+           .launch = kernel != nullptr ? kernel->grid.environment.launches : 0,
+           .blocks_left = grid.volume(),
+           .blocks_per_sm = blocks_per_sm,
+           .room = room_};
+  sent_ = {};
+  done_ = 0;
   vacancies_.clear();
-  const uint64_t first_wave = std::min(blocks, uint64_t{blocks_per_sm} * assignments.count());
-  for (uint64_t i = 0; i < first_wave; ++i) vacancies_.push_back(i % assignments.count());
+  for (size_t i = 0; i < blocks_per_sm * room_.size(); ++i) vacancies_.push_back(i % room_.size());
   wake_at(now);
 }
 
@@ -41,19 +56,41 @@ void BlockDispatcher::tick(Cycle now) {
     while (link.ready(now)) {
       link.pop(now);
       vacancies_.push_back(sm);
-      if (++done_ == total_) flush(now);
+      ++room_[sm];
+      if (++done_ == view_.grid.volume()) flush(now);
     }
   });
   flushed.for_each_ready(now, [&](unsigned /*sm*/, Link<Flush>& link) {
     link.pop(now);
     if (--unflushed_ == 0) domain().stop_at(now + latency_);
   });
-  const auto has_work = [&] { return sent_ < total_ && !vacancies_.empty(); };
-  for (unsigned i = 0; i < blocks_per_cycle_ && has_work(); ++i, vacancies_.pop_front()) {
-    assignments[vacancies_.front()].push(now, {sent_++, kernel_});
-    ++blocks_;
+  const auto has_work = [&] { return view_.blocks_left != 0 && !vacancies_.empty(); };
+  is_declining_ = false;
+  for (unsigned i = 0; i < blocks_per_cycle_ && has_work() && !is_declining_; ++i) {
+    is_declining_ = !send_one(now);
   }
   if (has_work()) wake_at(now + 1);
+}
+
+bool BlockDispatcher::send_one(Cycle now) {
+  view_.cycle = now;
+  view_.next_block = sent_.lowest_unsent();
+  view_.longest_free = vacancies_.front();
+  const auto placement = blaming("the dispatch policy", [&] { return policy_->pick(view_); });
+  if (!placement) return false;
+
+  const auto [block, sm] = *placement;
+  if (sm >= room_.size() || room_[sm] == 0)
+    throw InputError(fmt::format("the dispatch policy chose SM {}, which has no room", sm));
+  if (block >= view_.grid.volume() || !sent_.add(block))
+    throw InputError(
+        fmt::format("the dispatch policy chose block {}, which is not waiting", block));
+  vacancies_.erase(std::ranges::find(vacancies_, sm));
+  --room_[sm];
+  --view_.blocks_left;
+  assignments[sm].push(now, {block, kernel_});
+  ++blocks_;
+  return true;
 }
 
 void BlockDispatcher::flush(Cycle now) {

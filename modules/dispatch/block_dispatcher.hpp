@@ -1,16 +1,20 @@
-// Hands the grid's blocks to the SMs, in the order of their numbers.
+// Hands the grid's blocks to the SMs that have room, as dispatch.policy chooses.
 //
-// The first wave goes round the SMs. After that a block goes to whichever SM has had room longest.
 // It sends dispatch.blocks_per_cycle blocks a cycle, and messages take dispatch.latency cycles each
 // way. After the last block it flushes the SMs' stores, if the memory system holds any back. The
 // launch ends dispatch.latency after it has heard the last answer.
 #pragma once
 
+#include <heddle/arena.hpp>
+#include <heddle/dispatch.hpp>
+
 #include "modules/base/port.hpp"
+#include "modules/dispatch/sent_blocks.hpp"
 #include "modules/messages/blocks.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
+
+extern const ChoiceParameter kDispatchPolicy;
 
 class BlockDispatcher final : public Unit {
  public:
@@ -18,9 +22,11 @@ class BlockDispatcher final : public Unit {
 
   void tick(Cycle now) override;
   /// Between ticks. The blocks carry `kernel` along.
-  void dispatch(const ActiveKernel* kernel, uint64_t blocks, unsigned blocks_per_sm, Cycle now);
+  void dispatch(const ActiveKernel* kernel, Dim3 grid, unsigned blocks_per_sm, Cycle now);
 
   uint64_t blocks_done() const { return done_; }
+  /// Whether the policy's last answer was to send nothing.
+  bool is_declining() const { return is_declining_; }
   /// How both ports are to be connected. An SM is sent only blocks that it has room for.
   LinkTiming link_timing() const { return {latency_}; }
 
@@ -32,16 +38,22 @@ class BlockDispatcher final : public Unit {
   ManyInputs<Flush> flushed{"flushed"};
 
  private:
+  /// Returns false if the policy declines.
+  bool send_one(Cycle now);
   void flush(Cycle now);
 
   const Cycle latency_;
   const unsigned blocks_per_cycle_;
+  const std::unique_ptr<DispatchPolicy> policy_;
   const ActiveKernel* kernel_ = nullptr;
-  uint64_t total_ = 0;
-  uint64_t sent_ = 0;
+  DispatchView view_;
+  SentBlocks sent_;
+  bool is_declining_ = false;
   uint64_t done_ = 0;
   unsigned unflushed_ = 0;
-  ArenaDeque<unsigned> vacancies_;  ///< An SM's number, once for each block that it has room for.
+  ArenaVector<unsigned> room_;  ///< By SM.
+  /// An SM's number, once for each block that it has room for. The oldest vacancy is first.
+  ArenaDeque<unsigned> vacancies_;
 
   Counter blocks_{counters(), "dispatch.blocks", "blocks", "Sent to SMs"};
 };

@@ -3,9 +3,12 @@
 #include <algorithm>
 
 #include "arch/execution/rendezvous.hpp"
+#include "arch/execution/warp_stack.hpp"
 #include "arch/program/widths.hpp"
+#include "modules/base/warp_directory.hpp"
 #include "modules/messages/kernel.hpp"
 #include "modules/messages/machine.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
@@ -22,7 +25,13 @@ BlockSlots::BlockSlots(const sc_core::sc_module_name& module_name, const Site& s
     : Unit(module_name, site, Stage::result),
       sm_number_(sm_number),
       warp_capacity_(ceil_div(config()[kMaxThreadsPerSm], config()[kWarpWidth])),
-      port_(port) {}
+      port_(port),
+      policies_(site.policies) {
+  policies_.set_sm(sm_number);
+  site.warps.keep([this](unsigned scheduler, unsigned warp, const Operation* at) {
+    return identify(WarpPlace::sm_slot(scheduler, warp, starts.count()), at);
+  });
+}
 
 BlockSlots::~BlockSlots() = default;
 
@@ -37,7 +46,7 @@ void BlockSlots::unload() {
 void BlockSlots::tick(Cycle now) {
   count_up_to(now);
   finishes.for_each_ready(now, [&](unsigned /*scheduler*/, Link<WarpDone>& link) {
-    while (link.ready(now)) finish_warp(link.pop(now).block, now);
+    while (link.ready(now)) finish_warp(link.pop(now), now);
   });
   while (assignments->ready(now)) {
     const BlockAssignment block = assignments->pop(now);
@@ -66,10 +75,24 @@ void BlockSlots::start_block(uint64_t number, Cycle now) {
   for (Warp& warp : slot->running->block.warps) {
     const WarpPlace place(block.first_slot + warp.index, starts.count());
     starts[place.scheduler].push(now, {&warp, block, place.warp});
+    if (policies_.hears<event::WarpStart>()) [[unlikely]] {
+      policies_.publish(event::WarpStart{identify(block.first_slot + warp.index, nullptr), now});
+    }
   }
 }
 
-void BlockSlots::finish_warp(Residence block, Cycle now) {
+Requester BlockSlots::identify(unsigned sm_slot, const Operation* at) const {
+  const unsigned warps = kernel_->share.grid.warps_per_block;
+  return requester_of(slots_[sm_slot / warps].running->block.warps[sm_slot % warps], sm_slot,
+                      at != nullptr ? kernel_->code.pc_of(*at) : kNoPc);
+}
+
+void BlockSlots::finish_warp(const WarpDone& done, Cycle now) {
+  const Residence& block = done.block;
+  if (policies_.hears<event::WarpExit>()) [[unlikely]] {
+    policies_.publish(
+        event::WarpExit{identify(block.first_slot + done.state->index, nullptr), now});
+  }
   --resident_warps_;
   if (--slots_[block.first_slot / kernel_->share.grid.warps_per_block].warps_left == 0)
     completions->push(now, {});

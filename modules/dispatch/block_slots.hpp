@@ -5,12 +5,13 @@
 // first block of a launch makes its kernel resident.
 #pragma once
 
+#include <heddle/arena.hpp>
+#include <heddle/requester.hpp>
 #include <memory>
 #include <vector>
 
 #include "modules/base/port.hpp"
 #include "modules/messages/blocks.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -53,12 +54,14 @@ class BlockSlots final : public Unit {
 
   void load(const ActiveKernel& kernel, Cycle now);
   void start_block(uint64_t number, Cycle now);
-  void finish_warp(Residence block, Cycle now);
+  Requester identify(unsigned sm_slot, const Operation* at) const;
+  void finish_warp(const WarpDone& done, Cycle now);
   void count_up_to(Cycle now);
 
   const unsigned sm_number_;
   const unsigned warp_capacity_;
   MemoryPort* const port_;
+  PolicyHost& policies_;
   std::unique_ptr<ResidentKernel> kernel_;
   ArenaVector<Slot> slots_;
   unsigned resident_warps_ = 0;

@@ -8,12 +8,13 @@
 // bundle is then fetched again.
 #pragma once
 
+#include <heddle/arena.hpp>
+#include <heddle/slot_set.hpp>
+
 #include "modules/base/call.hpp"
-#include "modules/base/slot_set.hpp"
 #include "modules/fetch/instruction_cache.hpp"
 #include "modules/messages/code_line.hpp"
 #include "modules/messages/front_end.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -2,9 +2,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/arena.hpp>
 
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -7,12 +7,14 @@
 #include <optional>
 #include <utility>
 
+#include "arch/execution/hang_report.hpp"
 #include "arch/execution/rendezvous.hpp"
 #include "arch/isa/builtin/builtin.hpp"
 #include "arch/program/last_uses.hpp"
 #include "modules/base/clock_domain.hpp"
 #include "modules/base/simulation_context.hpp"
 #include "modules/dispatch/block_dispatcher.hpp"
+#include "modules/gpu/decline_watch.hpp"
 #include "modules/gpu/sm.hpp"
 #include "modules/memory/dram/outside_memory.hpp"
 #include "modules/memory/models.hpp"
@@ -158,6 +160,7 @@ struct Gpu::Machine {
   Cycle started_at = 0;
   Cycle overhead_paid = 0;
   TimelineRecorder timeline;
+  std::optional<DeclineWatch> declines;
 };
 
 Gpu::Gpu(const Config& config, OutsideMemory* outside)
@@ -173,6 +176,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
   m.started_at = m.clock.now();
   m.overhead_paid = 0;
   m.timeline = TimelineRecorder(round_up(kShortestSample, 2 * m.clock.lookahead()));
+  m.declines.emplace(m.config);
   m.team.emplace(grid.environment.threads);
   m.uses_heap = isa::uses_heap(grid.program);
   const unsigned warps =
@@ -184,8 +188,7 @@ void Gpu::begin_launch(Grid& grid, const Occupancy& occupancy, Cycle clock) {
     m.kernel->last_uses = &m.last_uses.emplace(grid.program);
   m.top.memory->values().begin_launch(grid.memory);
   m.clock.begin_launch();
-  m.top.dispatcher.dispatch(&*m.kernel, grid.launch.grid.volume(), occupancy.blocks_per_sm,
-                            m.started_at);
+  m.top.dispatcher.dispatch(&*m.kernel, grid.launch.grid, occupancy.blocks_per_sm, m.started_at);
 }
 
 KernelRun::State Gpu::advance_to(Cycle time) {
@@ -203,6 +206,8 @@ KernelRun::State Gpu::advance_to(Cycle time) {
     if (m.clock.now() == sample_at && !m.clock.stopped()) m.timeline.add(m.sample());
   }
   if (m.clock.stopped()) return State::finished;
+  const std::string hang = m.declines->check(m.top.dispatcher, m.top.sms, m.clock.now());
+  if (!hang.empty()) throw report_hang(FaultKind::deadlock, hang, resident_blocks());
   return m.is_deadlocked() ? State::deadlocked : State::running;
 }
 

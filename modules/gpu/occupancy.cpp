@@ -3,10 +3,10 @@
 #include <algorithm>
 #include <array>
 #include <bit>
+#include <heddle/bits.hpp>
 
 #include "arch/program/widths.hpp"
 #include "modules/messages/machine.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

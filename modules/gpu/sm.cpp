@@ -17,7 +17,7 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
   }
   std::vector<MemoryClient> clients;
   for (unsigned i = 0; i < site.config[kSchedulersPerSm]; ++i) {
-    add_sub_core(site);
+    add_sub_core(site.numbered(i));
     SubCore& core = sub_cores_.back();
     clients.push_back({core.register_file->to_memory, core.register_file->output_timing(),
                        core.scheduler.results, Scheduler::kResultLink, core.fetch.misses,
@@ -32,13 +32,12 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
 }
 
 void Sm::add_sub_core(const Site& site) {
-  const std::string number = std::to_string(sub_cores_.size());
+  const std::string number = std::to_string(site.index);
   if (shuffle_units_.empty() || shuffles_per_scheduler(site.config)) {
     shuffle_units_.emplace_back(("shuffle" + number).c_str(), site);
   }
   ShuffleUnit& shuffle = shuffle_units_.back();
-  SubCore& core =
-      sub_cores_.emplace_back(("core" + number).c_str(), site, sub_cores_.size(), fp64_.get());
+  SubCore& core = sub_cores_.emplace_back(("core" + number).c_str(), site, fp64_.get());
 
   connect(blocks.starts, core.scheduler.starts);
   connect(core.scheduler.finishes, blocks.finishes);

@@ -2,12 +2,11 @@
 
 namespace heddle {
 
-SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
-                 SharedUnit* fp64)
+SubCore::SubCore(const sc_core::sc_module_name& module_name, const Site& site, SharedUnit* fp64)
     : sc_module(module_name),
       fetch("fetch", site),
       decode("decode", site),
-      scheduler("scheduler", site, number),
+      scheduler("scheduler", site),
       simt_stack("simt_stack", site),
       register_file(RegisterFile::create("register_file", site)),
       execution_units("execution_units", site) {

@@ -16,8 +16,7 @@ namespace heddle {
 /// The SM connects it to the shuffle, barrier and load/store units.
 struct SubCore final : sc_core::sc_module {
   /// `fp64` is the SM's unit, or null if each scheduler has its own.
-  SubCore(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
-          SharedUnit* fp64);
+  SubCore(const sc_core::sc_module_name& module_name, const Site& site, SharedUnit* fp64);
 
   Fetch fetch;
   Decode decode;

@@ -4,9 +4,9 @@
 #include <sysc/communication/sc_interface.h>
 
 #include <array>
+#include <heddle/lane_mask.hpp>
 #include <span>
 
-#include "arch/program/lane_mask.hpp"
 #include "modules/messages/in_flight.hpp"
 #include "modules/messages/streams.hpp"
 

@@ -35,6 +35,10 @@ struct WarpPlace {
 
   WarpPlace(unsigned sm_slot, unsigned schedulers)
       : scheduler(sm_slot % schedulers), warp(static_cast<uint16_t>(sm_slot / schedulers)) {}
+
+  static unsigned sm_slot(unsigned scheduler, unsigned warp, unsigned schedulers) {
+    return warp * schedulers + scheduler;
+  }
 };
 
 /// A block on an SM.
@@ -54,6 +58,7 @@ struct WarpStart {
 /// From a scheduler: the warp has exited, and all its operations have completed.
 struct WarpDone {
   Residence block;
+  const Warp* state = nullptr;
 };
 
 /// From a scheduler to the barrier unit.

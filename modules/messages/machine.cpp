@@ -1,7 +1,8 @@
 #include "modules/messages/machine.hpp"
 
+#include <heddle/bits.hpp>
+
 #include "arch/program/widths.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

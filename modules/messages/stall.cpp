@@ -45,7 +45,10 @@ CounterInfo counter_of(Stall stall) {
               "Operands were queueing for register banks, so ready warps found no free collector"};
     case Stall::throttled:
       return {"issue_slots.stalls.throttled", "slots",
-              "scheduler.max_active_warps held back a warp"};
+              "The scheduling policy or scheduler.max_active_warps held back a warp"};
+    case Stall::compaction:
+      return {"issue_slots.stalls.compaction", "slots",
+              "Ready warps waited for the others on their shared stack"};
     case Stall::no_warp:
       return {"issue_slots.stalls.no_warp", "slots", "The scheduler had no warp"};
   }

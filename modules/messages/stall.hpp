@@ -25,9 +25,10 @@ enum class Stall : uint8_t {
   drain,
   register_banks,
   throttled,
+  compaction,
   no_warp,
 };
-inline constexpr unsigned kStallCount = 16;
+inline constexpr unsigned kStallCount = 17;
 
 /// What a ready warp is charged to when it finds the pipe full.
 constexpr Stall busy(Pipe pipe) {

@@ -2,12 +2,14 @@
 
 #include "arch/reconvergence/policy.hpp"
 #include "modules/messages/machine.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
 
 bool issues_two_paths(const Config& config) {
-  return Registry<Reconvergence>::create(config[kReconvergencePolicy], config)->issues_two_paths();
+  PolicyHost host(config);
+  return host.build<Reconvergence>(config[kReconvergencePolicy])->issues_two_paths();
 }
 
 }  // namespace

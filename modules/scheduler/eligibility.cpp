@@ -24,12 +24,14 @@ void move_to_back(ArenaVector<unsigned>& warps, unsigned warp) {
 
 }  // namespace
 
-Eligibility::Eligibility(const Config& config, const WarpTable& table)
+Eligibility::Eligibility(const Config& config, const WarpTable& table, const Compactor* compactor)
     : cap_(config[kMaxActiveWarps]),
       is_restricted_(cap_ != 0),
       polls_per_round_(config[kYieldAfterPolls]),
       table_(table),
+      compactor_(compactor),
       progress_(table.streams().warps()),
+      counted_(table.streams().warps()),
       active_(table.streams().count()) {}
 
 void Eligibility::add(unsigned warp) {
@@ -73,12 +75,18 @@ bool Eligibility::finds_starved_warp(unsigned spinner, Cycle now) {
 }
 
 const SlotSet& Eligibility::within_cap(const SlotSet& candidates) {
+  if (cap_ == 0) return candidates;
   active_.clear();
+  counted_.clear();
   unsigned count = 0;
   for (auto warp = by_age_.begin(); warp != by_age_.end() && count < cap_; ++warp) {
     if (table_.slot(*warp).warp->path.lanes.none()) continue;
-    admit(*warp, candidates, active_);
-    ++count;
+    const auto [first, size] =
+        compactor_ != nullptr ? compactor_->gang_of(*warp) : std::pair(*warp, 1U);
+    if (counted_.has(first)) continue;
+    counted_.insert(first);
+    for (unsigned i = 0; i < size; ++i) admit(first + i, candidates, active_);
+    count += size;
   }
   is_throttled_ = active_.empty() && !candidates.empty();
   return active_;

@@ -2,8 +2,9 @@
 // each operand collector, since no more operations can be on that way.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "arch/state/footprint.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/arena.hpp>
 
 #include "arch/program/operation.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -8,12 +8,12 @@
 #include <array>
 #include <bit>
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/slot_set.hpp>
 #include <utility>
 
 #include "arch/program/operation.hpp"
-#include "modules/base/slot_set.hpp"
 #include "modules/messages/back_end.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

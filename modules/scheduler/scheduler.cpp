@@ -4,12 +4,9 @@
 
 #include "modules/messages/machine.hpp"
 #include "modules/scheduler/register_use.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
-
-const ChoiceParameter kSchedulerPolicy{"scheduler.policy", "gto", Registry<WarpScheduler>::choices,
-                                       "Which of the ready warps issues"};
-
 namespace {
 
 template <class Message, class Handle>
@@ -23,13 +20,14 @@ void receive_all(const Inputs<Message>& port, Cycle now, const Handle& handle) {
 
 }  // namespace
 
-Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site, unsigned number)
+Scheduler::Scheduler(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::issue),
-      number_(number),
+      number_(site.index),
       has_register_cache_(config()[kRegisterCacheEntries] != 0),
       issue_width_(config()[kIssueWidth]),
-      is_plain_(!has_register_cache_ && issue_width_ == 1 && !Streams(config()).are_paired()),
-      policy_(Registry<WarpScheduler>::create(config()[kSchedulerPolicy], config())),
+      policies_(site.policies),
+      compactor_(Compactor::create(config(), counters())),
+      picker_(site, table_),
       shuffle_footprints_(config()[kCollectorsPerPipe]),
       memory_footprints_(config()[kCollectorsPerPipe]) {}
 
@@ -59,16 +57,16 @@ const StallAccount& Scheduler::account(Cycle now) {
   }
   table_.expire_timers(now, [&](unsigned warp) { retire_if_done(warp, now); });
 
-  const SlotSet* ready = &table_.candidates(now, *register_file);
-  if (eligible_.is_restricted()) [[unlikely]] {
-    ready = &eligible_.among(*ready);
+  if (!is_plain_ | eligible_.is_restricted()) [[unlikely]] {
+    return issue_in_full(now);
   }
-  if (ready->empty()) return;
-  const StreamId stream = policy_->pick({*ready, table_.arrival_order()});
-  if (is_plain_) [[likely]] {
-    return issue<Slot::last>(stream, now);
+  const SlotSet& ready = table_.candidates(now, *register_file);
+  if (ready.empty()) return;
+  const StreamId stream = picker_.pick(ready, now);
+  if (stream == Picker::kNone) [[unlikely]] {
+    return decline(issue_width_, now);
   }
-  issue_in_full(stream, now);
+  issue<Slot::last>(stream, now);
 }
 
 /// Nothing has changed since the last tick, so the same streams were held in all those slots.
@@ -77,6 +75,9 @@ const StallAccount& Scheduler::account(Cycle now) {
 }
 
 inline void Scheduler::lose_slots(Cycle end, uint64_t slots, const Cycle& backlog_until) {
+  if (compactor_ && compactor_->is_holding()) [[unlikely]] {
+    return stalls_.lose_until(end, slots, Stall::compaction);
+  }
   if (eligible_.is_throttled()) return stalls_.lose_until(end, slots, Stall::throttled);
   const Census census = table_.census();
   if (census.ready == 0) return stalls_.lose_until(end, slots, stalls_.leading_wait(census));
@@ -99,6 +100,9 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
   row.kernel->executor.note_completion(*row.warp, operation, usable_at);
   table_.complete(message, usable_at, now);
   if (table_.has_exited(message.warp)) retire_if_done(message.warp, now);
+  if (compactor_) [[unlikely]] {
+    complete_riders(message, usable_at, now);
+  }
 }
 
 /// Its address is gone once it has been applied, and its value is not there before.
@@ -115,23 +119,52 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
   receive_all(decoded, now, [&](const Decoded& message) { table_.supply(message, now); });
   receive_all(releases, now, [&](const Release& message) {
     table_.follow(simt_stack->release(message.warp, message.lanes, now), now);
+    if (compactor_) compactor_->release(message.warp, now);
   });
   receive_all(starts, now, [&](const WarpStart& message) {
     simt_stack->start(message.warp, *message.state, message.block.kernel->executor);
     table_.start(message, now);
     eligible_.add(message.warp);
+    if (compactor_) compactor_->add(message.warp, *message.state, now);
+    // The warp's reconvergence policy is made only now, and may have subscribed.
+    is_plain_ = !has_register_cache_ && issue_width_ == 1 && !table_.streams().are_paired() &&
+                !compactor_ && !policies_.hears<event::Issue>();
   });
 }
 
 [[gnu::noinline]] void Scheduler::retire_if_done(unsigned warp, Cycle now) {
+  const Warp* const state = table_.slot(warp).warp;
   if (!table_.retire(warp, now)) return;
   eligible_.remove(warp);
-  finishes->push(now, {table_.slot(warp).block});
+  finishes->push(now, {table_.slot(warp).block, state});
 }
 
-[[gnu::noinline]] void Scheduler::issue_in_full(StreamId stream, Cycle now) {
+[[gnu::noinline]] void Scheduler::issue_in_full(Cycle now) {
+  if (compactor_) start_legs(now);
+  const StreamId stream = choose(table_.candidates(now, *register_file), issue_width_, now);
+  if (stream == Picker::kNone) return;
   if (issue_width_ == 2) return issue_pair(stream, now);
   announce_and_issue<Slot::last>(stream, now);
+}
+
+StreamId Scheduler::choose(const SlotSet& candidates, uint64_t slots, Cycle now) {
+  const SlotSet& allowed =
+      eligible_.within_cap(compactor_ ? compactor_->admit(candidates) : candidates);
+  const SlotSet& preferred =
+      eligible_.is_restricted() ? eligible_.without_spinners(allowed) : allowed;
+  if (preferred.empty()) return Picker::kNone;
+  StreamId stream = picker_.pick(preferred, now);
+  // A spinner must not give way to a warp that the policy will not run.
+  if (stream == Picker::kNone && preferred.size() != allowed.size())
+    stream = picker_.pick(allowed, now);
+  if (stream == Picker::kNone) decline(slots, now);
+  return stream;
+}
+
+[[gnu::noinline]] void Scheduler::decline(uint64_t slots, Cycle now) {
+  stalls_.lose_until(now + 1, slots, Stall::throttled);
+  declined_at_ = now;
+  wake_at(now + 1);
 }
 
 void Scheduler::issue_pair(StreamId first, Cycle now) {
@@ -144,9 +177,8 @@ void Scheduler::issue_pair(StreamId first, Cycle now) {
   try {
     const Pipe pipe = table_.stream(first).operation->pipe;
     announce_and_issue<Slot::first_of_two>(first, now);
-    if (const SlotSet& ready = candidates_beside(pipe, now); !ready.empty()) {
-      announce_and_issue<Slot::last>(policy_->pick({ready, table_.arrival_order()}), now);
-    }
+    const StreamId second = choose(candidates_beside(pipe, now), 1, now);
+    if (second != Picker::kNone) announce_and_issue<Slot::last>(second, now);
   } catch (...) {  // The slots of a launch that faults add up too.
     close_cycle();
     throw;
@@ -162,7 +194,7 @@ const SlotSet& Scheduler::candidates_beside(Pipe taken, Cycle now) {
   ready.for_each([&](StreamId stream) {
     if (table_.stream(stream).operation->pipe == taken) second_candidates_.erase(stream);
   });
-  return eligible_.is_restricted() ? eligible_.among(second_candidates_) : second_candidates_;
+  return second_candidates_;
 }
 
 template <Scheduler::Slot kSlot>
@@ -170,20 +202,36 @@ template <Scheduler::Slot kSlot>
   const WarpTable::Stream& row = table_.stream(stream);
   if (table_.streams().are_paired()) simt_stack->select(stream);
   if (has_register_cache_) register_file->introduce(*row.operation, register_use_of(row));
-  issue<kSlot>(stream, now);
+  const Operation& operation = *row.operation;
+  std::vector<unsigned> riders =
+      compactor_ ? compactor_->take_slot(stream) : std::vector<unsigned>();
+  announce(stream, now);
+  const Cycle usable_at = issue<kSlot>(stream, now);
+  if (compactor_) issue_riders({stream, &operation, std::move(riders)}, usable_at, now);
+}
+
+void Scheduler::announce(StreamId stream, Cycle now) {
+  const Operation& operation = *table_.stream(stream).operation;
+  if (compactor_) compactor_->before_issue(stream, operation, SpinDetector::is_poll(operation));
+  if (policies_.hears<event::Issue>())
+    policies_.publish(event::Issue{picker_.who(stream), now, operation.pipe, table_.lanes(stream)});
 }
 
 template <Scheduler::Slot kSlot>
-inline void Scheduler::issue(StreamId stream, Cycle now) {
+inline Cycle Scheduler::issue(StreamId stream, Cycle now) {
   const Pipe pipe = table_.stream(stream).operation->pipe;
   if ((own_pipes_ >> static_cast<unsigned>(pipe) & 1) != 0)
     return issue_to_own_unit<kSlot>(stream, now);
-  if (pipe == Pipe::control) return issue_to_simt_stack<kSlot>(stream, now);
+  if (pipe == Pipe::control) {
+    issue_to_simt_stack<kSlot>(stream, now);
+    return now;
+  }
   issue_to_shared_unit<kSlot>(stream, now);
+  return kNever;
 }
 
 template <Scheduler::Slot kSlot>
-inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
+inline Cycle Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
   const Issue issue = table_.pick(stream, cycle_after(kSlot, now));
   const Step step = execute(issue, Stall::execution_busy, nullptr, now);
   const Cycle usable_at = register_file->run(issue.operation, issue.row.owner, now);
@@ -194,6 +242,7 @@ inline void Scheduler::issue_to_own_unit(StreamId stream, Cycle now) {
     table_.reserve_until_back(issue, Write::pending_in_own_unit(now));
   }
   go_on(issue, step, now);
+  return usable_at;
 }
 
 template <Scheduler::Slot kSlot>

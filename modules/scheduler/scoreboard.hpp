@@ -6,12 +6,12 @@
 #pragma once
 
 #include <bit>
+#include <heddle/arena.hpp>
+#include <heddle/lane_mask.hpp>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/operation.hpp"
 #include "modules/messages/stall.hpp"
 #include "modules/messages/streams.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -44,7 +44,8 @@ class Write {
 
  private:
   static constexpr auto kUsualCause = static_cast<uint8_t>(Stall::execution_dependency);
-  static_assert(kStallCount <= 16);
+  static_assert(static_cast<unsigned>(Stall::memory_dependency) < 16 &&
+                static_cast<unsigned>(Stall::shuffle_dependency) < 16 && kUsualCause < 16);
 
   uint64_t bits_ = 0;
 };
@@ -68,6 +69,9 @@ class Scoreboard {
   void set_lanes(StreamId stream, LaneMask lanes) {
     if (streams_.are_paired()) stream_lanes_[stream] = lanes;
   }
+
+  /// Only where a warp has two streams.
+  LaneMask lanes(StreamId stream) const { return stream_lanes_[stream]; }
 
   Hazard find_hazard(StreamId stream, const Operation& operation) const {
     if (streams_.are_paired() | operation.summary.hazards_overflow) [[unlikely]] {

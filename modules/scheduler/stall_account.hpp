@@ -35,10 +35,13 @@ class StallAccount {
   void issue(Cycle next, Stall busy, Profile& profile, Pc pc) {
     ++issued_;
     next_slot_ = next;
-    if ((open(busy) | open(Stall::register_banks) | open(Stall::throttled)) == 0) return;
+    if ((open(busy) | open(Stall::register_banks) | open(Stall::throttled) |
+         open(Stall::compaction)) == 0)
+      return;
     blame(busy, profile, pc);
     blame(Stall::register_banks, profile, pc);
     blame(Stall::throttled, profile, pc);
+    blame(Stall::compaction, profile, pc);
   }
   /// Loses so many `slots` in each cycle from there up to `end`, if any.
   void lose_until(Cycle end, uint64_t slots, Stall cause) {
@@ -48,6 +51,8 @@ class StallAccount {
   /// A stream that is in no Census comes under a cause, or leaves it.
   void enter(Stall cause) { ++streams_[index(cause)]; }
   void leave(Stall cause) { --streams_[index(cause)]; }
+
+  bool holds_any(Stall cause) const { return streams_[index(cause)] != 0; }
 
   /// The rule above, if some streams are ready but none can issue.
   static Stall leading_busy_unit(const Census& census) {

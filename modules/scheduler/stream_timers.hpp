@@ -2,10 +2,10 @@
 #pragma once
 
 #include <algorithm>
+#include <heddle/arena.hpp>
+#include <heddle/slot_set.hpp>
 
 #include "modules/base/partition.hpp"
-#include "modules/base/slot_set.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -48,6 +48,7 @@ void WarpTable::start(const WarpStart& message, Cycle now) {
 }
 
 void WarpTable::supply(const Decoded& message, Cycle now) {
+  if (filings_[message.stream].is_carried) return;
   Stream& row = rows_[message.stream];
   accept(row, message.supply);
   if (filings_[message.stream].cause == Stall::instruction_fetch) {
@@ -92,6 +93,12 @@ void WarpTable::supply(const Decoded& message, Cycle now) {
   };
   reconsider(streams_.of(message.warp));
   if (streams_.are_paired()) reconsider(streams_.of(message.warp, 1));
+}
+
+void WarpTable::set_carried(StreamId id, bool is_carried, Cycle now) {
+  if (std::exchange(filings_[id].is_carried, is_carried) == is_carried) return;
+  rows_[id].is_redirected = true;
+  refile(id, now);
 }
 
 [[gnu::flatten]] bool WarpTable::retire(unsigned warp, Cycle now) {
@@ -146,7 +153,8 @@ inline void WarpTable::unfile(Stream& row, StreamId id) {
 inline void WarpTable::flush_and_file(Stream& row, StreamId id, Cycle now) {
   if (row.is_redirected && row.held_until <= now) {
     row.is_redirected = false;
-    accept(row, decode_->flush(id, row.kernel->code, row.pc, now));
+    accept(row, filings_[id].is_carried ? Supply{.end = kNoPc}
+                                        : decode_->flush(id, row.kernel->code, row.pc, now));
   }
   file(row, id, now, stalls_.next_slot());
 }

@@ -10,6 +10,7 @@
 
 #include <algorithm>
 #include <bit>
+#include <heddle/arena.hpp>
 #include <span>
 
 #include "modules/base/call.hpp"
@@ -22,7 +23,6 @@
 #include "modules/scheduler/scoreboard.hpp"
 #include "modules/scheduler/stall_account.hpp"
 #include "modules/scheduler/stream_timers.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -78,6 +78,10 @@ class WarpTable {
   const Slot& slot(unsigned warp) const { return slots_[warp]; }
   /// By stream: how many warps reached this scheduler before its own did.
   std::span<const uint64_t> arrival_order() const { return arrival_order_; }
+  /// Of the path that the stream follows.
+  LaneMask lanes(StreamId id) const {
+    return streams_.are_paired() ? scoreboard_.lanes(id) : rows_[id].warp->path.lanes;
+  }
   Census census() const { return ready_.census(); }
   /// `slot` is the first cycle in which it could issue: `now`, or the next if its slots are taken.
   Wait wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const;
@@ -87,6 +91,8 @@ class WarpTable {
   void supply(const Decoded& message, Cycle now);
   void follow(std::span<const Course> courses, Cycle now);
   void complete(const InFlight& message, Cycle usable_at, Cycle now);
+  /// A carried stream issues with another, and needs no instructions of its own.
+  void set_carried(StreamId id, bool is_carried, Cycle now);
   /// Looks again at the streams whose cycle has come. Calls drained(warp) for an exited one.
   template <class Drained>
   void expire_timers(Cycle now, const Drained& drained);
@@ -127,6 +133,7 @@ class WarpTable {
     /// Where it waits: its `pc`, or the branch, barrier or exit that it issued last.
     Pc stalled_at = 0;
     Pc producer = kNoPc;  ///< For a dependency.
+    bool is_carried = false;
   };
 
   const MemoryOrder& memory_of(const Stream& row) const { return slots_[row.owner.warp].memory; }

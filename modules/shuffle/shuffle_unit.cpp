@@ -4,6 +4,9 @@
 #include <array>
 #include <numeric>
 
+#include "modules/base/warp_directory.hpp"
+#include "support/policy_host.hpp"
+
 namespace heddle {
 namespace {
 
@@ -23,10 +26,16 @@ const Metric kUtilization{
     "shuffle.passes",
     [](const Statistics& s) { return s.ratio("shuffle.passes", "shuffle.unit_cycles"); }};
 
+unsigned passes_of(const ShuffleTopology& topology, const LanePattern& pattern) {
+  const unsigned passes = blaming("the shuffle network", [&] { return topology.passes(pattern); });
+  if (passes == 0) throw InputError("the shuffle network took 0 passes, and 1 is the least");
+  return passes;
+}
+
 unsigned identity_passes(const ShuffleTopology& topology, unsigned width) {
   std::array<uint8_t, kMaxLanes> themselves{};
   std::iota(themselves.begin(), themselves.end(), 0);
-  return topology.passes({LaneMask::first(width), themselves});
+  return passes_of(topology, {LaneMask::first(width), themselves});
 }
 
 }  // namespace
@@ -35,8 +44,10 @@ bool shuffles_per_scheduler(const Config& config) { return config[kScope] == "sc
 
 ShuffleUnit::ShuffleUnit(const sc_core::sc_module_name& module_name, const Site& site)
     : Unit(module_name, site, Stage::execute),
+      warps_(site.warps),
       size_(NetworkSize::of(config())),
-      topology_(Registry<ShuffleTopology>::create(config()[kShuffleTopology], config())),
+      topology_(
+          site.policies.build<ShuffleTopology>(config()[kShuffleTopology], {.index = site.index})),
       latency_(config()[kLatency] * topology_->trips()),
       fewest_passes_(identity_passes(*topology_, size_.width)) {}
 
@@ -56,8 +67,9 @@ void ShuffleUnit::tick(Cycle now) {
 }
 
 void ShuffleUnit::accept(const InFlight& message, unsigned client, Cycle now) {
-  const LanePattern pattern{message.footprint->shuffled, message.footprint->source_lanes};
-  const unsigned passes = topology_->passes(pattern);
+  const LanePattern pattern{message.footprint->shuffled, message.footprint->source_lanes,
+                            warps_.find(message.scheduler, message.warp, message.operation), now};
+  const unsigned passes = passes_of(*topology_, pattern);
   results[client].push(now, message, result_delay(message, latency_ + passes - 1));
   free_at_ = now + passes;
 

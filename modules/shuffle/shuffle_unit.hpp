@@ -31,6 +31,7 @@ class ShuffleUnit final : public Unit {
  private:
   void accept(const InFlight& message, unsigned client, Cycle now);
 
+  const WarpDirectory& warps_;
   const NetworkSize size_;
   const std::unique_ptr<ShuffleTopology> topology_;
   const Cycle latency_;

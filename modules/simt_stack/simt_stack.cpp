@@ -2,7 +2,10 @@
 
 #include <algorithm>
 
+#include "arch/reconvergence/policy.hpp"
 #include "modules/base/clock_domain.hpp"
+#include "modules/messages/blocks.hpp"
+#include "modules/messages/machine.hpp"
 
 namespace heddle {
 namespace {
@@ -38,6 +41,9 @@ bool changes_stack(const StackActivity& activity) { return activity.pushes + act
 
 SimtStack::SimtStack(const sc_core::sc_module_name& module_name, const Site& site)
     : CalledUnit(module_name, site, Stage::execute),
+      policies_(site.policies),
+      number_(site.index),
+      schedulers_(config()[kSchedulersPerSm]),
       streams_(config()),
       entries_(config()[kEntries]),
       branch_latency_(config()[kBranchLatency]),
@@ -54,7 +60,7 @@ void SimtStack::start(unsigned warp, Warp& state, Executor& executor) {
   const StreamId first = streams_.of(warp);
   const StreamId second = streams_.sibling_of(first);
   Stack& stack = stacks_[warp];
-  stack.entries.adopt(state);
+  stack.entries.adopt(state, policies_, WarpPlace::sm_slot(number_, warp, schedulers_));
   stack.warp = &state;
   stack.executor = &executor;
   stack.running = first;
@@ -102,7 +108,9 @@ std::span<const Course> SimtStack::steer_warp(Stack& stack, Event event, Cycle n
 [[gnu::noinline]] std::span<const Course> SimtStack::steer_pair(Stack& stack, const Event& event,
                                                                 Cycle now) {
   const Path top = stack.warp->path;
-  const Path second = top.lanes.any() ? stack.warp->reconvergence->second_path() : Path{};
+  const Path second = blaming(kReconvergence, [&] {
+    return top.lanes.any() ? stack.warp->reconvergence->second_path() : Path{};
+  });
   const StreamId changed = stack.running;
   const StreamId other = streams_.sibling_of(changed);
   const bool other_takes_over = top.lanes.any() && top.lanes == courses_[other].lanes;

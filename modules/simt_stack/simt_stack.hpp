@@ -12,11 +12,11 @@
 #pragma once
 
 #include <array>
+#include <heddle/arena.hpp>
 
 #include "arch/execution/warp_stack.hpp"
 #include "modules/base/call.hpp"
 #include "modules/messages/control_flow.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
@@ -55,6 +55,9 @@ class SimtStack final : public CalledUnit, public ControlFlow {
   Cycle time(const Event& event);
   Cycle time(const StackActivity& activity);
 
+  PolicyHost& policies_;
+  const uint16_t number_;  ///< Of its scheduler.
+  const uint16_t schedulers_;
   const Streams streams_;
   const unsigned entries_;
   const Cycle branch_latency_;

@@ -7,9 +7,9 @@
 #include <sysc/utils/sc_report_handler.h>
 
 #include <deque>
+#include <heddle/error.hpp>
 
 #include "modules/base/simulation_context.hpp"
-#include "support/error.hpp"
 
 namespace heddle {
 

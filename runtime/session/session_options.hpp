@@ -16,7 +16,7 @@ enum class Trace : uint8_t { none, masks, ocelot };
 enum class Sanitize : uint8_t { off, on, portable };
 
 struct SessionOptions {
-  Config config;
+  Config config = Config::defaults();
   std::string config_name;                 ///< For the summary, such as "v100 with warp.width=8".
   std::vector<std::string> machine_files;  ///< The configs and plug-ins that were read.
   std::string json;                        ///< Where the record goes: a path, "-" or nowhere.

@@ -5,10 +5,10 @@
 #include <algorithm>
 #include <cctype>
 #include <cstring>
+#include <heddle/bits.hpp>
 
 #include "runtime/kernel_name.hpp"
 #include "runtime/workload/element.hpp"
-#include "support/bits.hpp"
 #include "support/number.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"

@@ -6,10 +6,10 @@
 #include <bit>
 #include <cmath>
 #include <cstring>
+#include <heddle/bits.hpp>
 #include <limits>
 
 #include "arch/isa/float/half.hpp"
-#include "support/bits.hpp"
 #include "support/number.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"

@@ -3,10 +3,10 @@
 #include <fmt/format.h>
 
 #include <algorithm>
+#include <heddle/bits.hpp>
+#include <heddle/error.hpp>
 
 #include "runtime/workload/element.hpp"
-#include "support/bits.hpp"
-#include "support/error.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
 

@@ -55,9 +55,9 @@ void large_file() {
   unsigned kernels = 0;
   while (text.size() < 4 << 20) text += kernel(fmt::format("kernel{}", kernels++), 200, 16);
   GlobalMemory memory;
-  const double load = seconds([&] { Module({{"large.ptx", text}}, memory, Config()); });
+  const double load = seconds([&] { Module({{"large.ptx", text}}, memory, Config::defaults()); });
   const double lower = seconds([&] {
-    Module module({{"large.ptx", text}}, memory, Config());
+    Module module({{"large.ptx", text}}, memory, Config::defaults());
     for (const Signature& signature : module.kernels()) module.kernel(signature.name);
   });
   fmt::print("{:.1f} MB, {} kernels: {:.3f} s to load, {:.3f} s to load and lower them all\n",
@@ -70,8 +70,8 @@ void many_registers() {
   const std::string text = std::string(kHead) + kernel("k", kDeclared / 2, kLive);
   GlobalMemory memory;
   std::shared_ptr<const Program> program;
-  const double lower =
-      seconds([&] { program = Module({{"wide.ptx", text}}, memory, Config()).kernel("k"); });
+  const double lower = seconds(
+      [&] { program = Module({{"wide.ptx", text}}, memory, Config::defaults()).kernel("k"); });
   fmt::print("{} registers declared, {} live: {} allocated, {} bytes a thread, {:.3f} s to lower\n",
              kDeclared, kLive, program->registers, program->warp_rows * sizeof(Word), lower);
 }

@@ -1,8 +1,8 @@
 // libFuzzer's way into a target.
 #include <cstddef>
 #include <cstdint>
+#include <heddle/error.hpp>
 
-#include "support/error.hpp"
 #include "tests/fuzz/target.hpp"
 
 extern "C" int LLVMFuzzerTestOneInput(const uint8_t* data, size_t size) {

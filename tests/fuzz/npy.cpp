@@ -1,9 +1,9 @@
 // A .npy file. What loads must also survive being saved and loaded again.
 #include "runtime/workload/npy.hpp"
 
+#include <heddle/error.hpp>
 #include <stdexcept>
 
-#include "support/error.hpp"
 #include "tests/fuzz/target.hpp"
 
 namespace heddle::fuzz {

@@ -61,8 +61,8 @@ void load(const std::string& text, const Config& config) {
 
 void read_input(std::string_view bytes) {
   const std::string text = decode_text(std::string(bytes), "fuzz.ptx");
-  load(text, Config());
-  load(text, Config().set("lowering.optimize", "false"));
+  load(text, Config::defaults());
+  load(text, Config::defaults().set("lowering.optimize", "false"));
 }
 
 }  // namespace heddle::fuzz

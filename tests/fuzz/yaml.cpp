@@ -40,7 +40,7 @@ class Folder {
 
 void check_workload(const std::string& path) {
   const Workload workload = read_workload(path);
-  Device device(Config(), device_options_for(workload));
+  Device device(Config::defaults(), device_options_for(workload));
   const LoadedWorkload loaded(workload, device);
   for (const Buffer& buffer : workload.buffers) {
     if (!buffer.initialize || *buffer.count == 0) continue;

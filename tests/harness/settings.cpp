@@ -8,7 +8,7 @@ Settings operator+(Settings first, const Settings& second) {
 }
 
 Config make_config(const Settings& settings) {
-  Config config;
+  Config config = Config::defaults();
   for (const std::string& setting : settings) {
     const size_t equals = setting.find('=');
     config.set(setting.substr(0, equals), setting.substr(equals + 1));

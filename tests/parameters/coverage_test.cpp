@@ -4,9 +4,9 @@
 #include <gmock/gmock.h>
 
 #include <filesystem>
+#include <heddle/parameter.hpp>
 
 #include "support/file.hpp"
-#include "support/parameter.hpp"
 #include "tests/harness/paths.hpp"
 
 namespace heddle::test {

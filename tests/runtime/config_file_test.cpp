@@ -1,11 +1,10 @@
-#include "runtime/config_file.hpp"
-#include "arch/reconvergence/policy.hpp"
-
 #include <gmock/gmock.h>
 
 #include "arch/program/widths.hpp"
+#include "arch/reconvergence/policy.hpp"
 #include "modules/messages/machine.hpp"
 #include "runtime/bundled.hpp"
+#include "runtime/config_file.hpp"
 #include "runtime/hardware_cost.hpp"
 #include "runtime/session/session_options.hpp"
 #include "support/file.hpp"
@@ -107,15 +106,22 @@ TEST(SessionOptions, ReachAChildProcessUnchanged) {
 }
 
 TEST(HardwareCost, FollowsTheDocumentedFormulas) {
-  Config config;
+  Config config = Config::defaults();
   config.set("gpu.sm_count", "2").set("sm.registers", "1024").set("sm.max_threads", "256");
   config.set("reconvergence.policy", "ipdom");
   config.set("simt_stack.entries", "4").set("l1.size", "128KiB").set("l2.size", "1MiB");
   // 2 SMs have 16 warps, whose entries take 32 + 64 bits; each has one 32 x 32 crossbar.
-  EXPECT_THAT(hardware_costs(config), testing::ElementsAre(2 * 1024 * 32, 16 * 4 * 96,
-                                                           (2 * 128 + 1024) * 1024, 2 * 32 * 32));
+  // LRU takes 3 bits for each of an L1's 1,024 lines, and 4 for each of L2's 8,192.
+  EXPECT_THAT(hardware_costs(config),
+              testing::ElementsAre(2 * 1024 * 32, 16 * 4 * 96, (2 * 128 + 1024) * 1024, 2 * 32 * 32,
+                                   2 * 1024 * 3 + 8192 * 4));
+  // An SM's schedulers share the tables of CCWS: 8 warps' scores and tags, and 3 bits a line.
+  EXPECT_EQ(
+      hardware_costs(Config(config).set("scheduler.policy", "ccws"))[4] - hardware_costs(config)[4],
+      2 * (8 * (16 + 16 * 40) + 1024 * 3));
   config.set("memory.model", "flat").set("shuffle.scope", "scheduler");
-  EXPECT_THAT(hardware_costs(config), testing::ElementsAre(testing::_, testing::_, 0, 8 * 32 * 32));
+  EXPECT_THAT(hardware_costs(config),
+              testing::ElementsAre(testing::_, testing::_, 0, 8 * 32 * 32, 0));
   // A cached register has a tag of 8 bits, and 34 bits in each lane.
   config.set("register_file.cache_entries", "6");
   EXPECT_EQ(hardware_costs(config)[0], 2 * 1024 * 32 + 16 * 6 * (8 + 32 * 34));
@@ -123,7 +129,7 @@ TEST(HardwareCost, FollowsTheDocumentedFormulas) {
 
 TEST(HardwareCost, EveryReconvergencePolicyStatesItsOwnStorage) {
   // One warp of 16 lanes, with 4 entries and 20 registers.
-  Config config;
+  Config config = Config::defaults();
   config.set("gpu.sm_count", "1").set("sm.schedulers", "1").set("warp.width", "16");
   config.set("sm.max_threads", "16").set("sm.registers", "320").set("simt_stack.entries", "4");
   const std::map<std::string, uint64_t> bits = {{"none", 4 * 48},

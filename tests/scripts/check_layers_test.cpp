@@ -34,6 +34,13 @@ TEST(CheckLayers, IncludesThatPointOneWayPass) {
             "");
 }
 
+TEST(CheckLayers, APolicyAndAPublicHeaderUseNothingPrivate) {
+  EXPECT_THAT(complaints({{"modules/a/mine.cpp", "support/e.hpp\" // AddScheduler<Mine> \""}}),
+              HasSubstr("a policy includes only"));
+  EXPECT_THAT(complaints({{"include/heddle/a.hpp", "support/e.hpp"}}),
+              HasSubstr("a public header"));
+}
+
 TEST(CheckLayers, ACircleIsNamedStepByStepThoughNoFileIncludesItself) {
   EXPECT_EQ(complaints({{"apps/a/one.cpp", "apps/b/deep/x.hpp"},
                         {"apps/b/two.cpp", "apps/c/x.hpp"},

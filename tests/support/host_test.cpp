@@ -5,11 +5,11 @@
 #include <atomic>
 #include <bit>
 #include <cstring>
+#include <heddle/arena.hpp>
 #include <memory>
 #include <random>
 #include <thread>
 
-#include "support/arena.hpp"
 #include "support/huge_pages.hpp"
 #include "support/team.hpp"
 

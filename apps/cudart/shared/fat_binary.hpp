@@ -4,11 +4,10 @@
 
 #include <cstdint>
 #include <cstring>
+#include <heddle/error.hpp>
 #include <string>
 #include <string_view>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace heddle::cudart {
 

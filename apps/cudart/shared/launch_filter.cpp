@@ -4,10 +4,10 @@
 #include <fnmatch.h>
 
 #include <algorithm>
+#include <heddle/error.hpp>
 #include <optional>
 
 #include "support/demangle.hpp"
-#include "support/error.hpp"
 #include "support/number.hpp"
 #include "support/text.hpp"
 

@@ -2,8 +2,8 @@
 
 #include <algorithm>
 #include <array>
+#include <heddle/error.hpp>
 
-#include "support/error.hpp"
 #include "support/text.hpp"
 
 namespace heddle::sweep {

@@ -15,7 +15,7 @@ WarpState::WarpState(const Warp& warp)
       calls(warp.calls) {}
 
 bool Checkpoint::is_possible(const Block& block) {
-  return dynamic_cast<const CopyablePolicy*>(block.warps.front().reconvergence) != nullptr;
+  return is_copyable(*block.warps.front().reconvergence);
 }
 
 Checkpoint::Checkpoint(Block& block, GridShare& stand_in)
@@ -24,8 +24,7 @@ Checkpoint::Checkpoint(Block& block, GridShare& stand_in)
       share_(std::exchange(block.share, &stand_in)),
       observers_(std::exchange(block.grid.observers, {})) {
   for (Warp& warp : block.warps) {
-    auto copy = dynamic_cast<const CopyablePolicy&>(*warp.reconvergence).copy();
-    copy->listen(nullptr);
+    auto copy = copy_of(*warp.reconvergence);
     warps_.push_back({WarpState(warp), std::exchange(warp.reconvergence, copy.get()),
                       std::move(copy), std::exchange(warp.late, {}), warp.now, warp.operations,
                       warp.spin, warp.idle});

@@ -2,11 +2,11 @@
 // its branches, addresses and exchanges. A trip counter that is only counted is not among them.
 #pragma once
 
+#include <heddle/lane_mask.hpp>
 #include <span>
 #include <unordered_set>
 #include <vector>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
 
 namespace heddle::watchdog {

@@ -3,9 +3,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdio>
+#include <heddle/bits.hpp>
 #include <string_view>
-
-#include "support/bits.hpp"
 
 namespace heddle::isa {
 namespace {

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/bits.hpp>
 
 #include "arch/isa/float/rounding.hpp"
 #include "arch/program/type.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::isa {
 

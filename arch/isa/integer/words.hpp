@@ -3,10 +3,10 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <heddle/bits.hpp>
 #include <type_traits>
 
 #include "arch/program/types.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::isa {
 

@@ -61,6 +61,7 @@ void bind_access(Decoder& d, unsigned operand, AccessKind kind, AccessMode mode)
   Operation& op = d.operation();
   op.pipe = Pipe::memory;
   op.access = kind;
+  op.stays_in_sm = is_within_sm(mode.space);
   op.mode = std::bit_cast<uint32_t>(mode);
 }
 

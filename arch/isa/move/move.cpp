@@ -1,6 +1,7 @@
 // mov copies a value or a vector, packs a vector into a scalar, or unpacks it.
+#include <heddle/bits.hpp>
+
 #include "arch/isa/forms.hpp"
-#include "support/bits.hpp"
 
 namespace heddle::isa {
 namespace {

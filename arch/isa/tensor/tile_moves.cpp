@@ -106,6 +106,7 @@ unsigned bind_tiles(Decoder& d, unsigned address_operand, AccessKind kind) {
   set_mode(
       d, Tiles{d.address(address_operand, take_space(d, {Space::shared})), count, d.take("trans")});
   d.operation().access = kind;
+  d.operation().stays_in_sm = true;
   return count;
 }
 

@@ -121,6 +121,7 @@ Fragment bind_transfer(Decoder& d, Role role, unsigned address_operand) {
     d.constant(transfer.line());
   }
   set_mode(d, transfer);
+  d.operation().stays_in_sm = is_within_sm(transfer.space);
   return transfer.fragment();
 }
 

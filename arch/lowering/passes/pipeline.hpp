@@ -2,8 +2,9 @@
 // changes a result, the shape of the control-flow graph or a count of PTX instructions.
 #pragma once
 
+#include <heddle/parameter.hpp>
+
 #include "arch/lowering/optimize.hpp"
-#include "support/parameter.hpp"
 
 namespace heddle::lowering {
 

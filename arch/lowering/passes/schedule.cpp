@@ -2,13 +2,13 @@
 // starts loads early and interleaves independent chains. This is list scheduling within each block:
 // the ready node with the longest path ahead goes next, if the register budget lets it jump ahead.
 #include <algorithm>
+#include <heddle/bits.hpp>
 #include <numeric>
 #include <span>
 
 #include "arch/lowering/allocator.hpp"
 #include "arch/lowering/passes/dependences.hpp"
 #include "arch/lowering/passes/pipeline.hpp"
-#include "support/bits.hpp"
 #include "support/config.hpp"
 
 namespace heddle::lowering {

@@ -3,6 +3,7 @@
 #include <fmt/format.h>
 
 #include "arch/program/citation.hpp"
+#include "arch/reconvergence/policy.hpp"
 #include "support/demangle.hpp"
 
 namespace heddle::lockstep {

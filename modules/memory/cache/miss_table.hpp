@@ -3,11 +3,11 @@
 
 #include <bit>
 #include <cstdint>
+#include <heddle/arena.hpp>
 #include <utility>
 
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -5,12 +5,12 @@
 // mix the k low bits of the set, where 2^k is the largest power of two that divides it.
 #pragma once
 
+#include <heddle/parameter.hpp>
 #include <string_view>
 #include <vector>
 
 #include "modules/memory/common/spread.hpp"
 #include "modules/memory/messages/line_request.hpp"
-#include "support/parameter.hpp"
 
 namespace heddle {
 

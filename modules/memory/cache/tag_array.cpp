@@ -4,15 +4,24 @@
 #include <utility>
 
 namespace heddle {
+namespace {
+
+constexpr const char* kPolicy = "the replacement policy";
+
+}  // namespace
 
 TagArray::TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy,
-                   SetIndex index)
-    : index_(index), ways_(ways), policy_(std::move(policy)) {
+                   SetIndex index, const PolicyHost* listeners)
+    : index_(index),
+      ways_(ways),
+      is_blind_(policy->is_blind()),
+      listeners_(listeners),
+      policy_(std::move(policy)) {
   resize(bytes);
 }
 
 void TagArray::resize(uint64_t bytes) {
-  const uint64_t sets = std::max<uint64_t>(bytes / kLineBytes / ways_, 1);
+  const uint64_t sets = cache_seat(bytes, ways_).sets;
   if (sets == index_.sets()) return;
   clear();
   index_.resize(sets);
@@ -21,8 +30,11 @@ void TagArray::resize(uint64_t bytes) {
 TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
   has_streamed_ |= streaming;
   if (probe.tag != nullptr) {
-    ReplacementPolicy::Rank& rank = ranks_[probe.tag - tags_.data()];
-    rank = policy_->on_hit(rank);
+    const size_t way = probe.tag - tags_.data();
+    ranks_[way] = blaming(kPolicy, [&] { return policy_->on_hit(ranks_[way]); });
+    if (watch_) [[unlikely]] {
+      watch_->tenants[way].was_reused = true;
+    }
     probe.tag->streaming = streaming;
     return {*probe.tag, {}};
   }
@@ -32,7 +44,10 @@ TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
     fingerprints_.assign(tags_.size() + kGroupWays, 0);
   }
   const size_t way = choose_way(probe.first_way);
-  ranks_[way] = policy_->on_insert();
+  ranks_[way] = blaming(kPolicy, [&] { return policy_->on_insert(); });
+  if (watch_) [[unlikely]] {
+    change_tenant(way);
+  }
   fingerprints_[way] = fingerprint_of(probe.line);
   return {tags_[way], std::exchange(tags_[way], {0, 0, streaming, key_of(probe.line)})};
 }
@@ -43,7 +58,36 @@ size_t TagArray::choose_way(size_t first_way) {
   for (size_t way = first_way; (!is_full || has_streamed_) && way < first_way + ways_; ++way) {
     if (is_full ? tags_[way].streaming != 0 : fingerprints_[way] == 0) return way;
   }
-  return first_way + policy_->victim({&ranks_[first_way], ways_});
+  return first_way +
+         picking(kPolicy, ways_, [&] { return policy_->victim({&ranks_[first_way], ways_}); });
+}
+
+void TagArray::clear() {
+  tags_.clear();
+  if (listeners_ != nullptr) listeners_->publish(event::Invalidation{});
+}
+
+const CacheAccess& TagArray::announce(Line line, const CacheAccess& access) {
+  if (!watch_) watch_ = std::make_unique<Watch>();
+  watch_->tenants.resize(size_t{index_.sets()} * ways_);
+  watch_->current = access;
+  watch_->current.set = index_(line);
+  watch_->current.sets = index_.sets();
+  policy_->access_ = &watch_->current;
+  return watch_->current;
+}
+
+[[gnu::noinline]] void TagArray::publish_read(const Probe& probe, Sectors fetched,
+                                              Sectors merged) const {
+  if (listeners_ == nullptr) return;
+  if ((fetched | merged) == 0) return listeners_->publish(event::Hit{watch_->current});
+  listeners_->publish(event::Miss{watch_->current, fetched, merged, probe.tag != nullptr});
+}
+
+[[gnu::noinline]] void TagArray::change_tenant(size_t way) {
+  const Watch::Tenant last = std::exchange(watch_->tenants[way], {watch_->current});
+  if (listeners_ != nullptr && tags_[way].key != 0)
+    listeners_->publish(event::Eviction{last.owner, watch_->current, last.was_reused});
 }
 
 }  // namespace heddle

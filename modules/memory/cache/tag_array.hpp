@@ -1,17 +1,18 @@
 // The tags of a set-associative, sectored cache. It knows nothing of time.
 //
 // An empty way is filled first, then one whose line was marked as streaming; only then is the
-// replacement policy asked.
+// replacement policy asked. While it is watched, each use must first be announced.
 #pragma once
 
 #include <cstring>
+#include <heddle/arena.hpp>
+#include <heddle/bits.hpp>
 #include <memory>
 
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/cache/set_index.hpp"
 #include "modules/memory/messages/line_request.hpp"
-#include "support/arena.hpp"
-#include "support/bits.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 
@@ -41,7 +42,21 @@ class TagArray {
   };
 
   TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy,
-           SetIndex index = SetIndex());
+           SetIndex index = SetIndex(), const PolicyHost* listeners = nullptr);
+
+  /// Whether a policy wants to know who uses the cache.
+  bool is_watched() const {
+    using namespace event;
+    return !is_blind_ || (listeners_ != nullptr && listeners_->hears<Hit, Miss, Eviction>());
+  }
+  /// Says whose the next use() of `line` is, and fills in the set. Returns the array's own copy.
+  const CacheAccess& announce(Line line, const CacheAccess& access);
+  /// Tells the listeners how the announced read fared. Call it before use().
+  void report_read(const Probe& probe, Sectors fetched, Sectors merged) const {
+    if (watch_) [[unlikely]] {
+      publish_read(probe, fetched, merged);
+    }
+  }
 
   /// Changes nothing, so a request that then has to wait leaves no trace.
   Probe probe(Line line) {
@@ -60,11 +75,21 @@ class TagArray {
   Placed use(const Probe& probe, bool streaming = false);
 
   /// Drops every line. Host memory is spent only once a line comes in.
-  void clear() { tags_.clear(); }
+  void clear();
   /// Rounds down to whole sets, but keeps one. A change of size drops every line.
   void resize(uint64_t bytes);
 
  private:
+  struct Watch {
+    struct Tenant {
+      CacheAccess owner;
+      bool was_reused = false;
+    };
+
+    CacheAccess current;
+    std::vector<Tenant> tenants;  ///< By way.
+  };
+
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
   static constexpr size_t kGroupWays = sizeof(uint64_t);
 
@@ -82,10 +107,15 @@ class TagArray {
   }
 
   size_t choose_way(size_t first_way);
+  void publish_read(const Probe& probe, Sectors fetched, Sectors merged) const;
+  void change_tenant(size_t way);
 
   SetIndex index_;
   unsigned ways_;
   bool has_streamed_ = false;  ///< If not, a full set need not be searched for such lines.
+  bool is_blind_;
+  const PolicyHost* listeners_;
+  std::unique_ptr<Watch> watch_;  ///< From the first announcement on.
   ArenaVector<Tag> tags_;
   /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones
   /// follows.

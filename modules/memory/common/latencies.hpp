@@ -1,7 +1,7 @@
 // Latencies that both memory models use.
 #pragma once
 
-#include "support/parameter.hpp"
+#include <heddle/parameter.hpp>
 
 namespace heddle {
 

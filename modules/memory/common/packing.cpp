@@ -1,7 +1,8 @@
 #include "modules/memory/common/packing.hpp"
 
+#include <heddle/bits.hpp>
+
 #include "arch/program/widths.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

@@ -4,9 +4,9 @@
 
 #include <algorithm>
 #include <cstdint>
+#include <heddle/arena.hpp>
 
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
 #include "support/config.hpp"
 
 namespace heddle {

@@ -6,8 +6,7 @@
 
 #include <algorithm>
 #include <cstdint>
-
-#include "support/bits.hpp"
+#include <heddle/bits.hpp>
 
 namespace heddle {
 

@@ -7,19 +7,19 @@
 // bus.
 #include <algorithm>
 #include <cmath>
+#include <heddle/arena.hpp>
 #include <utility>
 
+#include "modules/memory/dram/dram_banks.hpp"
 #include "modules/memory/dram/dram_model.hpp"
 #include "modules/memory/dram/dram_scheduler.hpp"
-#include "support/arena.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
 
 const RealParameter kMemoryClockMhz{
     "clock.memory_mhz", 877, {1, 20000}, "MHz", "The DRAM's clock, in which dram.t_* count"};
-const ChoiceParameter kScheduler{"dram.scheduler", "frfcfs", Registry<DramScheduler>::choices,
-                                 "Which waiting request a channel serves next"};
 const IntegerParameter kReadQueue{
     "dram.read_queue", 64, {1, 1024}, "requests", "Reads that a channel's scheduler can see"};
 const IntegerParameter kWriteQueue{
@@ -44,6 +44,12 @@ unsigned enabled_bytes(const tlm::tlm_generic_payload& payload) {
   return std::count(enables, enables + payload.get_byte_enable_length(), TLM_BYTE_ENABLED);
 }
 
+CacheAccess cause_of(const tlm::tlm_generic_payload& payload) {
+  if (payload.is_write()) return {.kind = CacheAccess::Kind::write_back};
+  const auto* cause = payload.get_extension<CauseExtension>();
+  return cause != nullptr && cause->access != nullptr ? *cause->access : CacheAccess{};
+}
+
 class BankedChannel final : public Unit, public DramTarget {
  public:
   BankedChannel(const sc_core::sc_module_name& module_name, const Site& site)
@@ -52,9 +58,13 @@ class BankedChannel final : public Unit, public DramTarget {
         clocks_per_cycle_(config()[kMemoryClockMhz] / config()[kCoreClockMhz]),
         write_timeout_(config()[kWriteTimeout]),
         banks_(config()),
-        scheduler_(Registry<DramScheduler>::create(config()[kScheduler], config())),
+        scheduler_(domain().new_policy_host().build<DramScheduler>(config()[kDramScheduler],
+                                                                   {.index = site.index})),
+        keeps_origins_(!scheduler_->is_blind()),
         reads_{config()[kReadQueue]},
         writes_{config()[kWriteQueue]} {}
+
+  bool keeps_origins() const { return keeps_origins_; }
 
   void tick(Cycle now) override {
     if (now < next_decision_) return;
@@ -71,8 +81,8 @@ class BankedChannel final : public Unit, public DramTarget {
       size_t index = 0;
       MemoryClock ready = banks_.next_booking();
       if (cycle_within(ready) <= now) {
-        const DramQueueView view(queue.locations, banks_, clock);
-        index = scheduler_->pick(view);
+        const DramQueueView view(queue.locations, banks_, clock, queue.origins);
+        index = picking("the DRAM scheduler", view.size(), [&] { return scheduler_->pick(view); });
         if (const MemoryClock wait = view.wait(index); wait != 0) ready = clock + wait;
       }
       if (cycle_within(ready) > now) {
@@ -100,6 +110,7 @@ class BankedChannel final : public Unit, public DramTarget {
     size_t capacity;
     ArenaVector<DramLocation> locations{};
     ArenaVector<Transfer> transfers{};
+    ArenaVector<DramOrigin> origins{};  ///< Empty under a blind scheduler.
 
     size_t size() const { return locations.size(); }
     bool empty() const { return locations.empty(); }
@@ -113,29 +124,30 @@ class BankedChannel final : public Unit, public DramTarget {
   tlm::tlm_sync_enum nb_transport_fw(tlm::tlm_generic_payload& payload, tlm::tlm_phase& phase,
                                      sc_core::sc_time& delay) override {
     if (phase != tlm::BEGIN_REQ) return tlm::TLM_COMPLETED;
-    if (!enqueue(payload)) {
+    const Cycle now = time_.cycle_at(delay);
+    if (!enqueue(payload, now)) {
       refused_ = &payload;
       return tlm::TLM_ACCEPTED;
     }
-    const Cycle now = time_.cycle_at(delay);
     quiet_at_ = clock_at(now) + write_timeout_;
     decide_at(std::max(now, cycle_within(banks_.next_booking())));
     phase = tlm::END_REQ;
     return payload.is_write() ? tlm::TLM_COMPLETED : tlm::TLM_UPDATED;
   }
 
-  bool enqueue(tlm::tlm_generic_payload& payload) {
+  bool enqueue(tlm::tlm_generic_payload& payload, Cycle now) {
     Queue& queue = payload.is_write() ? writes_ : reads_;
     if (queue.size() == queue.capacity) return false;
     payload.set_response_status(tlm::TLM_OK_RESPONSE);
     queue.locations.push_back(banks_.locate(payload.get_address()));
     queue.transfers.push_back(
         {payload.is_write() ? nullptr : &payload, banks_.burst_clocks(enabled_bytes(payload))});
+    if (keeps_origins_) queue.origins.push_back({cause_of(payload), clock_at(now)});
     return true;
   }
 
   void admit_refused(Cycle now) {
-    if (refused_ == nullptr || !enqueue(*refused_)) return;
+    if (refused_ == nullptr || !enqueue(*refused_, now)) return;
     tlm::tlm_generic_payload& payload = *std::exchange(refused_, nullptr);
     answer(payload, payload.is_write() ? tlm::BEGIN_RESP : tlm::END_REQ, now);
   }
@@ -167,6 +179,7 @@ class BankedChannel final : public Unit, public DramTarget {
     const Transfer transfer = queue.transfers[index];
     queue.locations.erase(queue.locations.begin() + index);
     queue.transfers.erase(queue.transfers.begin() + index);
+    if (keeps_origins_) queue.origins.erase(queue.origins.begin() + index);
 
     if (batch_left_ != 0) --batch_left_;
 
@@ -182,6 +195,7 @@ class BankedChannel final : public Unit, public DramTarget {
   const MemoryClock write_timeout_;
   DramBanks banks_;
   std::unique_ptr<DramScheduler> scheduler_;
+  const bool keeps_origins_;
   Queue reads_;
   Queue writes_;
   tlm::tlm_generic_payload* refused_ = nullptr;
@@ -207,6 +221,7 @@ class BankedModel final : public DramModel {
   }
 
   bool has_processes() const override { return false; }
+  bool needs_causes() const override { return channel_->keeps_origins(); }
 
  private:
   std::unique_ptr<BankedChannel> channel_;

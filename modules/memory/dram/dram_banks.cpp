@@ -3,9 +3,9 @@
 #include <fmt/format.h>
 
 #include <bit>
+#include <heddle/bits.hpp>
 
 #include "modules/memory/messages/line_request.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 namespace {
@@ -57,6 +57,7 @@ DramBanks::DramBanks(const Config& config)
       row_shift_(std::countr_zero(config[kRowBytes])),
       bits_per_clock_(config[kBusBits] * config[kTransfers]),
       banks_(config[kBanks]),
+      open_rows_(banks_.size(), kClosed),
       next_refresh_(timing_.refi == 0 ? ~MemoryClock{0} : refresh_due(0)) {}
 
 DramLocation DramBanks::locate(Address address) const {
@@ -80,9 +81,9 @@ MemoryClock DramBanks::access(const DramLocation& where, MemoryClock burst, bool
 }
 
 void DramBanks::activate(const DramLocation& where, MemoryClock now) {
-  Bank& bank = banks_[where.bank];
-  const MemoryClock at = std::max(idle_at(bank, now), next_activate_);
-  bank = {.row = where.row, .precharge = at + timing_.ras, .column = at + timing_.rcd};
+  const MemoryClock at = std::max(idle_at(where.bank, now), next_activate_);
+  open_rows_[where.bank] = where.row;
+  banks_[where.bank] = {.precharge = at + timing_.ras, .column = at + timing_.rcd};
   window_ends_ = {window_ends_[1], window_ends_[2], window_ends_[3], at + timing_.faw};
   next_activate_ = std::max(at + timing_.rrd, window_ends_[0]);
 }
@@ -98,8 +99,9 @@ uint64_t DramBanks::refresh_until(MemoryClock now) {
   const uint64_t idle_rounds = (now - next_refresh_) / timing_.refi;
   if (idle_rounds > 2) refreshes_ += (idle_rounds - 2) * banks_.size();
   for (; (next_refresh_ = refresh_due(refreshes_)) <= now; ++refreshes_) {
-    Bank& bank = banks_[refreshes_ % banks_.size()];
-    bank = {.activate = idle_at(bank, next_refresh_) + timing_.rfc};
+    const size_t bank = refreshes_ % banks_.size();
+    banks_[bank] = {.activate = idle_at(bank, next_refresh_) + timing_.rfc};
+    open_rows_[bank] = kClosed;
   }
   return refreshes_ - before;
 }

@@ -9,20 +9,14 @@
 #include <algorithm>
 #include <array>
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/dram.hpp>
 
 #include "arch/program/types.hpp"
 #include "modules/memory/common/spread.hpp"
-#include "support/arena.hpp"
 #include "support/config.hpp"
 
 namespace heddle {
-
-using MemoryClock = uint64_t;
-
-struct DramLocation {
-  uint32_t bank = 0;
-  uint64_t row = 0;
-};
 
 class DramBanks {
  public:
@@ -30,7 +24,9 @@ class DramBanks {
 
   DramLocation locate(Address address) const;
 
-  bool is_open(const DramLocation& where) const { return banks_[where.bank].row == where.row; }
+  bool is_open(const DramLocation& where) const { return open_rows_[where.bank] == where.row; }
+  /// By bank. A closed one has a number that no row has.
+  std::span<const uint64_t> open_rows() const { return open_rows_; }
 
   /// The time from a precharge to the first column command. Booking this far ahead of the bus
   /// hides a change of row behind the transfers of other banks.
@@ -58,22 +54,21 @@ class DramBanks {
 
   /// The first clock at which each command may come.
   struct Bank {
-    uint64_t row = kClosed;
     MemoryClock precharge = 0;
     MemoryClock activate = 0;
     MemoryClock column = 0;
   };
 
   /// When the bank could be closed and idle.
-  MemoryClock idle_at(const Bank& bank, MemoryClock now) const {
-    return bank.row == kClosed ? std::max(now, bank.activate)
-                               : std::max(now, bank.precharge) + timing_.rp;
+  MemoryClock idle_at(size_t number, MemoryClock now) const {
+    const Bank& bank = banks_[number];
+    return open_rows_[number] == kClosed ? std::max(now, bank.activate)
+                                         : std::max(now, bank.precharge) + timing_.rp;
   }
 
   MemoryClock column_ready(const DramLocation& where, MemoryClock now) const {
-    const Bank& bank = banks_[where.bank];
-    return bank.row == where.row ? std::max(now, bank.column)
-                                 : std::max(idle_at(bank, now), next_activate_) + timing_.rcd;
+    return is_open(where) ? std::max(now, banks_[where.bank].column)
+                          : std::max(idle_at(where.bank, now), next_activate_) + timing_.rcd;
   }
 
   void activate(const DramLocation& where, MemoryClock now);
@@ -84,6 +79,7 @@ class DramBanks {
   const unsigned row_shift_;
   const unsigned bits_per_clock_;
   ArenaVector<Bank> banks_;
+  ArenaVector<uint64_t> open_rows_;
   MemoryClock next_activate_ = 0;
   std::array<MemoryClock, 4> window_ends_{};  ///< Of the last four activates, oldest first.
   MemoryClock bus_free_at_ = 0;               ///< For the next column command.

@@ -6,6 +6,7 @@
 // line, with byte enables if they are not adjacent. Its data means nothing.
 #pragma once
 
+#include <heddle/requester.hpp>
 #include <tlm>
 
 #include "modules/base/clock_domain.hpp"
@@ -22,6 +23,18 @@ class DramModel {
   /// Whether it calls back from SystemC processes of its own. No unit may then run ahead of
   /// SystemC's time, which makes the simulation slower.
   virtual bool has_processes() const { return true; }
+  /// Whether its reads must carry a CauseExtension. It is asked after build().
+  virtual bool needs_causes() const { return false; }
+};
+
+/// The access that missed in L2. It lasts until the read is answered.
+struct CauseExtension final : tlm::tlm_extension<CauseExtension> {
+  tlm::tlm_extension_base* clone() const override { return new CauseExtension(*this); }
+  void copy_from(const tlm::tlm_extension_base& other) override {
+    access = static_cast<const CauseExtension&>(other).access;
+  }
+
+  const CacheAccess* access = nullptr;
 };
 
 /// Units run ahead of sc_time_stamp(), so their cycles travel as annotated delays.

@@ -39,7 +39,8 @@ const Metric kBandwidth{"dram.bandwidth_gbs", "GB/s",
 
 struct Transaction : tlm::tlm_generic_payload {
   DramRequest request;
-  Address sent_to = 0;  ///< An interconnect may change the payload's own address.
+  Address sent_to = 0;              ///< An interconnect may change the payload's own address.
+  CauseExtension* cause = nullptr;  ///< The payload owns it.
   std::array<unsigned char, kLineBytes> data{};
   std::array<unsigned char, kLineBytes> enables{};
 
@@ -60,6 +61,8 @@ struct Transaction : tlm::tlm_generic_payload {
     set_byte_enable_ptr(has_gap ? enables.data() : nullptr);
     set_byte_enable_length(has_gap ? span * kSectorBytes : 0);
     set_dmi_allowed(false);
+    if (request.cause != nullptr && cause == nullptr) set_extension(cause = new CauseExtension);
+    if (cause != nullptr) cause->access = request.cause;
     set_response_status(tlm::TLM_INCOMPLETE_RESPONSE);
   }
 };
@@ -75,8 +78,10 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
         channel_(channel),
         model_(std::move(model)) {
     socket_.bind(*this);
-    socket_.bind(model_->build("channel", site));
+    socket_.bind(model_->build("channel", site.numbered(channel)));
   }
+
+  bool needs_escorts() const override { return model_->needs_causes(); }
 
   void tick(Cycle now) override {
     stands_still_ = false;

@@ -24,6 +24,8 @@ class DramPort : public Unit {
   /// Of the model that dram.model names.
   static bool has_processes(const Config& config);
 
+  virtual bool needs_escorts() const = 0;
+
   static LinkTiming request_link(const Config& config);
   static constexpr LinkTiming kFillLink{.latency = 1};
 

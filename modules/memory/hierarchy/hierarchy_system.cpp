@@ -20,8 +20,11 @@ const FlagParameter kKeepsHostWrites{"l2.keep_host_writes", true,
 class CachedPipe final : public MemoryPipe {
  public:
   CachedPipe(const sc_core::sc_module_name& module_name, const Site& site, unsigned sm,
-             std::span<const MemoryClient> clients, Outputs<KernelArrival>& kernels)
-      : MemoryPipe(module_name, site, sm, clients), l1("l1", site), uniform_("uniform", site, sm) {
+             std::span<const MemoryClient> clients, Outputs<KernelArrival>& kernels,
+             bool sends_escorts)
+      : MemoryPipe(module_name, site, sm, clients),
+        l1("l1", site, sends_escorts),
+        uniform_("uniform", site, sm) {
     serve_with(l1.requests, uniform_.requests);
     connect(kernels, l1.kernels);
     connect(kernels, uniform_.kernels);
@@ -54,7 +57,10 @@ class Hierarchy final : public MemorySystem {
         requests_("request_crossbar", site, Crossbar::Direction::requests),
         replies_("reply_crossbar", site, Crossbar::Direction::replies) {
     while (slices_.size() < interleaving_.slices()) add_controller(site, outside);
+    has_escorts_ = std::ranges::any_of(slices_, &L2Slice::needs_escorts) ||
+                   std::ranges::any_of(ports_, &DramPort::needs_escorts);
     for (unsigned index = 0; index < interleaving_.slices(); ++index) {
+      if (has_escorts_) slices_[index]->expect_escorts();
       slices_[index]->connect_to_twin(*slices_[interleaving_.twin_of(index)]);
     }
   }
@@ -63,7 +69,8 @@ class Hierarchy final : public MemorySystem {
                                              Outputs<KernelArrival>& kernels) override {
     const unsigned index = l1s_.size();
     const std::string name = "memory" + std::to_string(index);
-    auto pipe = std::make_unique<CachedPipe>(name.c_str(), sm, index, clients, kernels);
+    auto pipe =
+        std::make_unique<CachedPipe>(name.c_str(), sm, index, clients, kernels, has_escorts_);
     connect(pipe->l1.to_l2, requests_.inputs, Crossbar::sm_link(config_));
     connect(replies_.outputs, pipe->l1.from_l2, Crossbar::sm_link(config_));
     l1s_.push_back(&pipe->l1);
@@ -87,7 +94,7 @@ class Hierarchy final : public MemorySystem {
       const uint64_t sectors = low_bits((stop - 1) % kLineBytes / kSectorBytes + 1) &
                                ~low_bits(at % kLineBytes / kSectorBytes);
       const Interleaving::Home home = interleaving_.home_of(line);
-      slices_[home.slice]->preload(home.line, sectors);
+      slices_[home.slice]->preload(home.line, sectors, at);
       if (interleaving_.is_split()) {
         slices_[interleaving_.twin_of(home.slice)]->drop_copy(home.line, sectors);
       }
@@ -122,6 +129,7 @@ class Hierarchy final : public MemorySystem {
 
   const Config& config_;
   const Interleaving interleaving_;
+  bool has_escorts_ = false;
   Crossbar requests_;
   Crossbar replies_;
   std::vector<std::unique_ptr<DramPort>> ports_;

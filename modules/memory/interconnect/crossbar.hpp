@@ -8,9 +8,10 @@
 // on the SMs' side.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "modules/base/port.hpp"
 #include "modules/memory/common/interleaving.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

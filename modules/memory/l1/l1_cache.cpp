@@ -2,6 +2,7 @@
 
 #include <algorithm>
 
+#include "modules/base/warp_directory.hpp"
 #include "modules/memory/cache/geometry.hpp"
 #include "modules/memory/l1/capacity.hpp"
 
@@ -10,7 +11,6 @@ namespace {
 
 const IntegerParameter kLatency{
     "latency.l1", 28, {1, 100000}, "cycles", "A load that hits in the L1 data cache"};
-const IntegerParameter kWays{"l1.ways", 8, {1, 1024}, "lines", "Lines in each set"};
 const IntegerParameter kBanks{"l1.banks",
                               32,
                               {1, 32, IntegerParameter::kPowerOfTwo},
@@ -23,8 +23,6 @@ const IntegerParameter kMissRegisters{
 const IntegerParameter kMergesPerMiss{
     "l1.merges_per_miss", 64, {1, 16384}, "requests", "Loads that can wait for the same line"};
 const ChoiceParameter kIndex{"l1.index", "hash", SetIndex::choices, "Which set of L1 holds a line"};
-const ChoiceParameter kReplacement{"l1.replacement", "lru", Registry<ReplacementPolicy>::choices,
-                                   "Which line of a full L1 set is evicted"};
 const FlagParameter kWriteAllocate{"l1.write_allocate", true,
                                    "Keep the sectors that a store writes whole"};
 const FlagParameter kKeepAcrossLaunches{
@@ -32,7 +30,7 @@ const FlagParameter kKeepAcrossLaunches{
     "Keep the L1's lines from one launch to the next. GPUs drop them, since L1s are not coherent"};
 
 const ConfigRule kHoldsOneSet{
-    [](const Config& config) { require_one_set(config, kL1Size, kWays); }};
+    [](const Config& config) { require_one_set(config, kL1Size, kL1Ways); }};
 
 const Metric kHitRate{"l1.hit_rate", "fraction",
                       "Of the sectors that loads looked up, those in L1 or already on their way",
@@ -45,6 +43,10 @@ bool bypasses_l1(const LineRequest& request) {
   return request.cache == CacheOperator::cg || request.cache == CacheOperator::cv;
 }
 
+bool looks_up(const LineRequest& request) {
+  return request.kind == RequestKind::load && !bypasses_l1(request);
+}
+
 /// Widens `words` to all the words of their banks.
 uint32_t whole_banks(uint32_t words, unsigned bank_words) {
   for (uint64_t bank = low_bits(bank_words); bank <= UINT32_MAX; bank <<= bank_words) {
@@ -55,7 +57,11 @@ uint32_t whole_banks(uint32_t words, unsigned bank_words) {
 
 }  // namespace
 
-L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
+L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site, bool sends_escorts)
+    : L1Cache(module_name, site, sends_escorts, L1Policies(site.policies)) {}
+
+L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site, bool sends_escorts,
+                 L1Policies policies)
     : Unit(module_name, site, Stage::cache),
       latency_(config()[kLatency]),
       bank_words_(kLineBytes / sizeof(Word) / config()[kBanks]),
@@ -63,12 +69,29 @@ L1Cache::L1Cache(const sc_core::sc_module_name& module_name, const Site& site)
       tags_per_cycle_(config()[kTagsPerCycle]),
       merges_per_miss_(config()[kMergesPerMiss]),
       write_allocates_(config()[kWriteAllocate]),
-      tags_(config()[kL1Size], config()[kWays],
-            Registry<ReplacementPolicy>::create(config()[kReplacement], config()),
-            SetIndex(config()[kIndex])),
+      sends_escorts_(sends_escorts),
+      is_curious_(sends_escorts || policies.bypass != nullptr),
+      tags_(config()[kL1Size], config()[kL1Ways], std::move(policies.replacement),
+            SetIndex(config()[kIndex]), &site.policies),
       misses_(config()[kMissRegisters]),
       look_ups_(slots_ * tags_per_cycle_),
-      bank_queues_(kLineBytes / sizeof(Word), slots_) {}
+      bank_queues_(kLineBytes / sizeof(Word), slots_),
+      warps_(site.warps),
+      bypass_(std::move(policies.bypass)) {
+  if (bypass_) {
+    unkept_sectors_.emplace(counters(), "l1.unkept_sectors", "sectors",
+                            "Of the missed sectors, those that l1.bypass kept out of L1");
+  }
+  if (policies.prefetcher) {
+    prefetches_ =
+        std::make_unique<PrefetchQueue>(std::move(policies.prefetcher), site.policies, counters());
+  }
+}
+
+void L1Cache::end_launch(Cycle now) {
+  stalls_.settle(now);
+  if (prefetches_) prefetches_->drop_all();
+}
 
 void L1Cache::make_room_for(const KernelArrival& kernel) {
   tags_.resize(l1_capacity(config(), kernel.carved_bytes));
@@ -81,16 +104,34 @@ void L1Cache::make_room_for(const KernelArrival& kernel) {
     receive(from_l2->pop(now), now);
   }
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {
-    to_l2->push(now, uniform_misses->pop(now));
+    const LineRequest request = uniform_misses->pop(now);
+    if (sends_escorts_) subject_ = request.describe(now);
+    send(request, now, now);
   }
-  stalls_.charge(serve_requests(now), now);
+  Counter* const obstacle = serve_requests(now);
+  stalls_.charge(obstacle, now);
+  if (prefetches_ && obstacle == nullptr) [[unlikely]] {
+    prefetch(now);
+  }
   report_hits(now);
   flushes.for_each_ready(now, [&](unsigned index, Link<Flush>& link) {
     if (stores_.is_drained()) flushed[index].push(now, link.pop(now));
   });
 }
 
-void L1Cache::receive(const LineRequest& reply, Cycle now) {
+void L1Cache::send(LineRequest request, Cycle start, Cycle now) {
+  if (sends_escorts_) [[unlikely]] {
+    request.escort = &(escorts_.take() = {subject_, request.access});
+  }
+  to_l2->push(now, request, start - now);
+}
+
+void L1Cache::receive(LineRequest reply, Cycle now) {
+  if (sends_escorts_) [[unlikely]] {
+    Escort& escort = *reply.escort;
+    reply.access = escort.waiter;
+    escorts_.give_back(escort);
+  }
   const auto complete = [&](PendingAccess* access) {
     access->farthest = std::max(access->farthest, reply.source);
     if (++access->answered != access->sent) return;
@@ -114,16 +155,76 @@ void L1Cache::receive(const LineRequest& reply, Cycle now) {
 }
 
 Counter* L1Cache::serve_requests(Cycle now) {
+  const bool is_watched = is_curious_ || tags_.is_watched();
   for (; requests->ready(now); requests->pop(now)) {
     const LineRequest& request = requests->front();
     if (request.access != current_ && now < free_at_) {
       wake_from_tick(now, free_at_);
       return &bank_stalls_;
     }
-    const bool looks_up = request.kind == RequestKind::load && !bypasses_l1(request);
-    if (Counter* obstacle = looks_up ? load(request, now) : pass_on(request, now)) return obstacle;
+    Counter* const obstacle = is_watched ? serve_watched(request, now) : serve(request, now);
+    if (obstacle != nullptr) return obstacle;
   }
   return nullptr;
+}
+
+Counter* L1Cache::serve(const LineRequest& request, Cycle now) {
+  return looks_up(request) ? load(request, now) : pass_on(request, now);
+}
+
+[[gnu::noinline]] Counter* L1Cache::serve_watched(const LineRequest& request, Cycle now) {
+  const InFlight& message = request.access->message;
+  CacheAccess access = request.describe(now);
+  access.who = warps_.find(message.scheduler, message.warp, message.operation);
+  access.who.sm = request.sm;
+  access.part = request.access->described;
+  subject_ = tags_.announce(request.line, access);
+
+  // A request that has to wait is served again, but the policy is asked once.
+  if (!head_bypasses_) head_bypasses_ = should_bypass(request);
+  Counter* const obstacle = *head_bypasses_ ? bypass(request, now) : serve(request, now);
+  if (obstacle != nullptr) return obstacle;
+  head_bypasses_.reset();
+  ++request.access->described;
+  return nullptr;
+}
+
+bool L1Cache::should_bypass(const LineRequest& request) {
+  if (!bypass_ || !looks_up(request)) return false;
+  if (tags_.probe(request.line).tag != nullptr || misses_.find(request.line) != nullptr)
+    return false;
+  return blaming("the bypass policy", [&] { return bypass_->bypasses(subject_, misses_.full()); });
+}
+
+Counter* L1Cache::bypass(const LineRequest& request, Cycle now) {
+  if (!to_l2->can_push(now)) return &interconnect_stalls_;
+  tags_.report_read(tags_.probe(request.line), request.sectors, 0);
+  ++request.access->sent;
+  send(request, reserve_banks(request, now), now);
+  for (Counter* counter : {&load_sectors_, &missed_sectors_, &*unkept_sectors_})
+    *counter += sector_count(request.sectors);
+  return nullptr;
+}
+
+[[gnu::noinline]] void L1Cache::prefetch(Cycle now) {
+  if (prefetches_->empty()) return;
+  if (now < free_at_) return wake_from_tick(now, free_at_);
+  CacheAccess access = prefetches_->front();
+  const Line line = access.address / kLineBytes;
+  const TagArray::Probe probe = tags_.probe(line);
+  auto* entry = misses_.find(line);
+  access.sectors &= ~probe.valid() & ~(entry != nullptr ? entry->pending() : 0);
+  access.cycle = now;
+  if (access.sectors != 0) {
+    if ((entry == nullptr && misses_.full()) || !to_l2->can_push(now)) return;
+    subject_ = tags_.announce(line, access);
+    tags_.use(probe).tag.valid |= access.sectors;
+    misses_.expect(entry, line, access.sectors);
+    send({.line = line, .sm = access.who.sm, .access = nullptr, .sectors = access.sectors}, now,
+         now);
+  }
+  prefetches_->pop(access.sectors);
+  if (!prefetches_->empty()) wake_from_tick(now, now + 1);
 }
 
 Counter* L1Cache::load(const LineRequest& request, Cycle now) {
@@ -139,6 +240,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
   }
 
   const Cycle start = reserve_banks(request, now);
+  tags_.report_read(probe, missed, merged);
   tags_.use(probe, request.is_streaming()).tag.valid |= request.sectors;
   load_sectors_ += sector_count(request.sectors);
   hit_sectors_ += sector_count(request.sectors & ~awaited);
@@ -155,7 +257,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
     LineRequest fetch = request;
     fetch.access = nullptr;
     fetch.sectors = missed;
-    to_l2->push(now, fetch, start - now);
+    send(fetch, start, now);
   }
   return nullptr;
 }
@@ -172,7 +274,7 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
     note_hit(start);
   }
   if (sent.access != nullptr) ++sent.access->sent;
-  to_l2->push(now, sent, start - now);
+  send(sent, start, now);
   (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
   update_tags(request);
   return nullptr;

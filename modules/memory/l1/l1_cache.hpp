@@ -7,15 +7,23 @@
 // after they have come back. Atomics and loads marked cg or cv always go on to L2, and complete as
 // misses do. Stores and reductions go on too, but complete as hits do.
 //
+// A load that l1.bypass turns away is a miss that takes no way and no miss register. In a cycle in
+// which no access has the banks or waits, the oldest prefetch is looked up, and leaves as a miss
+// does.
+//
 // Packed narrow warps share cycles. An access of one line takes a slot to be looked up, and the
 // lines of others l1.tags_per_cycle a cycle. They then queue at the banks, and start in order.
 #pragma once
+
+#include <optional>
 
 #include "modules/base/port.hpp"
 #include "modules/memory/cache/miss_table.hpp"
 #include "modules/memory/cache/tag_array.hpp"
 #include "modules/memory/common/packing.hpp"
 #include "modules/memory/common/stall_timer.hpp"
+#include "modules/memory/l1/l1_policies.hpp"
+#include "modules/memory/l1/prefetch_queue.hpp"
 #include "modules/memory/l1/store_tracker.hpp"
 #include "modules/memory/messages/pending_access.hpp"
 #include "modules/messages/blocks.hpp"
@@ -24,10 +32,11 @@ namespace heddle {
 
 class L1Cache : public Unit {
  public:
-  L1Cache(const sc_core::sc_module_name& module_name, const Site& site);
+  /// With `sends_escorts`, each request to L2 has an Escort.
+  L1Cache(const sc_core::sc_module_name& module_name, const Site& site, bool sends_escorts = false);
 
   void tick(Cycle now) override;
-  void end_launch(Cycle now) override { stalls_.settle(now); }
+  void end_launch(Cycle now) override;
 
   Input<KernelArrival> kernels{"kernels"};
   Input<LineRequest> requests{"requests"};
@@ -43,13 +52,22 @@ class L1Cache : public Unit {
   Outputs<Flush> flushed{"flushed"};
 
  private:
+  L1Cache(const sc_core::sc_module_name& module_name, const Site& site, bool sends_escorts,
+          L1Policies policies);
+
   void make_room_for(const KernelArrival& kernel);
-  void receive(const LineRequest& reply, Cycle now);
+  void send(LineRequest request, Cycle start, Cycle now);
+  void receive(LineRequest reply, Cycle now);
   /// These return null once done, or else the counter of what they wait for.
   Counter* serve_requests(Cycle now);
+  Counter* serve(const LineRequest& request, Cycle now);
+  Counter* serve_watched(const LineRequest& request, Cycle now);
+  Counter* bypass(const LineRequest& request, Cycle now);
   Counter* load(const LineRequest& request, Cycle now);
   Counter* pass_on(const LineRequest& request, Cycle now);
   void update_tags(const LineRequest& request);
+  bool should_bypass(const LineRequest& request);
+  void prefetch(Cycle now);
 
   /// Returns the cycle in which the request starts.
   Cycle reserve_banks(const LineRequest& request, Cycle now);
@@ -63,6 +81,9 @@ class L1Cache : public Unit {
   const unsigned tags_per_cycle_;
   const unsigned merges_per_miss_;
   const bool write_allocates_;
+  const bool sends_escorts_;
+  const bool is_curious_;  ///< It must know who asks, even if the tags need not.
+  std::unique_ptr<PrefetchQueue> prefetches_;
   TagArray tags_;
   MissTable<PendingAccess*> misses_;
   StoreTracker stores_;
@@ -79,6 +100,14 @@ class L1Cache : public Unit {
   SlottedPort look_ups_;  ///< In parts of a cycle that divide both a slot and a line's share.
   BankQueues bank_queues_;
   Cycle last_start_ = 0;
+
+  // For policies.
+  const WarpDirectory& warps_;
+  const std::unique_ptr<BypassPolicy> bypass_;
+  std::optional<bool> head_bypasses_;
+  std::optional<Counter> unkept_sectors_;
+  CacheAccess subject_;  ///< The request in hand.
+  Pool<Escort> escorts_;
 
   Counter load_sectors_{counters(), "l1.load_sectors", "sectors",
                         "Sectors that loads looked up: hits, merged and missed"};

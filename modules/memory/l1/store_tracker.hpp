@@ -3,9 +3,9 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/arena.hpp>
 
 #include "modules/memory/messages/pending_access.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -122,8 +122,11 @@ MissTable<UniformCache::Waiter>::Entry& UniformCache::fetch(const TagArray::Prob
                                                             Cycle now) {
   lines_.use(probe);
   ++fetched_;
-  to_l2->push(now,
-              {.line = probe.line, .sm = sm_, .sectors = kWholeLine, .kind = RequestKind::uniform});
+  to_l2->push(now, {.line = probe.line,
+                    .sm = sm_,
+                    .access = nullptr,
+                    .sectors = kWholeLine,
+                    .kind = RequestKind::uniform});
   return misses_.expect(nullptr, probe.line, kWholeLine);
 }
 

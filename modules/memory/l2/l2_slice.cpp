@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <cmath>
 
+#include "modules/base/clock_domain.hpp"
 #include "modules/memory/cache/geometry.hpp"
 
 namespace heddle {
@@ -72,7 +73,21 @@ const Metric kHitRate{
              s.ratio("l2.merged_sectors", "l2.read_sectors");
     }};
 
+uint64_t slice_bytes(const Config& config) { return config[kL2Size] / config[kL2Slices]; }
+
+TagArray make_tags(PolicyHost& host, unsigned index) {
+  const Config& config = host.config();
+  return {slice_bytes(config), static_cast<unsigned>(config[kWays]),
+          make_l2_replacement(host, index), SetIndex(config[kIndex]), &host};
+}
+
 }  // namespace
+
+std::unique_ptr<ReplacementPolicy> make_l2_replacement(PolicyHost& host, unsigned slice) {
+  const Config& config = host.config();
+  return host.build<ReplacementPolicy>(config[kReplacement],
+                                       cache_seat(slice_bytes(config), config[kWays], slice));
+}
 
 L2Slice::Ticks L2Slice::ticks(double cycles) { return std::llround(cycles * kTicksPerCycle); }
 
@@ -89,9 +104,7 @@ L2Slice::L2Slice(const sc_core::sc_module_name& module_name, const Site& site, u
       atomic_latency_(config()[kAtomicLatency]),
       fetch_sectors_(config()[kFetchBytes] / kSectorBytes),
       merges_per_miss_(config()[kMergesPerMiss]),
-      tags_(config()[kL2Size] / interleaving_.slices(), config()[kWays],
-            Registry<ReplacementPolicy>::create(config()[kReplacement], config()),
-            SetIndex(config()[kIndex])),
+      tags_(make_tags(domain().new_policy_host(), index)),
       misses_(config()[kMissRegisters]),
       copy_misses_(interleaving_.is_split() ? config()[kMissRegisters] : 1) {}
 
@@ -193,6 +206,9 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
 
   const bool may_be_copied = interleaving_.is_split() && (probe.valid() & request.sectors) != 0;
   if (may_be_copied && request.writes() && !is_from_twin(request)) tell_twin_->push(now, request);
+  if (tags_.is_watched()) [[unlikely]] {
+    announce(probe, request, read & fetched, read & pending, now);
+  }
   place(probe, request, read | fetched, now);
   admit(request, now);
   read_sectors_ += sector_count(read);
@@ -205,7 +221,10 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
   LineRequest waiter = request;
   waiter.source = DataSource::dram;
   misses_.wait(misses_.expect(entry, line, fetched), awaited, waiter);
-  if (channel != nullptr) channel->push(now, {line, member_, fetched, false});
+  if (channel != nullptr) {
+    channel->push(
+        now, {line, member_, fetched, false, has_escorts_ ? &request.escort->access : nullptr});
+  }
   merged_sectors_ += sector_count(read & pending);
   fetched_sectors_ += sector_count(fetched);
   hold_port(now, read_ticks_);
@@ -224,6 +243,9 @@ Counter* L2Slice::look_up_copy(const LineRequest& request, Line line, Cycle now)
   if (asked != 0 && !ask_twin_->can_push(now)) return &partition_stalls_;
   if (probe.tag == nullptr && victim_) return &dram_stalls_;
 
+  if (tags_.is_watched()) [[unlikely]] {
+    announce(probe, request, asked, merged, now);
+  }
   place(probe, request, request.sectors, now);
   if (asked == 0) admit(request, now);
   read_sectors_ += sector_count(request.sectors & ~asked);
@@ -261,6 +283,15 @@ Sectors L2Slice::fetch_unit_of(Sectors sectors) const {
     if ((sectors & unit) != 0) widened |= unit;
   }
   return widened;
+}
+
+[[gnu::noinline]] void L2Slice::announce(const TagArray::Probe& probe, const LineRequest& request,
+                                         Sectors fetched, Sectors merged, Cycle now) {
+  CacheAccess access = has_escorts_ ? request.escort->access : request.describe(now);
+  access.cycle = now;
+  access.sectors = request.sectors;
+  tags_.announce(probe.line, access);
+  if (request.kind != RequestKind::store) tags_.report_read(probe, fetched, merged);
 }
 
 void L2Slice::place(const TagArray::Probe& probe, const LineRequest& request, Sectors incoming,
@@ -305,7 +336,13 @@ void L2Slice::hold_port(Cycle now, Ticks time) {
   port_free_at_ = std::max(port_free_at_, now * kTicksPerCycle) + time;
 }
 
-void L2Slice::preload(Line line, Sectors sectors) {
+void L2Slice::preload(Line line, Sectors sectors, Address address) {
+  if (tags_.is_watched()) {
+    tags_.announce(line, {.cycle = domain().now(),
+                          .address = address,
+                          .sectors = sectors,
+                          .kind = CacheAccess::Kind::host_copy});
+  }
   TagArray::Tag& tag = tags_.use(tags_.probe(line)).tag;
   tag.valid |= sectors;
   tag.dirty &= ~sectors;

@@ -13,6 +13,7 @@
 // writes and atomics on. A write from the twin's own SMs drops the copy.
 #pragma once
 
+#include <heddle/arena.hpp>
 #include <optional>
 
 #include "arch/consistency/causal_memory.hpp"
@@ -22,12 +23,13 @@
 #include "modules/memory/common/interleaving.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/messages/dram_request.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 
 extern const IntegerParameter kL2Size;
 extern const IntegerParameter kL2Latency;
+
+std::unique_ptr<ReplacementPolicy> make_l2_replacement(PolicyHost& host, unsigned slice);
 
 class L2Slice : public Unit {
  public:
@@ -39,10 +41,13 @@ class L2Slice : public Unit {
 
   /// Makes the links from this slice to `twin`.
   void connect_to_twin(L2Slice& twin);
+  bool needs_escorts() const { return tags_.is_watched(); }
+  /// Every request will have one.
+  void expect_escorts() { has_escorts_ = true; }
 
   /// Leaves sectors present and clean, between launches and at no cost. Here and below, `line` is
   /// numbered within its home.
-  void preload(Line line, Sectors sectors);
+  void preload(Line line, Sectors sectors, Address address);
   void drop_copy(Line line, Sectors sectors);
 
   Input<LineRequest> requests{"requests"};
@@ -88,6 +93,8 @@ class L2Slice : public Unit {
 
   /// Widens to whole units of l2.fetch_bytes.
   Sectors fetch_unit_of(Sectors sectors) const;
+  void announce(const TagArray::Probe& probe, const LineRequest& request, Sectors fetched,
+                Sectors merged, Cycle now);
   void place(const TagArray::Probe& probe, const LineRequest& request, Sectors incoming, Cycle now);
   void reply(const LineRequest& request, Cycle now);
   void hold_port(Cycle now, Ticks time);
@@ -102,6 +109,7 @@ class L2Slice : public Unit {
   const Interleaving interleaving_;
   const uint16_t index_;
   const uint16_t member_;
+  bool has_escorts_ = false;
   const Ticks read_ticks_;  ///< For each sector.
   const Ticks write_ticks_;
   const Ticks atomic_ticks_;  ///< For each pass.

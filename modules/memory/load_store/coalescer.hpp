@@ -2,9 +2,10 @@
 // order of each line's first lane.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "arch/state/footprint.hpp"
 #include "modules/memory/messages/line_request.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

@@ -10,13 +10,14 @@
 // at the banks, and an access answers later by as long as it has waited for others.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "modules/base/port.hpp"
 #include "modules/memory/common/packing.hpp"
 #include "modules/memory/common/stall_timer.hpp"
 #include "modules/memory/load_store/coalescer.hpp"
 #include "modules/memory/load_store/shared_banks.hpp"
 #include "modules/memory/messages/pending_access.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

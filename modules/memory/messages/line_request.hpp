@@ -3,19 +3,13 @@
 
 #include <bit>
 #include <cstdint>
+#include <heddle/requester.hpp>
 
 #include "arch/consistency/line_patch.hpp"
 #include "arch/program/operation.hpp"
 #include "modules/messages/in_flight.hpp"
 
 namespace heddle {
-
-inline constexpr unsigned kSectorBytes = 32;
-inline constexpr unsigned kSectorsPerLine = kLineBytes / kSectorBytes;
-
-/// Bit i stands for a line's i-th sector.
-using Sectors = uint8_t;
-inline constexpr Sectors kWholeLine = (1U << kSectorsPerLine) - 1;
 
 constexpr unsigned sector_count(Sectors sectors) { return std::popcount(sectors); }
 
@@ -31,14 +25,23 @@ enum class RequestKind : uint8_t {
 
 struct PendingAccess;
 
+/// Goes with a request from its L1 to L2 and back, if a policy out there asks who sent it.
+struct Escort {
+  CacheAccess access;
+  PendingAccess* waiter = nullptr;
+};
+
 /// A request comes back as its own reply.
 struct LineRequest {
   Line line : 54 = 0;
   uint64_t sm : 10 = 0;
-  PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
-  uint32_t words = 0;               ///< Bit i is set if a lane touches the line's i-th word.
-  PieceTag piece{};                 ///< If its values are to take effect at L2.
-  uint16_t epoch = 0;               ///< For the L1, to tell which fences wait for this store.
+  union {
+    PendingAccess* access = nullptr;  ///< Null if a cache asks on its own behalf.
+    Escort* escort;                   ///< In its place beyond the L1, where requests have one.
+  };
+  uint32_t words = 0;  ///< Bit i is set if a lane touches the line's i-th word.
+  PieceTag piece{};    ///< If its values are to take effect at L2.
+  uint16_t epoch = 0;  ///< For the L1, to tell which fences wait for this store.
   Sectors sectors = 0;
   Sectors overwritten = 0;  ///< The sectors of which a store writes every byte.
   /// Steps that cannot overlap. For an atomic, the lanes on the busiest address of each sector,
@@ -53,6 +56,8 @@ struct LineRequest {
   bool returns_data() const {
     return kind == RequestKind::load || kind == RequestKind::atomic || kind == RequestKind::uniform;
   }
+  /// As a policy sees it, but for the warp.
+  CacheAccess describe(Cycle now) const;
   /// Whether the program has said that it will not use the line again.
   bool is_streaming() const { return cache == CacheOperator::cs || cache == CacheOperator::lu; }
 };

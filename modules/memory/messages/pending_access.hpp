@@ -21,6 +21,7 @@ struct PendingAccess {
   DataSource farthest = DataSource::l1;
   uint16_t sent = 0;
   uint16_t answered = 0;
+  uint16_t described = 0;  ///< Its lines that policies have been shown.
 
   /// What one of its lines or passes takes of a port that has so many slots in a cycle.
   unsigned slots_per_step(unsigned slots) const { return is_one_step ? 1 : slots; }

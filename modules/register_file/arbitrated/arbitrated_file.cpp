@@ -16,10 +16,12 @@
 #include <map>
 #include <utility>
 
+#include "modules/base/warp_directory.hpp"
 #include "modules/messages/machine.hpp"
 #include "modules/register_file/arbitrated/bank_arbiter.hpp"
 #include "modules/register_file/arbitrated/result_bus.hpp"
 #include "modules/register_file/register_file.hpp"
+#include "support/policy_host.hpp"
 
 namespace heddle {
 namespace {
@@ -27,7 +29,12 @@ namespace {
 class ArbitratedFile final : public RegisterFile {
  public:
   ArbitratedFile(const sc_core::sc_module_name& module_name, const Site& site)
-      : RegisterFile(module_name, site), collectors_per_pipe_(config()[kCollectorsPerPipe]) {}
+      : RegisterFile(module_name, site),
+        warps_(site.warps),
+        number_(site.index),
+        collectors_per_pipe_(config()[kCollectorsPerPipe]),
+        arbiter_(banks_, site.policies.build<OperandArbiter>(config()[kOperandArbiter],
+                                                             {.index = number_})) {}
 
   Cycle run(const Operation& operation, WarpPath issuer, Cycle now) override {
     send({.operation = &operation, .warp = issuer.warp, .path = issuer.path}, now);
@@ -39,6 +46,7 @@ class ArbitratedFile final : public RegisterFile {
     free_taken_collectors(now);
     const Operation& traffic = cache_.begin(message);
     Collector& collector = collectors_.emplace_back(Collector{message, &traffic, now});
+    collector.who = warps_.find(number_, message.warp, message.operation);
     collector.message.head_start = banks_.head_start(traffic);
     collector.is_backlogged = arbiter_.request(collector) > collector.message.head_start;
     if (std::ranges::count(collectors_, collector.pipe(), &Collector::pipe) ==
@@ -126,10 +134,12 @@ class ArbitratedFile final : public RegisterFile {
     bus_.forget_before(now);
   }
 
+  const WarpDirectory& warps_;
+  const unsigned number_;  ///< Of its scheduler.
   const unsigned collectors_per_pipe_;
   Banks banks_{config(), counters()};
   std::list<Collector> collectors_;  ///< Those in use, the oldest first.
-  BankArbiter arbiter_{banks_};
+  BankArbiter arbiter_;
   ResultBus bus_{banks_};
   std::multimap<Cycle, InFlight> executing_;  ///< By the cycle of their write.
 };

@@ -1,9 +1,9 @@
 // Shares the banks' read ports among the operand collectors. Each bank has a queue of requests, and
-// serves as many of the oldest in a cycle as it has ports.
+// serves as many in a cycle as it has ports. register_file.arbiter chooses which.
 #pragma once
 
-#include <algorithm>
-#include <deque>
+#include <heddle/operands.hpp>
+#include <memory>
 #include <vector>
 
 #include "modules/messages/in_flight.hpp"
@@ -11,11 +11,14 @@
 
 namespace heddle {
 
+extern const ChoiceParameter kOperandArbiter;
+
 /// Holds one operation from its issue until its unit starts it.
 struct Collector {
   InFlight message;
   const Operation* traffic = nullptr;  ///< See RegisterCache.
   Cycle issued_at = 0;
+  Requester who{};
   unsigned missing = 0;        ///< Operands that are yet to be read.
   bool is_backlogged = false;  ///< The reads of others make its own take longer.
   bool is_offered = false;     ///< To a shared unit, which has yet to take it.
@@ -25,37 +28,27 @@ struct Collector {
 
 class BankArbiter {
  public:
-  explicit BankArbiter(Banks& banks) : banks_(banks), queues_(banks.count) {}
+  BankArbiter(Banks& banks, std::unique_ptr<OperandArbiter> policy)
+      : banks_(banks), policy_(std::move(policy)), queues_(banks.count) {}
 
-  /// Queues a request for each operand. Returns the cycles beyond this one until all are served.
-  Cycle request(Collector& collector) {
-    Cycle wait = 0;
-    for (const Row row : collector.traffic->reads()) {
-      if (!Banks::hold(row)) continue;
-      std::deque<Collector*>& queue = queues_[banks_.of(row)];
-      wait = std::max<Cycle>(wait, queue.size() / banks_.read_ports);
-      queue.push_back(&collector);
-      ++collector.missing;
-    }
-    return wait;
-  }
-
+  /// Queues a request for each operand. Returns the cycles beyond this one until all are served, if
+  /// the oldest go first.
+  Cycle request(Collector& collector);
   /// Does one cycle's reads.
-  void grant(Cycle now) {
-    for (std::deque<Collector*>& queue : queues_) {
-      for (unsigned port = 0; port < banks_.read_ports && !queue.empty(); ++port) {
-        Collector& collector = *queue.front();
-        queue.pop_front();
-        --collector.missing;
-        ++banks_.reads;
-        if (now > collector.issued_at) ++banks_.read_conflicts;
-      }
-    }
-  }
+  void grant(Cycle now);
 
  private:
+  struct Read {
+    Collector* collector;
+    Row row;
+  };
+
+  size_t choose(unsigned bank, Cycle now);
+
   Banks& banks_;
-  std::vector<std::deque<Collector*>> queues_;  ///< By bank.
+  const std::unique_ptr<OperandArbiter> policy_;
+  std::vector<std::vector<Read>> queues_;  ///< By bank, the oldest first.
+  std::vector<OperandRequest> shown_;
 };
 
 }  // namespace heddle

@@ -3,12 +3,12 @@
 // want one write port, the one that issued first has it. The arbitrated model is its oracle.
 #include <algorithm>
 #include <array>
+#include <heddle/arena.hpp>
 
 #include "modules/messages/machine.hpp"
 #include "modules/register_file/booked/read_ports.hpp"
 #include "modules/register_file/booked/write_ports.hpp"
 #include "modules/register_file/register_file.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 namespace {

@@ -3,10 +3,10 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/bits.hpp>
 
 #include "arch/program/types.hpp"
-#include "support/arena.hpp"
-#include "support/bits.hpp"
 
 namespace heddle {
 

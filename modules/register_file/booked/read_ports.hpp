@@ -1,9 +1,10 @@
 // Books reads at the banks. They are served oldest first, so no later one can change their cycles.
 #pragma once
 
+#include <heddle/arena.hpp>
+
 #include "modules/register_file/banks.hpp"
 #include "modules/register_file/booked/packed_counts.hpp"
-#include "support/arena.hpp"
 
 namespace heddle {
 

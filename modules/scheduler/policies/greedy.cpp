@@ -1,20 +1,23 @@
 // Stay with one warp until it stalls, then take the oldest, or the youngest (Rogers et al., MICRO
 // 2012). Warps drift apart, so fewer of them compete for the cache at once.
-#include "modules/scheduler/policy.hpp"
+#include <heddle/scheduler.hpp>
 
 namespace heddle {
 namespace {
 
-template <unsigned (SchedulerView::*kThen)() const>
+template <size_t (ReadyWarps::*kThen)() const>
 class Greedy final : public WarpScheduler {
  public:
-  unsigned pick(const SchedulerView& view) override {
-    // A new warp in the same slot inherits no favour.
-    if (!view.ready.has(slot_) || view.arrival_order[slot_] != warp_) {
-      slot_ = (view.*kThen)();
-      warp_ = view.arrival_order[slot_];
+  size_t pick(const ReadyWarps& ready) override {
+    if (ready.slots().has(slot_)) {
+      // A new warp in the same slot inherits no favour.
+      const size_t last = ready.index_of(slot_);
+      if (ready.arrival(last) == warp_) return last;
     }
-    return slot_;
+    const size_t next = (ready.*kThen)();
+    slot_ = ready.slot(next);
+    warp_ = ready.arrival(next);
+    return next;
   }
 
  private:
@@ -22,10 +25,9 @@ class Greedy final : public WarpScheduler {
   uint64_t warp_ = UINT64_MAX;
 };
 
-const Registry<WarpScheduler>::Add<Greedy<&SchedulerView::oldest>> kGto{"gto",
-                                                                        "Greedy, then oldest"};
-const Registry<WarpScheduler>::Add<Greedy<&SchedulerView::youngest>> kGty{"gty",
-                                                                          "Greedy, then youngest"};
+const Registry<WarpScheduler>::Add<Greedy<&ReadyWarps::oldest>> kGto{"gto", "Greedy, then oldest"};
+const Registry<WarpScheduler>::Add<Greedy<&ReadyWarps::youngest>> kGty{"gty",
+                                                                       "Greedy, then youngest"};
 
 }  // namespace
 }  // namespace heddle

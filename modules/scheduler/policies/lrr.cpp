@@ -1,15 +1,15 @@
 // Loose round robin: the next ready warp after the one that issued last.
-#include "modules/scheduler/policy.hpp"
+#include <heddle/scheduler.hpp>
 
 namespace heddle {
 namespace {
 
 class LooseRoundRobin final : public WarpScheduler {
  public:
-  unsigned pick(const SchedulerView& view) override {
-    const unsigned slot = view.ready.round_robin(next_);
+  size_t pick(const ReadyWarps& ready) override {
+    const unsigned slot = ready.slots().round_robin(next_);
     next_ = slot + 1;
-    return slot;
+    return ready.index_of(slot);
   }
 
  private:

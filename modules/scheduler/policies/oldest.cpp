@@ -1,12 +1,12 @@
 // Always the ready warp that has been resident longest.
-#include "modules/scheduler/policy.hpp"
+#include <heddle/scheduler.hpp>
 
 namespace heddle {
 namespace {
 
 class OldestFirst final : public WarpScheduler {
  public:
-  unsigned pick(const SchedulerView& view) override { return view.oldest(); }
+  size_t pick(const ReadyWarps& ready) override { return ready.oldest(); }
 };
 
 const Registry<WarpScheduler>::Add<OldestFirst> kOldest{"oldest", "Oldest first"};

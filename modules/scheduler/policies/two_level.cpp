@@ -1,6 +1,6 @@
 // Two-level round robin (Narasiman et al., MICRO 2011). Warps take turns within a group until none
 // of it is ready, and only then the next group runs, so groups reach long loads at different times.
-#include "modules/scheduler/policy.hpp"
+#include <heddle/scheduler.hpp>
 
 namespace heddle {
 namespace {
@@ -12,13 +12,13 @@ class TwoLevel final : public WarpScheduler {
  public:
   explicit TwoLevel(const Config& config) : group_size_(config[kGroupSize]) {}
 
-  unsigned pick(const SchedulerView& view) override {
-    unsigned slot = view.ready.first_from(next_);
+  size_t pick(const ReadyWarps& ready) override {
+    unsigned slot = ready.slots().first_from(next_);
     // Back at the group's start, the search runs on into the following groups if it has to.
-    if (slot >= group_start_ + group_size_) slot = view.ready.round_robin(group_start_);
+    if (slot >= group_start_ + group_size_) slot = ready.slots().round_robin(group_start_);
     group_start_ = slot - slot % group_size_;
     next_ = slot + 1;
-    return slot;
+    return ready.index_of(slot);
   }
 
  private:

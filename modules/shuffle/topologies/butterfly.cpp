@@ -4,8 +4,7 @@
 #include <algorithm>
 #include <array>
 #include <bit>
-
-#include "modules/shuffle/topology.hpp"
+#include <heddle/shuffle.hpp>
 
 namespace heddle {
 namespace {

@@ -1,6 +1,6 @@
 // A full crossbar: each of its outputs can read any lane, so no pattern conflicts. The warp's
 // results come out shuffle.lanes at a time.
-#include "modules/shuffle/topology.hpp"
+#include <heddle/shuffle.hpp>
 
 namespace heddle {
 namespace {

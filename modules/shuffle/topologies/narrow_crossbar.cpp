@@ -2,8 +2,7 @@
 // and a pass joins one group of sources to one group of readers.
 #include <algorithm>
 #include <array>
-
-#include "modules/shuffle/topology.hpp"
+#include <heddle/shuffle.hpp>
 
 namespace heddle {
 namespace {

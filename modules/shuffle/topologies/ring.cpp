@@ -1,8 +1,7 @@
 // Two rings that turn in opposite directions, one lane a pass. Every reader takes its word off the
 // ring that brings it sooner.
 #include <algorithm>
-
-#include "modules/shuffle/topology.hpp"
+#include <heddle/shuffle.hpp>
 
 namespace heddle {
 namespace {

@@ -3,8 +3,7 @@
 // conflict. The kernel's own shared accesses do not compete with these.
 #include <algorithm>
 #include <array>
-
-#include "modules/shuffle/topology.hpp"
+#include <heddle/shuffle.hpp>
 
 namespace heddle {
 namespace {

@@ -4,6 +4,8 @@
 #include <functional>
 #include <tuple>
 
+#include "support/policy_host.hpp"
+
 namespace heddle {
 namespace {
 
@@ -15,6 +17,13 @@ auto rank(std::string_view name) {
 }
 
 }  // namespace
+
+bool is_about_an_idea(std::string_view name) {
+  constexpr std::array<std::string_view, 4> kPrefixes = {kPolicyCounters, "compaction.",
+                                                         "l1.prefetch.", "l1.unkept_"};
+  return std::ranges::any_of(kPrefixes,
+                             [&](std::string_view prefix) { return name.starts_with(prefix); });
+}
 
 std::vector<Figure> figures(const Statistics& statistics) {
   std::vector<Figure> all;

@@ -20,6 +20,9 @@ inline constexpr std::array<std::string_view, 6> kCountersOfEveryRun = {"cycles"
                                                                         "issue_slots.total",
                                                                         "issue_slots.issued"};
 
+/// Whether the figure is of a policy or a mechanism that a run has only if its config asks for it.
+bool is_about_an_idea(std::string_view name);
+
 struct Figure {
   using Bins = std::span<const uint64_t>;  ///< They belong to the Statistics.
 

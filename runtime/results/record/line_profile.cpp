@@ -24,13 +24,17 @@ void add_executions(const LaunchResult& launch, std::vector<LineCost>& costs) {
 void add_issued(const LaunchResult& launch, std::vector<LineCost>& costs) {
   const Program& program = *launch.program;
   const auto& operations = launch.profile.operations;
+  const auto& carried = launch.profile.carried;
+  const auto slots_of = [&](Pc pc) {
+    return operations[pc].executions - (carried.empty() ? 0 : carried[pc]);
+  };
   uint64_t begun = 0;
-  for (const OperationProfile& operation : operations) begun += operation.executions;
+  for (Pc pc = 0; pc < operations.size(); ++pc) begun += slots_of(pc);
   // An operation that faults has begun to execute, but has taken no slot.
   uint64_t faulted = launch.fault ? begun - launch.statistics["issue_slots.issued"] : 0;
   for (Pc pc = 0; pc < operations.size(); ++pc) {
     const Operation& operation = program.operations[pc];
-    uint64_t issued = operations[pc].executions;
+    uint64_t issued = slots_of(pc);
     if (faulted != 0 && issued != 0 && program.origin(operation).line == launch.fault->line()) {
       --faulted;
       --issued;

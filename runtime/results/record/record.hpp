@@ -64,7 +64,7 @@ struct RecordedLaunch {
 struct Record {
   std::string target;
   std::string config_name;
-  Config config;
+  Config config = Config::defaults();
   std::vector<RecordedLaunch> launches;
   CounterLog counters;
   RunProfile profile;

@@ -8,6 +8,7 @@
 #include "runtime/results/record/line_profile.hpp"
 #include "runtime/results/record/record.hpp"
 #include "runtime/results/record/source_text.hpp"
+#include "support/policy_host.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -230,10 +231,18 @@ std::string units(const Record& record, const Statistics& total) {
   add("Register file", "register_file.reads",
       count("register_file.bank_conflicts", "bank conflict") + " in " +
           count("register_file.reads", "read"));
-  add("Register cache", "register_cache.results",
-      fmt::format("saves {} of the banks' reads and {} of their writes",
-                  percent("register_cache.reads_avoided"),
-                  percent("register_cache.writes_avoided")));
+  if (total["register_cache.results"] != 0) {
+    table.add({"Register cache", fmt::format("saves {} of the banks' reads and {} of their writes",
+                                             percent("register_cache.reads_avoided"),
+                                             percent("register_cache.writes_avoided"))});
+  }
+  if (total.contains("compaction.saved_slots")) {
+    table.add(
+        {"Compaction", fmt::format("saves {}, for {} of waiting; {} of the packed lanes are active",
+                                   count("compaction.saved_slots", "slot"),
+                                   count("compaction.wait_cycles", "warp-cycle"),
+                                   percent("compaction.simd_efficiency"))});
+  }
   add("Shared memory", "shared_memory.accesses",
       count("shared_memory.bank_conflicts", "bank conflict") + " in " +
           count("shared_memory.accesses", "access", "accesses"));
@@ -249,8 +258,23 @@ std::string units(const Record& record, const Statistics& total) {
     table.add({"DRAM", fmt::format("{:.1f} GB/s, {} row hits", metric(total, "dram.bandwidth_gbs"),
                                    percent("dram.row_hit_rate"))});
   }
+  add("Prefetches", "l1.prefetch.issued_sectors",
+      fmt::format("{}, accuracy {}, coverage {}", count("l1.prefetch.issued_sectors", "sector"),
+                  percent("l1.prefetch.accuracy"), percent("l1.prefetch.coverage")));
+  add("Bypassed", "l1.unkept_sectors", count("l1.unkept_sectors", "sector"));
   if (const std::string waits = memory_waits(total); !waits.empty())
     table.add({"Memory waits", waits});
+  return table.text();
+}
+
+std::string policy_counters(const Statistics& total) {
+  Table table("lrll");
+  for (const auto& [name, entry] : total.entries()) {
+    if (!name.starts_with(kPolicyCounters)) continue;
+    table.add({std::string(name), format_count(total[name]),
+               printable(std::string(entry.info.unit)),
+               shorten(printable(std::string(entry.info.help)), kHelpWidth)});
+  }
   return table.text();
 }
 
@@ -272,7 +296,7 @@ std::string summary(const Record& record) {
   std::vector<std::string> parts = {opening(record, total),        headline(total, timed),
                                     kernels(record, timed),        timed ? issue_slots(total) : "",
                                     hottest_lines(record.profile), units(record, total),
-                                    footer(record, total, timed)};
+                                    policy_counters(total),        footer(record, total, timed)};
   std::erase(parts, "");
   return join(parts, "\n");
 }

@@ -7,6 +7,7 @@
 #include <cstdlib>
 #include <set>
 
+#include "runtime/results/record/figures.hpp"
 #include "support/table.hpp"
 #include "support/text.hpp"
 
@@ -137,6 +138,12 @@ class Comparison {
       if (table.empty()) table.add({"Figure", "A", "B"});
       table.add({key, figure(before), figure(after)});
     }
+    // Either run may lack these.
+    for (const std::string& key : keys_of_either(a_.totals, b_.totals)) {
+      if (!is_about_an_idea(key)) continue;
+      if (table.empty()) table.add({"Figure", "A", "B"});
+      table.add({key, figure_or_absent(a_, key), figure_or_absent(b_, key)});
+    }
     return table.text();
   }
 
@@ -169,6 +176,10 @@ class Comparison {
   static std::string figure(double value) {
     const bool is_count = value >= 0 && value < 1e18 && value == static_cast<uint64_t>(value);
     return is_count ? format_count(static_cast<uint64_t>(value)) : fmt::format("{:.3f}", value);
+  }
+
+  static std::string figure_or_absent(const RunFigures& run, const std::string& key) {
+    return run.totals.contains(key) ? figure(run.totals.at(key)) : "(absent)";
   }
 
   std::map<std::string, uint64_t> amounts(const RunFigures& run, const Parts& parts) const {

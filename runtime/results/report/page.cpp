@@ -1,15 +1,16 @@
 #include "runtime/results/report/page.hpp"
 
 #include <functional>
+#include <heddle/parameter.hpp>
 #include <map>
 
 #include "modules/scheduler/stall_account.hpp"
 #include "runtime/bundled.hpp"
+#include "runtime/results/record/figures.hpp"
 #include "runtime/results/record/json.hpp"
 #include "runtime/results/record/record.hpp"
 #include "runtime/results/report/stored_record.hpp"
 #include "support/file.hpp"
-#include "support/parameter.hpp"
 
 namespace heddle {
 namespace {
@@ -83,6 +84,14 @@ Json describe_config(const Json& config) {
   return rows;
 }
 
+Json list_idea_figures(const Json& total) {
+  Json rows = Json::array();
+  for (const auto& [name, value] : flatten(total)) {
+    if (is_about_an_idea(name)) rows.push_back({{"name", name}, {"value", *value}});
+  }
+  return rows;
+}
+
 Json explain_causes() {
   CounterSet counters;
   const StallAccount account(counters);
@@ -104,6 +113,7 @@ std::string page_of(const Json& record, size_t launches, const LaunchAt& launch_
   data["kernels"] = sum_by_kernel(launches, launch_at);
   data["launches"] = mark_launches(launches, launch_at);
   data["config"] = describe_config(record.at("config"));
+  data["policy_figures"] = list_idea_figures(record.at("total"));
   data["cause_help"] = explain_causes();
   return fill_page(data);
 }

@@ -1,11 +1,10 @@
 // A result record, read back from its file.
 #pragma once
 
+#include <heddle/error.hpp>
 #include <nlohmann/json.hpp>
 #include <string>
 #include <vector>
-
-#include "support/error.hpp"
 
 namespace heddle {
 

@@ -2,10 +2,10 @@
 #pragma once
 
 #include <cstdint>
+#include <heddle/lane_mask.hpp>
 #include <memory>
 #include <string>
 
-#include "arch/program/lane_mask.hpp"
 #include "arch/program/program.hpp"
 
 namespace heddle {

@@ -123,6 +123,40 @@ TEST_F(Plugin, TheApiServesPatchesAndLaterMinorVersionsOnly) {
               HasSubstr("built against the internals of Heddle"));
 }
 
+TEST_F(Plugin, ABinaryOfAnotherInterfaceIsRefusedBeforeItRuns) {
+  const std::string stamp = " api " HEDDLE_ABI;
+  // Release one's stamp had no number.
+  for (const std::string& stale : {std::string(" api\0\0", 6), std::string(" api 9")}) {
+    std::string bytes = read("take_turns.so");
+    bytes.replace(bytes.find(stamp), stamp.size(), stale);
+    write("other.so", bytes);
+    EXPECT_THAT(
+        shell("heddle list --plugin other.so").err,
+        AllOf(HasSubstr("other.so: it was built with the headers of"), HasSubstr("rebuild it")));
+  }
+}
+
+TEST_F(Plugin, APolicysCountersReachEveryResult) {
+  const std::string run =
+      "heddle run k.yaml --config minimal --plugin take_turns.so --set scheduler.policy=";
+  EXPECT_THAT(shell(run + "take_turns --json b.json").out,
+              testing::ContainsRegex("policy.take_turns.turns +[0-9]+ +turns"));
+  // Three warps issue 24 additions and a return, one in each turn.
+  shell(run + "take_turns --set scheduler.quantum=1 --json b.json; " + run + "lrr --json a.json");
+  EXPECT_EQ(Json::parse(read("b.json"))["kernels"][0]["policy"]["take_turns"]["turns"], 75);
+  EXPECT_THAT(shell("heddle diff a.json b.json").out,
+              testing::ContainsRegex("policy.take_turns.turns +\\(absent\\) +75"));
+  if (shell("heddle report b.json -o b.html").status == 0) {
+    EXPECT_THAT(read("b.html"), HasSubstr(R"({"name":"policy.take_turns.turns","value":75})"));
+  }
+  write("s.yaml",
+        "config: minimal\nworkloads: [k.yaml]\nset: {scheduler.quantum: 1}\n"
+        "axes: {scheduler.policy: [lrr, take_turns]}\n");
+  shell("heddle sweep s.yaml --out out --plugin take_turns.so");
+  EXPECT_THAT(read("out/results.csv"),
+              AllOf(HasSubstr(",policy.take_turns.turns,"), HasSubstr(",75,")));
+}
+
 TEST_F(Plugin, EachMistakeIsNamed) {
   shell("head -c 9000 take_turns.so > cut.so; cp \"$(type -P true)\" foreign.so");
   const std::vector<std::array<const char*, 3>> cases = {
@@ -132,7 +166,7 @@ TEST_F(Plugin, EachMistakeIsNamed) {
       {"", "foreign.so", "not built with Heddle's headers"},
       {"", "unfinished.so", "it needs left_out(int)"},
       {"", "mistakes.so", "adds no policy"},
-      {"taken_name", "mistakes.so", "mistakes.so: the scheduler 'gto' exists already"},
+      {"taken_name", "mistakes.so", "mistakes.so: the policy 'gto' exists already"},
       {"odd_name", "mistakes.so", "lower-case"},
       {"taken_key", "mistakes.so", "'warp.width' exists already"},
       {"odd_key", "mistakes.so", "SECTION.NAME"},
@@ -140,7 +174,7 @@ TEST_F(Plugin, EachMistakeIsNamed) {
       {"throwing_load", "mistakes.so", "mistakes.so: cannot open the log"},
       {"throwing_observer", "mistakes.so", "an observer failed: the disk is full"},
       {"bad_pick", "mistakes.so --set scheduler.policy=bad", "returns an index"},
-      {"any", "internal_policies.so", "it replaces l1.replacement=lru"},
+      {"any", "internal_policies.so", "the policy 'lru' exists already"},
   };
   for (const auto& [mistake, words, cause] : cases) {
     const ShellResult ran = shell(

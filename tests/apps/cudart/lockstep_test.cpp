@@ -10,10 +10,10 @@ TEST_F(CudaTest, CodeThatCountsOnLockstepFailsOnlyWhereThereIsNone) {
   const std::string program = compiled({"tests/programs/lockstep.cu"});
   for (const std::string choice : {" 1", " 2", " 3", " 4"}) {
     EXPECT_EQ(exec("", program + choice).status, 0) << choice;
-    for (const std::string mode : {"", " --functional"}) {
+    for (const std::string mode : {"", " --set load_store.pack_warps=false", " --functional"}) {
       const ShellResult narrow = exec("--set warp.width=8" + mode, program + choice);
-      // One that is lucky may pass.
-      if (narrow.status == 0 && choice != " 1") continue;
+      // One that is lucky may pass, as when warps that share the memory pipe keep in step.
+      if (narrow.status == 0 && (choice != " 1" || mode.empty())) continue;
       EXPECT_THAT(narrow.err, HasSubstr("[lockstep]")) << choice << mode;
     }
   }

@@ -207,7 +207,7 @@ TEST(Diagnostics, AnUnknownInstructionWithBracesIsOneError) {
   GlobalMemory memory;
   Module module(
       {{"test.ptx", kernel_with("frob.v2 {%r1, %r2}, [%rd1, {%r3}];\nadd.u32 %r1, %r1, 1;")}},
-      memory, Config());
+      memory, Config::defaults());
   const std::vector<Diagnostic> found = module.check();
   ASSERT_EQ(found.size(), 1U);
   EXPECT_EQ(found[0].kind, Diagnostic::Kind::error);
@@ -222,7 +222,7 @@ TEST(Diagnostics, AnUnsupportedInstructionBlocksOnlyTheKernelsThatReachIt) {
       wgmma.fence.sync.aligned;
       mov.u32 r, %no_such_register; }
     .entry fine() { ret; })"}},
-                memory, Config());
+                memory, Config::defaults());
   std::vector<std::pair<unsigned, Diagnostic::Kind>> found;
   for (const Diagnostic& each : module.check()) found.emplace_back(each.where.line, each.kind);
   using enum Diagnostic::Kind;

@@ -5,9 +5,8 @@
 
 #include <bit>
 #include <cstring>
+#include <heddle/error.hpp>
 #include <list>
-
-#include "support/error.hpp"
 
 namespace heddle::ptx {
 namespace {

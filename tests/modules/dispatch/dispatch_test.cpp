@@ -21,12 +21,72 @@ TEST(BlockDispatcher, GoesRoundTheSmsAndThenRefillsWhicheverHasRoom) {
   auto& done1 = bench.drive(dispatcher.completions, dispatcher.link_timing());
   for (const Cycle cycle : {50, 100, 200}) done1.send(cycle, {});
   for (const Cycle cycle : {300, 400}) done0.send(cycle, {});
-  dispatcher.dispatch(nullptr, 5, 2, 0);
+  dispatcher.dispatch(nullptr, {5}, 2, 0);
   EXPECT_EQ(bench.run()["dispatch.blocks"], 5);
   EXPECT_THAT(sm0.cycles, ElementsAre(10, 12));
   ASSERT_THAT(sm1.cycles, ElementsAre(11, 13, 70));
   EXPECT_EQ(sm1.messages[2].number, 4);
   EXPECT_EQ(bench.domain.now(), 420);
+}
+
+/// Two SMs with room for `capacity` blocks, over links of one cycle.
+struct DispatchBench : Bench {
+  explicit DispatchBench(const Settings& settings)
+      : Bench(Settings{"dispatch.latency=1"} + settings) {}
+
+  static std::vector<uint64_t> blocks(const Sink<BlockAssignment>& sm) {
+    std::vector<uint64_t> numbers;
+    numbers.reserve(sm.messages.size());
+    for (const BlockAssignment& message : sm.messages) numbers.push_back(message.number);
+    return numbers;
+  }
+
+  BlockDispatcher& dispatcher = add<BlockDispatcher>();
+  const Sink<BlockAssignment>& sm0 = watch(dispatcher.assignments, dispatcher.link_timing());
+  const Sink<BlockAssignment>& sm1 = watch(dispatcher.assignments, dispatcher.link_timing());
+  Source<BlockDone>& done0 = drive(dispatcher.completions, dispatcher.link_timing());
+  Source<BlockDone>& done1 = drive(dispatcher.completions, dispatcher.link_timing());
+};
+
+TEST(DispatchPolicy, AGroupWaitsForRoomForAllOfIt) {
+  DispatchBench bench({"dispatch.policy=grouped"});
+  for (const Cycle cycle : {50, 100}) bench.done1.send(cycle, {});
+  bench.dispatcher.dispatch(nullptr, {8}, 2, 0);
+  bench.run(1000);
+  EXPECT_THAT(bench.blocks(bench.sm0), ElementsAre(0, 1));
+  EXPECT_THAT(bench.blocks(bench.sm1), ElementsAre(2, 3, 4, 5));
+  EXPECT_THAT(bench.sm1.cycles, ElementsAre(3, 4, 102, 103));
+}
+
+TEST(DispatchPolicy, GroupsBreakUpWhenAllTheRestFit) {
+  DispatchBench bench({"dispatch.policy=grouped", "dispatch.group_size=3"});
+  bench.done0.send(1000, {});
+  bench.dispatcher.dispatch(nullptr, {8}, 4, 0);
+  bench.run(1000);
+  EXPECT_THAT(bench.blocks(bench.sm0), ElementsAre(0, 1, 2, 6));
+  EXPECT_THAT(bench.blocks(bench.sm1), ElementsAre(3, 4, 5, 7));
+}
+
+TEST(DispatchPolicy, AnSmKeepsToItsShareThoughItStandsIdle) {
+  DispatchBench bench({"dispatch.policy=partitioned"});
+  for (const Cycle cycle : {50, 60}) bench.done1.send(cycle, {});
+  for (const Cycle cycle : {200, 300}) bench.done0.send(cycle, {});
+  bench.dispatcher.dispatch(nullptr, {5}, 1, 0);
+  bench.run(1000);
+  EXPECT_THAT(bench.blocks(bench.sm0), ElementsAre(0, 1, 2));
+  EXPECT_THAT(bench.sm0.cycles, ElementsAre(1, 202, 302));
+  EXPECT_THAT(bench.blocks(bench.sm1), ElementsAre(3, 4));
+}
+
+TEST(SentBlocks, JoinsRunsAndKnowsARepeat) {
+  SentBlocks sent;
+  for (const uint64_t block : {5, 2, 0, 3}) EXPECT_TRUE(sent.add(block));
+  EXPECT_EQ(sent.lowest_unsent(), 1);
+  for (const uint64_t block : {0, 2, 3, 5}) EXPECT_FALSE(sent.add(block));
+  EXPECT_TRUE(sent.add(1));
+  EXPECT_EQ(sent.lowest_unsent(), 4);
+  EXPECT_TRUE(sent.add(4));
+  EXPECT_EQ(sent.lowest_unsent(), 6);
 }
 
 TEST(BlockSlots, ABlockHoldsItsPlaceUntilItsLastWarpIsDone) {

@@ -46,38 +46,46 @@ Settings random_machine(uint32_t seed) {
   const auto pick = [&](const std::string& key, const std::vector<std::string>& values) {
     return key + "=" + values[random() % values.size()];
   };
-  return {pick("gpu.sm_count", {"1", "3"}),
-          pick("sm.schedulers", {"1", "2", "3"}),
-          pick("sm.max_blocks", {"1", "4"}),
-          pick("dispatch.latency", {"1", "30"}),
-          pick("memory.model", {"flat", "hierarchy"}),
-          pick("lowering.optimize", {"true", "false"}),
-          pick("warp.width", {"1", "4", "16", "32", "32", "64"}),
-          pick("reconvergence.policy", {"ipdom", "its", "dual_path", "thread_frontier", "none"}),
-          pick("scheduler.policy", {"lrr", "gto", "gty", "oldest", "two_level"}),
-          pick("scheduler.max_active_warps", {"0", "0", "2"}),
-          pick("fetch.perfect_cache", {"true", "false"}),
-          pick("fetch.cache_size", {"512", "12KiB"}),
-          pick("fetch.width", {"1", "3", "16"}),
-          pick("fetch.buffer_entries", {"1", "2", "8"}),
-          pick("decode.width", {"1", "4"}),
-          pick("register_file.banks", {"1", "2", "3"}),
-          pick("register_file.read_ports", {"1", "2"}),
-          pick("register_file.write_ports", {"1", "2"}),
-          pick("register_file.collectors", {"1", "3"}),
-          pick("simt_stack.entries", {"1", "16"}),
-          pick("latency.int", {"1", "4", "40"}),
-          pick("latency.guard", {"0", "9"}),
-          pick("lanes.fp64", {"0.5", "8"}),
-          pick("latency.branch", {"1", "6"}),
-          pick("shuffle.scope", {"sm", "scheduler"}),
-          pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
-          pick("register_file.model", {"booked", "arbitrated"}),
-          pick("load_store.pack_warps", {"true", "true", "false"}),
-          pick("register_file.cache_entries", {"0", "0", "4"}),
-          pick("l1.index", {"hash", "modulo", "xor", "polynomial"}),
-          pick("l2.index", {"hash", "modulo", "xor", "polynomial"}),
-          pick("scheduler.issue_width", {"1", "2"})};
+  const Settings machine{
+      pick("gpu.sm_count", {"1", "3"}),
+      pick("sm.schedulers", {"1", "2", "3"}),
+      pick("sm.max_blocks", {"1", "4"}),
+      pick("dispatch.latency", {"1", "30"}),
+      pick("memory.model", {"flat", "hierarchy"}),
+      pick("lowering.optimize", {"true", "false"}),
+      pick("warp.width", {"1", "4", "16", "32", "32", "64"}),
+      pick("reconvergence.policy", {"ipdom", "its", "dual_path", "thread_frontier", "none"}),
+      pick("scheduler.policy", {"lrr", "gto", "gty", "oldest", "two_level"}),
+      pick("scheduler.max_active_warps", {"0", "0", "2"}),
+      pick("fetch.perfect_cache", {"true", "false"}),
+      pick("fetch.cache_size", {"512", "12KiB"}),
+      pick("fetch.width", {"1", "3", "16"}),
+      pick("fetch.buffer_entries", {"1", "2", "8"}),
+      pick("decode.width", {"1", "4"}),
+      pick("register_file.banks", {"1", "2", "3"}),
+      pick("register_file.read_ports", {"1", "2"}),
+      pick("register_file.write_ports", {"1", "2"}),
+      pick("register_file.collectors", {"1", "3"}),
+      pick("simt_stack.entries", {"1", "16"}),
+      pick("latency.int", {"1", "4", "40"}),
+      pick("latency.guard", {"0", "9"}),
+      pick("lanes.fp64", {"0.5", "8"}),
+      pick("latency.branch", {"1", "6"}),
+      pick("shuffle.scope", {"sm", "scheduler"}),
+      pick("shuffle.topology", {"crossbar", "ring", "butterfly"}),
+      pick("register_file.model", {"booked", "arbitrated"}),
+      pick("load_store.pack_warps", {"true", "true", "false"}),
+      pick("register_file.cache_entries", {"0", "0", "4"}),
+      pick("l1.index", {"hash", "modulo", "xor", "polynomial"}),
+      pick("l2.index", {"hash", "modulo", "xor", "polynomial"}),
+      pick("scheduler.issue_width", {"1", "2"})};
+  if (random() % 2 == 0) return machine;
+  return machine +
+         Settings{pick("compaction.policy", {"block", "large_warp"}),
+                  pick("compaction.large_warp_threads", {"32", "256"}),
+                  pick("compaction.patience", {"0", "100"}),
+                  pick("reconvergence.policy", {"ipdom", "its", "thread_frontier", "none"}),
+                  "register_file.cache_entries=0"};
 }
 
 struct Outcome {
@@ -136,7 +144,7 @@ class RandomMachine : public testing::TestWithParam<uint32_t> {
                               : RandomKernel(GetParam(), {.statements = 15, .gotos = true}).ptx();
 };
 
-INSTANTIATE_TEST_SUITE_P(Seeds, RandomMachine, testing::Range(0U, 24U));
+INSTANTIATE_TEST_SUITE_P(Seeds, RandomMachine, testing::Range(0U, 40U));
 
 TEST_P(RandomMachine, LeavesTheFunctionalRunsMemoryAndAccountsForEverySlot) {
   SCOPED_TRACE(testing::PrintToString(machine));

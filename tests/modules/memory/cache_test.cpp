@@ -14,8 +14,9 @@ namespace {
 using testing::ElementsAre;
 
 TagArray make_tags(const std::string& policy, unsigned lines, unsigned ways) {
-  return {lines * uint64_t{kLineBytes}, ways,
-          Registry<ReplacementPolicy>::create(policy, Config())};
+  static const Config kConfig = Config::defaults();
+  static PolicyHost host(kConfig);
+  return {lines * uint64_t{kLineBytes}, ways, host.build<ReplacementPolicy>(policy)};
 }
 
 /// A letter for each use: h for a hit, m for a miss.
@@ -24,6 +25,7 @@ std::string pattern(TagArray& tags, const std::vector<Line>& lines) {
   for (const Line line : lines) {
     const TagArray::Probe probe = tags.probe(line);
     result += probe.tag != nullptr ? 'h' : 'm';
+    tags.announce(line, {});
     tags.use(probe);
   }
   return result;
@@ -97,7 +99,7 @@ TEST(TagArray, APowerOfTwoStrideDoesNotCampOnOneSet) {
 }
 
 TEST(L1Capacity, SharedMemoryIsCarvedOutInSteps) {
-  const Config volta;
+  const Config volta = Config::defaults();
   EXPECT_EQ(l1_capacity(volta, 0), 128U << 10);
   EXPECT_EQ(l1_capacity(volta, 8 << 10), 120U << 10);
   EXPECT_EQ(l1_capacity(volta, 100 << 10), 32U << 10);
@@ -246,7 +248,9 @@ class CrossbarTest : public testing::Test {
   Sink<LineRequest>& sm0 = bench.watch(crossbar.outputs);
   Sink<LineRequest>& sm1 = bench.watch(crossbar.outputs);
 
-  static LineRequest line_for(uint16_t sm) { return {.sm = sm, .sectors = kWholeLine}; }
+  static LineRequest line_for(uint16_t sm) {
+    return {.sm = sm, .access = nullptr, .sectors = kWholeLine};
+  }
 };
 
 TEST_F(CrossbarTest, DifferentOutputsWorkInParallel) {
@@ -275,8 +279,8 @@ TEST_F(CrossbarTest, AFullQueueBlocksTheMessagesBehind) {
 
 TEST_F(CrossbarTest, InputsShareAContestedOutputEvenly) {
   for (int i = 0; i < 20; ++i) {
-    first.send(0, {.line = 0, .sectors = kWholeLine});
-    second.send(0, {.line = 1, .sectors = kWholeLine});
+    first.send(0, {.line = 0, .access = nullptr, .sectors = kWholeLine});
+    second.send(0, {.line = 1, .access = nullptr, .sectors = kWholeLine});
   }
   bench.run();
   Line from_second = 0;

@@ -3,6 +3,7 @@
 
 #include <random>
 
+#include "modules/memory/dram/dram_banks.hpp"
 #include "modules/memory/dram/dram_model.hpp"
 #include "modules/memory/dram/dram_port.hpp"
 #include "modules/memory/dram/dram_scheduler.hpp"

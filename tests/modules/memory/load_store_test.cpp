@@ -20,7 +20,7 @@ const Settings kFlat{"memory.model=flat", "latency.global=100", "latency.shared=
 
 ArenaVector<LineRequest> lines_of(const Access& access, RequestKind kind = RequestKind::load) {
   ArenaVector<LineRequest> requests;
-  coalesce(access.footprint, access.footprint.global, {.kind = kind}, requests);
+  coalesce(access.footprint, access.footprint.global, {.access = nullptr, .kind = kind}, requests);
   return requests;
 }
 

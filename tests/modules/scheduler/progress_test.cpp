@@ -48,7 +48,7 @@ const char* const kPoll = "ld.volatile.shared.u32 %r1, [flag]; setp.ne.u32 %p1, 
 const char* const kSet = "st.volatile.shared.u32 [flag], 1;";
 
 TEST(Progress, NoPolicyLetsSpinnersTakeEverySlot) {
-  for (const std::string policy : {"gto", "gty", "oldest", "two_level", "lrr"}) {
+  for (const std::string policy : {"gto", "gty", "oldest", "two_level", "lrr", "ccws"}) {
     for (const unsigned worker : {0, 31}) {
       EXPECT_NO_THROW(wait_for(worker, kPoll, kSet, {"scheduler.policy=" + policy}, 1024))
           << policy << worker;
@@ -59,6 +59,13 @@ TEST(Progress, NoPolicyLetsSpinnersTakeEverySlot) {
 TEST(Progress, NorDoTheyWhenArithmeticIsAwaitedUntilItComesBack) {
   for (const unsigned worker : {0, 31}) {
     EXPECT_NO_THROW(wait_for(worker, kPoll, kSet, {"register_file.model=arbitrated"}, 1024));
+  }
+}
+
+TEST(Progress, NorDoTheWarpsThatShareAStack) {
+  for (const char* packing : {"compaction.policy=block", "compaction.policy=large_warp"}) {
+    for (const unsigned worker : {0, 3})
+      EXPECT_NO_THROW(wait_for(worker, kPoll, kSet, {packing})) << packing;
   }
 }
 

@@ -87,7 +87,7 @@ struct SchedulerBench : KernelBench {
 
   void complete(Cycle cycle, Pc pc) { results.send(cycle, {&grid.program.operations[pc]}); }
 
-  Scheduler& scheduler = add<Scheduler>(0U);
+  Scheduler& scheduler = add<Scheduler>();
   Neighbours& units = add<Neighbours>();
   Source<WarpStart>& starts = drive(scheduler.starts);
   Source<Decoded>& decoded = drive(scheduler.decoded);

@@ -1,5 +1,6 @@
 // Policies that stamp each line with a time, and evict the one with the oldest stamp.
-#include "modules/memory/cache/replacement_policy.hpp"
+#include <bit>
+#include <heddle/cache.hpp>
 
 namespace heddle {
 namespace {
@@ -20,6 +21,12 @@ class FirstInFirstOut : public ReplacementPolicy {
     return oldest;
   }
 
+  bool is_blind() const override { return true; }
+  /// Hardware needs only to point at the next way of each set.
+  uint64_t storage_bits() const override {
+    return uint64_t{seat().sets} * std::bit_width(seat().ways - 1);
+  }
+
  private:
   Rank clock_ = 0;
 };
@@ -27,6 +34,9 @@ class FirstInFirstOut : public ReplacementPolicy {
 class LeastRecentlyUsed final : public FirstInFirstOut {
  public:
   Rank on_hit(Rank /*rank*/) override { return on_insert(); }
+
+  /// Each line has its place in its set's order.
+  uint64_t storage_bits() const override { return seat().ways * FirstInFirstOut::storage_bits(); }
 };
 
 const Registry<ReplacementPolicy>::Add<FirstInFirstOut> kFifo{"fifo", "First in, first out"};

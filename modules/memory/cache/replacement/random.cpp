@@ -1,6 +1,5 @@
+#include <heddle/cache.hpp>
 #include <random>
-
-#include "modules/memory/cache/replacement_policy.hpp"
 
 namespace heddle {
 namespace {
@@ -9,6 +8,7 @@ class Random final : public ReplacementPolicy {
  public:
   Rank on_insert() override { return 0; }
   unsigned victim(std::span<Rank> set) override { return generator_() % set.size(); }
+  bool is_blind() const override { return true; }
 
  private:
   std::minstd_rand generator_;  ///< The standard fixes its sequence, so runs repeat.

@@ -1,8 +1,6 @@
 // Static re-reference interval prediction with two bits (Jaleel et al., ISCA 2010). A line must be
 // used twice to outlast a scan.
-#include <algorithm>
-
-#include "modules/memory/cache/replacement_policy.hpp"
+#include <heddle/cache.hpp>
 
 namespace heddle {
 namespace {
@@ -11,13 +9,10 @@ class Srrip final : public ReplacementPolicy {
  public:
   Rank on_insert() override { return kDistant - 1; }
   Rank on_hit(Rank /*rank*/) override { return 0; }
+  unsigned victim(std::span<Rank> set) override { return most_distant(set, kDistant); }
 
-  unsigned victim(std::span<Rank> set) override {
-    const auto farthest = std::max_element(set.begin(), set.end());
-    const Rank ageing = kDistant - *farthest;
-    for (Rank& rank : set) rank += ageing;
-    return farthest - set.begin();
-  }
+  bool is_blind() const override { return true; }
+  uint64_t storage_bits() const override { return uint64_t{2} * seat().sets * seat().ways; }
 
  private:
   static constexpr Rank kDistant = 3;

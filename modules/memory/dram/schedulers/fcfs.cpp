@@ -1,4 +1,4 @@
-#include "modules/memory/dram/dram_scheduler.hpp"
+#include <heddle/dram.hpp>
 
 namespace heddle {
 namespace {
@@ -6,6 +6,7 @@ namespace {
 class FirstComeFirstServed final : public DramScheduler {
  public:
   size_t pick(const DramQueueView& /*queue*/) override { return 0; }
+  bool is_blind() const override { return true; }
 };
 
 const Registry<DramScheduler>::Add<FirstComeFirstServed> kFcfs{"fcfs", "First come, first served"};

@@ -1,5 +1,5 @@
 // First ready, first come, first served (Rixner et al., ISCA 2000).
-#include "modules/memory/dram/dram_scheduler.hpp"
+#include <heddle/dram.hpp>
 
 namespace heddle {
 namespace {
@@ -20,6 +20,8 @@ class FirstReady final : public DramScheduler {
     }
     return soonest;
   }
+
+  bool is_blind() const override { return true; }
 };
 
 const Registry<DramScheduler>::Add<FirstReady> kFrFcfs{

@@ -2,10 +2,9 @@
 
 #include <algorithm>
 #include <cmath>
+#include <heddle/bits.hpp>
 #include <map>
 #include <random>
-
-#include "support/bits.hpp"
 
 namespace heddle::test {
 namespace {

@@ -2,7 +2,8 @@
 #include <fmt/format.h>
 #include <gmock/gmock.h>
 
-#include "support/bits.hpp"
+#include <heddle/bits.hpp>
+
 #include "tests/harness/instruction.hpp"
 
 namespace heddle::test {

@@ -65,7 +65,16 @@ const CAUSES = new Map(
       'More blocks on an SM, or more even work within a block, would help.',
     ],
     sleep: ['#a2dde2', 'nanosleep', ''],
-    throttled: ['#3f4854', 'warp throttling', 'Raise scheduler.max_active_warps.'],
+    throttled: [
+      '#3f4854',
+      'warp throttling',
+      'The scheduling policy or scheduler.max_active_warps held ready warps back.',
+    ],
+    compaction: [
+      '#0b6470',
+      'waits for the warps that share a stack',
+      'Smaller blocks or large warps wait less, and pack less.',
+    ],
     drain: [
       '#6f7b89',
       'the last operations of exited warps',

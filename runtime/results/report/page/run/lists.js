@@ -1,4 +1,17 @@
-// The run's findings and its config.
+// The run's findings, the figures of its policies, and its config.
+
+function policiesView(run) {
+  if (!run.policy_figures?.length) return null;
+  const cell = ({value}) => (Number.isInteger(value) ? count(value) : value.toFixed(3));
+  return table(
+    [
+      {title: 'Figure', kind: 'code', cell: row => row.name},
+      {title: 'Value', kind: 'number', cell},
+    ],
+    run.policy_figures,
+    {pageRows: 1000},
+  );
+}
 
 function findingsView(run) {
   if (!run.findings?.length)

@@ -4,9 +4,8 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <heddle/bits.hpp>
 #include <vector>
-
-#include "support/bits.hpp"
 
 namespace heddle {
 
@@ -18,7 +17,9 @@ class SlotSet {
   explicit SlotSet(unsigned slots)
       : is_wide_(slots > 64), high_(is_wide_ ? ceil_div(slots, 64) - 1 : 0) {}
 
-  bool has(unsigned slot) const { return (word(slot) >> slot % 64 & 1) != 0; }
+  bool has(unsigned slot) const {
+    return (slot < 64 || slot / 64 <= high_.size()) && (word(slot) >> slot % 64 & 1) != 0;
+  }
   void insert(unsigned slot) { word(slot) |= uint64_t{1} << slot % 64; }
   void erase(unsigned slot) { word(slot) &= ~(uint64_t{1} << slot % 64); }
 
@@ -53,6 +54,24 @@ class SlotSet {
       return (from + std::countr_zero(std::rotr(low_, from))) % 64;
     const unsigned slot = first_from(from);
     return slot != kNone ? slot : first_from(0);
+  }
+
+  unsigned size() const { return count_below(64 * (high_.size() + 1)); }
+  /// How many members are lower than `slot`.
+  unsigned count_below(unsigned slot) const {
+    unsigned count = std::popcount(low_ & low_bits(slot));
+    for (unsigned first = 64; first < slot; first += 64)
+      count += std::popcount(word(first) & low_bits(slot - first));
+    return count;
+  }
+  /// The member that has `rank` lower ones, or kNone.
+  unsigned at(size_t rank) const {
+    for (size_t first = 0; first <= 64 * high_.size(); first += 64) {
+      for (const unsigned bit : SetBits(word(first))) {
+        if (rank-- == 0) return first + bit;
+      }
+    }
+    return kNone;
   }
 
   template <class Visit>

@@ -3,15 +3,12 @@
 
 #include <bit>
 #include <cstdint>
+#include <heddle/bits.hpp>
 #include <string>
-
-#include "support/bits.hpp"
 
 namespace heddle {
 
 inline constexpr unsigned kMaxLanes = 64;
-/// Rows are padded to a multiple of this many lanes, so that vector loops need no remainder.
-inline constexpr unsigned kLaneGroup = 8;
 
 class LaneMask {
  public:

@@ -1,7 +1,8 @@
 // Keeps the state of one part of the machine, such as an SM, together in the host's memory.
 //
-// A model takes part by using ArenaVector and ArenaDeque for its members. They draw on the arena
-// that was current when they were made, or on the heap if none was. It changes nothing but speed.
+// A model or a policy takes part by using ArenaVector and ArenaDeque for its members. They draw on
+// the arena that was current when they were made, or on the heap if none was. It changes nothing
+// but speed.
 #pragma once
 
 #include <array>

@@ -7,19 +7,19 @@
 #include <algorithm>
 #include <bit>
 #include <cstdint>
+#include <heddle/arena.hpp>
+#include <heddle/bits.hpp>
 #include <span>
 
-#include "support/arena.hpp"
-#include "support/bits.hpp"
 #include "support/prefetch.hpp"
 
 namespace heddle {
 
-class Prefetcher {
+class HostPrefetcher {
  public:
-  Prefetcher() = default;
+  HostPrefetcher() = default;
   /// Fetches it in `steps` parts, unless the `ticks` of its last visit were too few to repay that.
-  Prefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
+  HostPrefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
     size_t lines = 0;
     for (const std::span<std::byte> slab : arena.slabs()) lines += slab.size() / kHostLineBytes;
     if (lines > kMostLines || lines > ticks * kLinesPerTick) return;

@@ -3,17 +3,17 @@
 //   const IntegerParameter kWidth{"fetch.width", 4, {1, 64}, "instructions", "Fetched at once"};
 //
 // Loading, --set, validation, `heddle config` and the reference page all follow from that line,
-// and the model reads it as config[kWidth]. Defaults describe a V100.
+// and the model reads it as config[kWidth]. The key is new, and SECTION.NAME in lower case. The
+// unit and the help must be literals.
 #pragma once
 
 #include <cstdint>
 #include <functional>
+#include <heddle/registry.hpp>
 #include <string>
 #include <string_view>
 #include <variant>
 #include <vector>
-
-#include "support/registry.hpp"
 
 namespace heddle {
 
@@ -46,6 +46,8 @@ class Parameter {
   virtual ~Parameter();
 
   [[noreturn]] void refuse(std::string_view text, const std::string& hint = "") const;
+  /// Refuses the declaration itself.
+  void object(const std::string& cause) const;
 
  private:
   std::string key_;
@@ -67,7 +69,12 @@ class IntegerParameter final : public Parameter {
   /// With the unit "bytes", values may be written as 128KiB.
   IntegerParameter(std::string key, uint64_t default_value, Range range, const char* unit,
                    const char* help);
+  /// One without a unit.
+  IntegerParameter(std::string key, uint64_t default_value, uint64_t min, uint64_t max,
+                   const char* help)
+      : IntegerParameter(std::move(key), default_value, Range{min, max}, "", help) {}
 
+  const char* key() const { return Parameter::key().c_str(); }
   Range range() const { return range_; }
   ParameterValue parse(std::string_view text) const override;
   std::string legal_values() const override;

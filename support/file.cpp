@@ -9,8 +9,8 @@
 #include <filesystem>
 #include <memory>
 
-#include "support/huge_pages.hpp"
 #include "support/encoding.hpp"
+#include "support/huge_pages.hpp"
 #include "support/suggest.hpp"
 #include "support/text.hpp"
 

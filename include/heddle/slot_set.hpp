@@ -17,9 +17,7 @@ class SlotSet {
   explicit SlotSet(unsigned slots)
       : is_wide_(slots > 64), high_(is_wide_ ? ceil_div(slots, 64) - 1 : 0) {}
 
-  bool has(unsigned slot) const {
-    return (slot < 64 || slot / 64 <= high_.size()) && (word(slot) >> slot % 64 & 1) != 0;
-  }
+  bool has(unsigned slot) const { return slot < 64 ? (low_ >> slot & 1) != 0 : has_high(slot); }
   void insert(unsigned slot) { word(slot) |= uint64_t{1} << slot % 64; }
   void erase(unsigned slot) { word(slot) &= ~(uint64_t{1} << slot % 64); }
 
@@ -56,13 +54,12 @@ class SlotSet {
     return slot != kNone ? slot : first_from(0);
   }
 
-  unsigned size() const { return count_below(64 * (high_.size() + 1)); }
+  unsigned size() const {
+    return is_wide_ ? count_below(64 * (high_.size() + 1)) : std::popcount(low_);
+  }
   /// How many members are lower than `slot`.
   unsigned count_below(unsigned slot) const {
-    unsigned count = std::popcount(low_ & low_bits(slot));
-    for (unsigned first = 64; first < slot; first += 64)
-      count += std::popcount(word(first) & low_bits(slot - first));
-    return count;
+    return slot < 64 ? std::popcount(low_ & ~(~uint64_t{0} << slot)) : count_below_high(slot);
   }
   /// The member that has `rank` lower ones, or kNone.
   unsigned at(size_t rank) const {
@@ -90,6 +87,17 @@ class SlotSet {
     return high_[slot / 64 - 1];
   }
   uint64_t word(unsigned slot) const { return const_cast<SlotSet&>(*this).word(slot); }
+
+  [[gnu::noinline, gnu::cold]] bool has_high(unsigned slot) const {
+    return slot / 64 <= high_.size() && (word(slot) >> slot % 64 & 1) != 0;
+  }
+
+  [[gnu::noinline, gnu::cold]] unsigned count_below_high(unsigned slot) const {
+    unsigned count = 0;
+    for (unsigned first = 0; first < slot; first += 64)
+      count += std::popcount(word(first) & low_bits(slot - first));
+    return count;
+  }
 
   [[gnu::noinline]] unsigned first_high_from(unsigned from) const {
     uint64_t keep = ~low_bits(from % 64);

@@ -1,5 +1,5 @@
-// kmeans: the nearest centre of each point. A thread walks along its own point, once for each centre,
-// so a warp needs 32 lines of L1 for as long as it runs, and many warps evict each other's.
+// kmeans: the nearest centre of each point. A thread walks along its own point once for each
+// centre, so a warp needs 32 lines of L1 for as long as it runs, and warps evict each other's.
 __global__ void kmeans(const float* points, const float* centres, int* nearest, int features,
                        int clusters) {
   const int point = blockIdx.x * blockDim.x + threadIdx.x;

@@ -71,7 +71,8 @@ struct Device::State {
     const Cycle budget = cycles_left();
     try {
       for (;;) {
-        const KernelRun::State state = run.advance_to(std::min(run.elapsed() + slice, budget));
+        const KernelRun::State state =
+            run.advance_to(std::min(run.elapsed() + watchdog.next_slice(slice), budget));
         GridShare::publish(run.shares());
         if (state == KernelRun::State::finished && run.elapsed() <= budget) break;
         if (state == KernelRun::State::deadlocked) {

@@ -56,9 +56,14 @@ ClockDomain::~ClockDomain() = default;
 Site ClockDomain::new_site() {
   const auto partition = static_cast<unsigned>(arenas_.size());
   Arena& arena = arenas_.emplace_back(pages_);
+  pause_actions_.emplace_back();
   const Arena::Scope scope(&arena);
   WarpDirectory& warps = *warp_directories_.emplace_back(std::make_unique<WarpDirectory>());
   return {*this, config_, counters_, partition, arena, new_policy_host(), warps};
+}
+
+void ClockDomain::on_pause(const Site& site, std::function<void(Cycle)> action) {
+  pause_actions_[site.partition] = std::move(action);
 }
 
 PolicyHost& ClockDomain::new_policy_host() {
@@ -129,6 +134,7 @@ void ClockDomain::make_one_driver() {
   Driver& driver = add_driver({});
   for (const unsigned site : order) {
     Partition& partition = driver.add_partition(site, members[site]);
+    partition.set_on_pause(pause_actions_[site]);
     if (bridges[site].empty()) {
       driver.itinerary().add_spoke(partition);
     } else {

@@ -40,6 +40,9 @@ class ClockDomain : public sc_core::sc_module {
   Site new_site();
   /// For a unit whose policies share nothing with the rest of its site.
   PolicyHost& new_policy_host();
+  /// `action` may be called when the site has reached the end of a run_until(), while its state is
+  /// still in the cache of the thread that ran it. It must change nothing that is simulated.
+  void on_pause(const Site& site, std::function<void(Cycle)> action);
   void share(SharedState state) { shared_ = std::move(state); }
   void set_pace(Pace pace) { pace_ = pace; }
 
@@ -122,6 +125,7 @@ class ClockDomain : public sc_core::sc_module {
   Arena records_{pages_};  ///< For what no tick needs.
   std::vector<std::unique_ptr<PolicyHost>> policy_hosts_;
   std::vector<std::unique_ptr<WarpDirectory>> warp_directories_;
+  std::vector<std::function<void(Cycle)>> pause_actions_;  ///< By site.
   SharedState shared_;
   Pace pace_;
   CounterSet counters_{&records_};

@@ -65,7 +65,8 @@ void Itinerary::plan(std::span<Partition* const> partitions, Cycle from, Cycle t
   to = std::min(to, horizon_);
   if (from >= to) return;
   for (Partition* partition : partitions) {
-    if (!sleep_ || partition->next() < to) planned_.push_back({partition, from, to});
+    if (!sleep_ || partition->next() < to)
+      planned_.push_back({partition, from, to, to == horizon_});
   }
 }
 
@@ -74,6 +75,7 @@ void Itinerary::make(const Visit& visit, Partition* successor) const {
   for (Cycle cycle = visit.from; !sleep_ && cycle < visit.to; ++cycle) partition.wake_all(cycle);
   if (partition.next() >= visit.to) return;
   partition.run_until(visit.to, visit.to - visit.from >= kShortestPrefetch ? successor : nullptr);
+  if (visit.is_last) partition.pause(visit.to);
 }
 
 void Itinerary::run_alone(Cycle start, Cycle middle, Cycle end) {

@@ -46,6 +46,7 @@ class Itinerary {
     Partition* partition;
     Cycle from;
     Cycle to;
+    bool is_last = false;  ///< Before the horizon.
   };
 
   void make(const Visit& visit, Partition* successor) const;

@@ -60,6 +60,11 @@ class alignas(64) Partition : public InArena {
   /// the state of the partition that runs next, if one is given, into the host's cache.
   /// If a unit throws, the partition halts.
   void run_until(Cycle end, Partition* successor = nullptr);
+  /// The clock is about to pause in `cycle`, to which this thread has just brought the partition.
+  void pause(Cycle cycle) const {
+    if (on_pause_ && halted_at_ == kNever) on_pause_(cycle);
+  }
+  void set_on_pause(std::function<void(Cycle)> action) { on_pause_ = std::move(action); }
   /// Asks for a tick of every unit.
   void wake_all(Cycle cycle);
   /// The ticks since the last call: a measure of the host's work.
@@ -114,6 +119,7 @@ class alignas(64) Partition : public InArena {
   std::vector<Notice> notices_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;
+  std::function<void(Cycle)> on_pause_;
 };
 
 inline void Alarm::set(Cycle cycle) const {

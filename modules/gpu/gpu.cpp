@@ -66,6 +66,9 @@ struct Top final : sc_core::sc_module {
       const Arena::Scope scope(&site.arena);
       const std::string sm_name = "sm" + std::to_string(i);
       Sm& sm = *sms.emplace_back(std::make_unique<Sm>(sm_name.c_str(), site, i, *memory));
+      clock.on_pause(site, [this, &sm](Cycle now) {
+        if (now == sample_at) sm.totals(now);
+      });
       connect(dispatcher.assignments, sm.blocks.assignments, dispatcher.link_timing());
       connect(sm.blocks.completions, dispatcher.completions, dispatcher.link_timing());
     }
@@ -80,6 +83,7 @@ struct Top final : sc_core::sc_module {
   BlockDispatcher dispatcher;
   std::unique_ptr<MemorySystem> memory;
   std::vector<std::unique_ptr<Sm>> sms;
+  Cycle sample_at = kNever;  ///< When the timeline next needs the SMs' totals.
 };
 
 /// Another process may answer within a cycle, so no unit can then be simulated ahead of its time.
@@ -132,12 +136,7 @@ struct Gpu::Machine {
         totals.stalls[static_cast<size_t>(Stall::no_warp)] += totals.end * slots;
         continue;
       }
-      totals.warp_cycles += sm->blocks.warp_cycles(clock.now());
-      for (SubCore& core : sm->sub_cores()) {
-        const StallAccount& account = core.scheduler.account(clock.now());
-        totals.issued += account.issued();
-        account.add_lost(totals.stalls);
-      }
+      totals += sm->totals(clock.now());
     }
     return totals;
   }
@@ -201,7 +200,7 @@ KernelRun::State Gpu::advance_to(Cycle time) {
   m.pay_overhead(std::min(time, m.overhead));
   const Cycle end = m.started_at + time - m.overhead_paid;
   while (m.clock.now() < end && !m.clock.stopped()) {
-    const Cycle sample_at = m.started_at + m.timeline.next_sample();
+    const Cycle sample_at = m.top.sample_at = m.started_at + m.timeline.next_sample();
     m.clock.run_until(std::min(end, sample_at));
     if (m.clock.now() == sample_at && !m.clock.stopped()) m.timeline.add(m.sample());
   }

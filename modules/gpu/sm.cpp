@@ -31,6 +31,17 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
   for (SubCore& core : sub_cores_) core.register_file->serve(core.scheduler);
 }
 
+const Timeline::Sample& Sm::totals(Cycle now) {
+  if (totals_.end == now) return totals_;
+  totals_ = {.end = now, .warp_cycles = blocks.warp_cycles(now)};
+  for (SubCore& core : sub_cores_) {
+    const StallAccount& account = core.scheduler.account(now);
+    totals_.issued += account.issued();
+    account.add_lost(totals_.stalls);
+  }
+  return totals_;
+}
+
 void Sm::add_sub_core(const Site& site) {
   const std::string number = std::to_string(site.index);
   if (shuffle_units_.empty() || shuffles_per_scheduler(site.config)) {

@@ -1,4 +1,4 @@
-// A streaming multiprocessor: sub-cores around the units that they share. Wiring only.
+// A streaming multiprocessor: sub-cores around the units that they share, and their totals.
 #pragma once
 
 #include <memory>
@@ -6,6 +6,7 @@
 #include "modules/barrier/barrier_unit.hpp"
 #include "modules/dispatch/block_slots.hpp"
 #include "modules/gpu/sub_core.hpp"
+#include "modules/gpu/timeline.hpp"
 #include "modules/memory/common/memory_system.hpp"
 #include "modules/shuffle/shuffle_unit.hpp"
 
@@ -18,11 +19,15 @@ class Sm final : public sc_core::sc_module, public InArena {
 
   ArenaDeque<SubCore>& sub_cores() { return sub_cores_; }
 
+  /// Its slots and resident warps in this launch, before `now`. It must have had a block.
+  const Timeline::Sample& totals(Cycle now);
+
   BlockSlots blocks;
 
  private:
   void add_sub_core(const Site& site);
 
+  Timeline::Sample totals_{.end = kNever};  ///< Its `end` is the machine's cycle.
   BarrierUnit barriers_;
   ArenaDeque<ShuffleUnit> shuffle_units_;
   std::unique_ptr<SharedUnit> fp64_;

@@ -4,6 +4,12 @@
 
 namespace heddle {
 
+void Timeline::Sample::operator+=(const Sample& other) {
+  issued += other.issued;
+  warp_cycles += other.warp_cycles;
+  for (unsigned cause = 0; cause < kStallCount; ++cause) stalls[cause] += other.stalls[cause];
+}
+
 void TimelineRecorder::add(const Timeline::Sample& totals) {
   constexpr size_t kMostSamples = 96;
   totals_.push_back(totals);

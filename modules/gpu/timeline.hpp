@@ -17,6 +17,9 @@ struct Timeline {
     uint64_t issued = 0;
     uint64_t warp_cycles = 0;                    ///< Resident warps times cycles.
     std::array<uint64_t, kStallCount> stalls{};  ///< By Stall.
+
+    /// All but the end.
+    void operator+=(const Sample& other);
   };
 
   std::vector<Sample> samples;

@@ -39,9 +39,8 @@ class RegisterCache {
     if (capacity_ == 0) return *message.operation;
     return release(*message.operation, {message.warp, message.path});
   }
-  /// Both, for an operation that will not come back.
+  /// Both, for an operation that will not come back. The cache must have entries.
   const Operation& pass(const Operation& operation, WarpPath issuer) {
-    if (capacity_ == 0) return operation;
     look_up(operation, issuer);
     return release(operation, issuer);
   }

@@ -75,7 +75,6 @@ bool Eligibility::finds_starved_warp(unsigned spinner, Cycle now) {
 }
 
 const SlotSet& Eligibility::within_cap(const SlotSet& candidates) {
-  if (cap_ == 0) return candidates;
   active_.clear();
   counted_.clear();
   unsigned count = 0;

@@ -31,7 +31,8 @@ class Eligibility {
 
   /// If not, every candidate may issue.
   bool is_restricted() const { return is_restricted_; }
-  /// Those of the `candidates` that may.
+  bool has_cap() const { return cap_ != 0; }
+  /// Those of the `candidates` that the cap admits.
   const SlotSet& within_cap(const SlotSet& candidates);
   /// Those that give way count only if no other is ready, and then in turn.
   const SlotSet& without_spinners(const SlotSet& candidates);

@@ -148,8 +148,8 @@ inline void Scheduler::complete(const InFlight& message, Cycle now) {
 }
 
 StreamId Scheduler::choose(const SlotSet& candidates, uint64_t slots, Cycle now) {
-  const SlotSet& allowed =
-      eligible_.within_cap(compactor_ ? compactor_->admit(candidates) : candidates);
+  const SlotSet& packed = compactor_ ? compactor_->admit(candidates) : candidates;
+  const SlotSet& allowed = eligible_.has_cap() ? eligible_.within_cap(packed) : packed;
   const SlotSet& preferred =
       eligible_.is_restricted() ? eligible_.without_spinners(allowed) : allowed;
   if (preferred.empty()) return Picker::kNone;

@@ -28,8 +28,13 @@ class Watchdog final : private Observer {
 
   /// Call it after each slice of the run. Throws a Fault once a livelock is proved.
   void check();
+  /// How long the next slice should be. One in which it listens runs slowly, and need only outlast
+  /// the way to the barrier unit.
+  Cycle next_slice(Cycle usual) const { return is_listening_ ? kListeningCycles : usual; }
 
  private:
+  static constexpr Cycle kListeningCycles = 16;
+
   /// What the run has cost so far, roughly, in untimed operations.
   uint64_t work() const;
   void look(uint64_t budget);

@@ -46,7 +46,7 @@ Settings random_machine(uint32_t seed) {
   const auto pick = [&](const std::string& key, const std::vector<std::string>& values) {
     return key + "=" + values[random() % values.size()];
   };
-  const Settings machine{
+  Settings machine{
       pick("gpu.sm_count", {"1", "3"}),
       pick("sm.schedulers", {"1", "2", "3"}),
       pick("sm.max_blocks", {"1", "4"}),

@@ -77,6 +77,12 @@ double metric(const Rig& rig, std::string_view name) {
   return (*std::ranges::find(Metric::all(), name, &Metric::name))->compute(rig.statistics);
 }
 
+std::vector<Access> series(size_t count, Access (*nth)(Address)) {
+  std::vector<Access> accesses(count);
+  for (size_t i = 0; i < count; ++i) accesses[i] = nth(i);
+  return accesses;
+}
+
 TEST(NextLine, AMissBringsTheNextLineAndItsFirstUseTheOneAfter) {
   Rig rig({"l1.prefetcher=next_line"});
   EXPECT_EQ(rig.latencies({word(0), word(8192), word(128), word(132)})[2], 28);
@@ -111,8 +117,7 @@ TEST(NextLine, ALineThatIsEvictedFirstWasOfNoUse) {
 
 TEST(Stride, RunsAheadOnceTheStrideHasRepeated) {
   Rig rig({"l1.prefetcher=stride"});
-  std::vector<Access> walk;
-  for (Address trip = 0; trip < 8; ++trip) walk.push_back(word(65536 - 1024 * trip));
+  const auto walk = series(8, [](Address trip) { return word(65536 - 1024 * trip); });
   rig.latencies(walk);
   // Trips 2 to 7 ask for 4 to 9.
   EXPECT_EQ(rig.statistics["l1.prefetch.issued_sectors"], 6);
@@ -122,9 +127,8 @@ TEST(Stride, RunsAheadOnceTheStrideHasRepeated) {
 
 TEST(Stride, EachLineOfAScatteredLoadMovesByTheLoadsStride) {
   Rig rig({"l1.prefetcher=stride", "stride.distance=1"});
-  std::vector<Access> walk;
-  for (Address trip = 0; trip < 4; ++trip)
-    walk.push_back(strided(Space::global, 65536 * trip, 128));
+  const auto walk =
+      series(4, [](Address trip) { return strided(Space::global, 65536 * trip, 128); });
   rig.latencies(walk);
   EXPECT_EQ(rig.statistics["l1.prefetch.useful_sectors"], 32);
 }
@@ -151,8 +155,7 @@ TEST(Stride, TellsWarpsApartAsFarAsItsTableAllows) {
 
 TEST(DeadLines, AStreamStopsTakingRoomButForASample) {
   Rig rig({"l1.bypass=dead_lines", "dead_lines.threshold=2", "l1.size=256", "l1.ways=2"});
-  std::vector<Access> stream;
-  for (Address line = 0; line < 36; ++line) stream.push_back(word(128 * line));
+  auto stream = series(36, [](Address line) { return word(128 * line); });
   // Lines 2 and 3 evict two unused ones. Of the 32 that follow the last is kept, in line 2's place.
   stream.push_back(word(3 * Address{128}));
   stream.push_back(word(35 * Address{128}));
@@ -164,8 +167,7 @@ TEST(DeadLines, AStreamStopsTakingRoomButForASample) {
 
 TEST(DeadLines, LinesThatAreUsedAgainAreKept) {
   Rig rig({"l1.bypass=dead_lines", "dead_lines.threshold=2", "l1.size=256", "l1.ways=2"});
-  std::vector<Access> twice;
-  for (Address i = 0; i < 20; ++i) twice.push_back(word(i / 2 * 128));
+  const auto twice = series(20, [](Address i) { return word(i / 2 * 128); });
   rig.latencies(twice);
   EXPECT_EQ(rig.statistics["l1.unkept_sectors"], 0);
 }

@@ -78,7 +78,7 @@ class Histogram {
   void add(size_t bin, uint64_t amount = 1) { bins_[std::min(bin, bins_.size() - 1)] += amount; }
 
  private:
-  ArenaVector<uint64_t> bins_;
+  SparseVector<uint64_t> bins_;
 };
 
 }  // namespace heddle

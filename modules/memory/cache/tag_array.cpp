@@ -30,10 +30,9 @@ void TagArray::resize(uint64_t bytes) {
 TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
   has_streamed_ |= streaming;
   if (probe.tag != nullptr) {
-    const size_t way = probe.tag - tags_.data();
-    ranks_[way] = blaming(kPolicy, [&] { return policy_->on_hit(ranks_[way]); });
+    *probe.rank = blaming(kPolicy, [&] { return policy_->on_hit(*probe.rank); });
     if (watch_) [[unlikely]] {
-      watch_->tenants[way].was_reused = true;
+      watch_->tenants[probe.tag - tags_.data()].was_reused = true;
     }
     probe.tag->streaming = streaming;
     return {*probe.tag, {}};

@@ -13,6 +13,7 @@
 #include "modules/memory/cache/set_index.hpp"
 #include "modules/memory/messages/line_request.hpp"
 #include "support/policy_host.hpp"
+#include "support/row_table.hpp"
 
 namespace heddle {
 
@@ -31,7 +32,8 @@ class TagArray {
   struct Probe {
     Line line;
     size_t first_way;
-    Tag* tag;  ///< Null if the line is absent.
+    Tag* tag;  ///< Both are null if the line is absent.
+    ReplacementPolicy::Rank* rank;
 
     Sectors valid() const { return tag != nullptr ? tag->valid : 0; }
   };
@@ -61,14 +63,16 @@ class TagArray {
   /// Changes nothing, so a request that then has to wait leaves no trace.
   Probe probe(Line line) {
     const size_t first_way = size_t{index_(line)} * ways_;
-    if (tags_.empty()) return {line, first_way, nullptr};
-    for (size_t first = first_way; first < first_way + ways_; first += kGroupWays) {
-      for (const unsigned bit : SetBits(may_hold(first, line))) {
-        Tag& tag = tags_[first + bit / 8];
-        if (tag.key == key_of(line)) return {line, first_way, &tag};
+    if (tags_.empty()) return {line, first_way, nullptr, nullptr};
+    Tag* const set = tags_.row(first_way, ways_);
+    ReplacementPolicy::Rank* const ranks = ranks_.row(first_way, ways_);
+    for (size_t group = 0; group < ways_; group += kGroupWays) {
+      for (const unsigned bit : SetBits(may_hold(first_way + group, line))) {
+        const size_t way = group + bit / 8;
+        if (set[way].key == key_of(line)) return {line, first_way, &set[way], &ranks[way]};
       }
     }
-    return {line, first_way, nullptr};
+    return {line, first_way, nullptr, nullptr};
   }
 
   /// Notes a use of the line, and gives it a way if it has none.
@@ -116,11 +120,11 @@ class TagArray {
   bool is_blind_;
   const PolicyHost* listeners_;
   std::unique_ptr<Watch> watch_;  ///< From the first announcement on.
-  ArenaVector<Tag> tags_;
+  RowTable<Tag> tags_;
   /// Seven bits of each way's key and a top bit, or 0 if it is empty. A group of empty ones
   /// follows.
   ArenaVector<uint8_t> fingerprints_;
-  ArenaVector<ReplacementPolicy::Rank> ranks_;
+  RowTable<ReplacementPolicy::Rank> ranks_;
   std::unique_ptr<ReplacementPolicy> policy_;
 };
 

@@ -150,7 +150,8 @@ class Link final : public LinkBase {
   }
 
   /// There must be room, and `now` must be the present cycle: put any later start in `delay`.
-  [[gnu::always_inline]] void push(Cycle now, const Message& message, Cycle delay = 0) {
+  /// The writer may amend the link's copy until it next uses the link, within its tick.
+  [[gnu::always_inline]] Message& push(Cycle now, const Message& message, Cycle delay = 0) {
     if (tail().free_at() > now) [[unlikely]] {
       grow();
     }
@@ -161,6 +162,7 @@ class Link final : public LinkBase {
     pushed.take(now + wait);
     prefetch_after(&pushed);
     announce(now, wait);
+    return pushed.message;
   }
 
   bool empty() const { return !head().is_taken(); }

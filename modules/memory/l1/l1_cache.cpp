@@ -106,7 +106,7 @@ void L1Cache::make_room_for(const KernelArrival& kernel) {
   while (uniform_misses->ready(now) && to_l2->can_push(now)) {
     const LineRequest request = uniform_misses->pop(now);
     if (sends_escorts_) subject_ = request.describe(now);
-    send(request, now, now);
+    escort(to_l2->push(now, request));
   }
   Counter* const obstacle = serve_requests(now);
   stalls_.charge(obstacle, now);
@@ -119,11 +119,10 @@ void L1Cache::make_room_for(const KernelArrival& kernel) {
   });
 }
 
-void L1Cache::send(LineRequest request, Cycle start, Cycle now) {
+void L1Cache::escort(LineRequest& sent) {
   if (sends_escorts_) [[unlikely]] {
-    request.escort = &(escorts_.take() = {subject_, request.access});
+    sent.escort = &(escorts_.take() = {subject_, sent.access});
   }
-  to_l2->push(now, request, start - now);
 }
 
 void L1Cache::receive(LineRequest reply, Cycle now) {
@@ -200,7 +199,7 @@ Counter* L1Cache::bypass(const LineRequest& request, Cycle now) {
   if (!to_l2->can_push(now)) return &interconnect_stalls_;
   tags_.report_read(tags_.probe(request.line), request.sectors, 0);
   ++request.access->sent;
-  send(request, reserve_banks(request, now), now);
+  escort(to_l2->push(now, request, reserve_banks(request, now) - now));
   for (Counter* counter : {&load_sectors_, &missed_sectors_, &*unkept_sectors_})
     *counter += sector_count(request.sectors);
   return nullptr;
@@ -220,8 +219,8 @@ Counter* L1Cache::bypass(const LineRequest& request, Cycle now) {
     subject_ = tags_.announce(line, access);
     tags_.use(probe).tag.valid |= access.sectors;
     misses_.expect(entry, line, access.sectors);
-    send({.line = line, .sm = access.who.sm, .access = nullptr, .sectors = access.sectors}, now,
-         now);
+    escort(to_l2->push(
+        now, {.line = line, .sm = access.who.sm, .access = nullptr, .sectors = access.sectors}));
   }
   prefetches_->pop(access.sectors);
   if (!prefetches_->empty()) wake_from_tick(now, now + 1);
@@ -254,10 +253,10 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
   misses_.wait(misses_.expect(entry, request.line, missed), awaited, request.access);
   ++request.access->sent;
   if (missed != 0) {
-    LineRequest fetch = request;
+    LineRequest& fetch = to_l2->push(now, request, start - now);
     fetch.access = nullptr;
     fetch.sectors = missed;
-    send(fetch, start, now);
+    escort(fetch);
   }
   return nullptr;
 }
@@ -265,7 +264,7 @@ Counter* L1Cache::load(const LineRequest& request, Cycle now) {
 Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
   if (!to_l2->can_push(now)) return &interconnect_stalls_;
   const Cycle start = reserve_banks(request, now);
-  LineRequest sent = request;
+  LineRequest& sent = to_l2->push(now, request, start - now);
   if (request.kind == RequestKind::fence) {
     sent.epoch = stores_.add_fence(*request.access);
   } else if (!request.returns_data()) {
@@ -274,7 +273,7 @@ Counter* L1Cache::pass_on(const LineRequest& request, Cycle now) {
     note_hit(start);
   }
   if (sent.access != nullptr) ++sent.access->sent;
-  send(sent, start, now);
+  escort(sent);
   (request.writes() ? written_sectors_ : bypassed_sectors_) += sector_count(request.sectors);
   update_tags(request);
   return nullptr;

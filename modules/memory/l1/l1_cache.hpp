@@ -56,7 +56,7 @@ class L1Cache : public Unit {
           L1Policies policies);
 
   void make_room_for(const KernelArrival& kernel);
-  void send(LineRequest request, Cycle start, Cycle now);
+  void escort(LineRequest& sent);
   void receive(LineRequest reply, Cycle now);
   /// These return null once done, or else the counter of what they wait for.
   Counter* serve_requests(Cycle now);

@@ -45,9 +45,11 @@ TEST_P(RandomTraffic, ProgramsComputeTheSameWithLoadsThatTakeEffectAtL2) {
   constexpr unsigned kThreads = 40;
   const RandomKernel kernel(dice.below(1U << 30), {.statements = 20, .gotos = true});
   const std::string policy = dice.pick({"its", "ipdom", "dual_path", "thread_frontier", "none"});
+  Settings machine = random_machine(dice) + Settings{"reconvergence.policy=" + policy};
+  if (policy == "dual_path") machine.emplace_back("compaction.policy=none");
   const Trial trial{.ptx = replaced(replaced(kernel.ptx(), "ld.global.", "ld.global.cg."), "ld.u32",
                                     "ld.volatile.u32"),
-                    .machine = random_machine(dice) + Settings{"reconvergence.policy=" + policy},
+                    .machine = machine,
                     .shape = {{kBlocks}, {kThreads}},
                     .words = kBlocks * kThreads * RandomKernel::kWordsPerThread};
   EXPECT_EQ(run(trial, {.threads = 2}).memory, kernel.expected(kBlocks * kThreads, 0))

@@ -64,6 +64,15 @@ TEST_F(Page, ARunIsDrawnAsItsRecordSays) {
   EXPECT_TRUE(read("again.html") == read("scan.html"));
 }
 
+TEST_F(Page, PoliciesAndMechanismsShowTheirFigures) {
+  heddle(
+      "run chain.ptx --config minimal --set scheduler.policy=ccws --set compaction.policy=block "
+      "--html chain.html");
+  open("chain.html");
+  EXPECT_THAT(text("#policies td"),
+              AllOf(HasSubstr("policy.ccws.declined|0"), HasSubstr("compaction.saved_slots|0")));
+}
+
 TEST_F(Page, TheBottleneckAndTheStepperAreAsWorkedByHand) {
   heddle("run chain.ptx --config minimal --set latency.int=10 --html chain.html");
   open("chain.html");

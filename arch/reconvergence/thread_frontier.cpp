@@ -7,11 +7,6 @@
 namespace heddle {
 namespace {
 
-/// A path inside a call is behind one that has returned from it.
-bool is_behind(Position a, Position b) {
-  return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
-}
-
 class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
  public:
   explicit ThreadFrontier(const Config& config) : logical_width_(logical_width(config)) {}
@@ -41,7 +36,7 @@ class ThreadFrontier final : public PathTable, public Copyable<ThreadFrontier> {
     size_t first = paths_.size();
     for (size_t i = 0; i < paths_.size(); ++i) {
       if (!is_runnable(paths_[i]) || paths_[i].lanes.overlaps(passed_over_)) continue;
-      if (first == paths_.size() || is_behind(paths_[i].at, paths_[first].at)) first = i;
+      if (first == paths_.size() || paths_[i].at.is_behind(paths_[first].at)) first = i;
     }
     return first;
   }

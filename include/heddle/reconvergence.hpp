@@ -20,6 +20,10 @@ struct Position {
   uint32_t depth = 0;
 
   bool operator==(const Position&) const = default;
+  /// A place inside a call is behind one that has returned from it.
+  bool is_behind(Position other) const {
+    return depth != other.depth ? depth > other.depth : pc < other.pc;
+  }
 };
 
 /// Lanes that stand at the same place and issue together.

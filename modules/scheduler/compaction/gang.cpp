@@ -14,11 +14,6 @@ bool is_jump(const Operation& operation) {
          (operation.control == Control::branch && operation.guarded);
 }
 
-/// A place inside a call is behind one that has returned from it.
-bool is_behind(Position a, Position b) {
-  return a.depth != b.depth ? a.depth > b.depth : a.pc < b.pc;
-}
-
 }  // namespace
 
 void Gang::add(const Warp& warp, Cycle now) {
@@ -51,7 +46,7 @@ std::optional<Position> Gang::choose_place(const SharedStack::Entry& entry) cons
   std::optional<Position> place;
   for (unsigned i = 0; i < size(); ++i) {
     const Position at = members_[i].warp->path.at;
-    if (stack_.can_run(entry, i) && (!place || is_behind(at, *place))) place = at;
+    if (stack_.can_run(entry, i) && (!place || at.is_behind(*place))) place = at;
   }
   return place;
 }

@@ -24,7 +24,8 @@ void reduce(std::span<const Waiter> waiters) {
   for (const Waiter& waiter : waiters) {
     const BarrierMode mode = BarrierMode::of(*waiter.operation);
     if (!mode.reduces()) continue;
-    const LaneMask holds = true_lanes(context_of(waiter).source(2), waiter.lanes);
+    const LaneMask holds =
+        true_lanes(context_of(waiter).source(2), waiter.warp->grid->stride, waiter.lanes);
     voters += waiter.lanes.count();
     ayes += (mode.negated ? waiter.lanes - holds : holds).count();
   }

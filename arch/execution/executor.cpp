@@ -86,7 +86,7 @@ Step Executor::run_in_full(Context& context) {
   Warp& warp = *context.warp;
   const Operation& op = *context.operation;
   if (op.guarded) {
-    const LaneMask holds = true_lanes(context.row(op.guard), context.lanes);
+    const LaneMask holds = true_lanes(context.row(op.guard), context.stride, context.lanes);
     context.lanes = context.members = op.guard_negated ? context.lanes - holds : holds;
     share_.profile.guards[warp.path.at.pc].add(warp.path.lanes, context.lanes);
   }

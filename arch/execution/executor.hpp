@@ -36,26 +36,26 @@ class Executor {
 
   /// The warp's path must have lanes, and stand at `op`. `footprint` may be null.
   Step step(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
-    count(warp, now);
+    count(warp, share_.profile.operations[warp.path.at.pc], warp.path.lanes.count(), now);
     prepare(warp, op, footprint);
     if (!op.is_plain || !grid_.observers.empty()) return run_in_full(context_);
     op.handler(context_);
     return go_on(warp, op);
   }
 
-  /// As step() with no footprint, for as long as the warp's next operation is plain, is not the
-  /// last of its basic block, and `is_wanted`. Each takes one unit of time. Returns the time after
-  /// them.
+  /// As step() with no footprint, for as long as the warp's next operation goes straight on and
+  /// `is_wanted`. Each takes one unit of time. Returns the time after them.
   Cycle run_straight(Warp& warp, Cycle now, Cycle end, const auto& is_wanted) {
     if (!grid_.observers.empty()) return now;
-    const Operation* op = &operations_[warp.path.at.pc];
+    Pc pc = warp.path.at.pc;
+    const Operation* op = &operations_[pc];
     prepare(warp, *op, nullptr);
-    const Operation* const last = &grid_.program.operations.back();  // A trap is plain.
-    while (op->is_plain && op != last && !op[1].is_leader && now != end && is_wanted(*op)) {
-      count(warp, now++);
+    const unsigned active = warp.path.lanes.count();
+    OperationProfile* profile = &share_.profile.operations[pc];
+    for (; op->goes_straight_on && now != end && is_wanted(*op); warp.path.at.pc = ++pc) {
+      count(warp, *profile++, active, now++);
       context_.operation = op;
       op++->handler(context_);
-      ++warp.path.at.pc;
     }
     return now;
   }
@@ -91,9 +91,7 @@ class Executor {
   void swap_paths(Warp& warp);
 
  private:
-  void count(Warp& warp, Cycle now) const {
-    const unsigned active = warp.path.lanes.count();
-    OperationProfile& profile = share_.profile.operations[warp.path.at.pc];
+  void count(Warp& warp, OperationProfile& profile, unsigned active, Cycle now) const {
     ++profile.executions;
     ++share_.profile.by_active_lanes[active];
     profile.lanes += active;
@@ -104,8 +102,9 @@ class Executor {
 
   void prefetch_operands(const Warp& warp, const Operation& op) const {
 #pragma GCC unroll 6
-    for (const size_t row : op.summary.touched) {
-      const auto address = std::bit_cast<uintptr_t>(warp.registers + row * context_.stride);
+    for (const uintptr_t place : op.summary.touched) {
+      const auto address =
+          std::bit_cast<uintptr_t>(warp.registers) + place * RowSummary::kTouchedBytes;
       prefetch(address);
       prefetch(address + kHostLineBytes);
     }

@@ -25,15 +25,21 @@ inline Context context_of(Warp& warp, const Operation& operation, LaneMask lanes
 }
 
 /// Those of `lanes` in which a predicate row holds.
-inline LaneMask true_lanes(const Word* row, LaneMask lanes) {
+inline LaneMask true_lanes(const Word* row, [[maybe_unused]] unsigned stride, LaneMask lanes) {
   uint64_t bits = 0;
 #if defined(__SSE2__)
-  const unsigned end = std::bit_width(lanes.bits());
-  for (unsigned first = 0; first < end; first += kLaneGroup) {
+  const auto halves = [&](unsigned first) {
     const auto* words = reinterpret_cast<const __m128i*>(row + first);
-    const __m128i halves = _mm_packs_epi32(_mm_loadu_si128(words), _mm_loadu_si128(words + 1));
-    const __m128i bytes = _mm_packs_epi16(_mm_slli_epi16(halves, 15), _mm_setzero_si128());
-    bits |= static_cast<uint64_t>(_mm_movemask_epi8(bytes)) << first;
+    return _mm_packs_epi32(_mm_loadu_si128(words), _mm_loadu_si128(words + 1));
+  };
+  const auto mask = [](__m128i low, __m128i high) -> uint64_t {
+    return _mm_movemask_epi8(_mm_slli_epi16(_mm_packs_epi16(low, high), 7));
+  };
+  if (stride == kUsualWidth) [[likely]] {
+    return LaneMask(mask(halves(0), halves(8)) | mask(halves(16), halves(24)) << 16) & lanes;
+  }
+  for (unsigned first = 0; first < stride; first += kLaneGroup) {
+    bits |= mask(halves(first), _mm_setzero_si128()) << first;
   }
 #else
   for (const unsigned lane : lanes) bits |= uint64_t{row[lane] & 1} << lane;

@@ -176,15 +176,23 @@ template <auto kFunction>
 
 #if defined(__x86_64__)
 #define HEDDLE_VECTOR_TARGET [[gnu::target("avx2,fma,f16c,bmi,bmi2,lzcnt"), gnu::flatten]]
+#define HEDDLE_WIDE_TARGET \
+  [[gnu::target("avx512f,avx512vl,avx512bw,avx512dq,fma,f16c,bmi,bmi2,lzcnt"), gnu::flatten]]
 #else
 #define HEDDLE_VECTOR_TARGET [[gnu::flatten]]
+#define HEDDLE_WIDE_TARGET [[gnu::flatten]]
 #endif
+
+inline constexpr auto kLaneBit = [] {
+  std::array<Word, kUsualWidth> bits{};
+  unrolled<kUsualWidth>([&](size_t lane) { bits[lane] = Word{1} << lane; });
+  return bits;
+}();
 
 /// A handler that computes every lane of each group in use and blends the results by mask. A
 /// whole warp of the usual width needs no blend.
 template <auto kFunction>
-HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
-  static constexpr std::array<Word, kLaneGroup> kLaneBit = {1, 2, 4, 8, 16, 32, 64, 128};
+[[gnu::noinline]] HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
   const LaneOperands<kFunction> operands(context);
   // A destination may be a source, but only ever in the same lane.
   if (context.lanes == kUsualLanes) {
@@ -208,13 +216,36 @@ HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
   }
 }
 
+/// The same for a host with AVX-512, on which a warp of the usual width is two vectors, and a blend
+/// costs less than a branch on the mask.
+template <auto kFunction>
+HEDDLE_WIDE_TARGET void all_lanes_at_once(Context& context) {
+  if (context.stride != kUsualWidth) return all_lanes<kFunction>(context);
+  const LaneOperands<kFunction> operands(context);
+  const auto lanes = static_cast<Word>(context.lanes.bits());
+#ifndef __clang__
+#pragma GCC ivdep
+#pragma GCC unroll 2
+#endif
+  for (size_t lane = 0; lane < kUsualWidth; ++lane) {
+    operands.apply(lane, (lanes & kLaneBit[lane]) != 0 ? ~Word{0} : 0);
+  }
+}
+
 /// Whether the host has vector instructions and the config lets handlers use them.
 bool use_vector_path(const Config& config);
+/// Whether it also has AVX-512, and warps have the usual width.
+bool use_wide_path(const Config& config);
 
 /// The fastest handler for `kFunction`, which must be harmless on any bits: idle lanes run it too.
 template <auto kFunction>
+Handler lanewise(const Config& config) {
+  if (use_wide_path(config)) return all_lanes_at_once<kFunction>;
+  return use_vector_path(config) ? all_lanes<kFunction> : each_lane<kFunction>;
+}
+template <auto kFunction>
 Handler lanewise(const Decoder& decoder) {
-  return use_vector_path(decoder.config()) ? all_lanes<kFunction> : each_lane<kFunction>;
+  return lanewise<kFunction>(decoder.config());
 }
 
 }  // namespace heddle::isa

@@ -8,6 +8,7 @@
 #include "arch/lowering/register_bounds.hpp"
 #include "arch/lowering/row_map.hpp"
 #include "arch/lowering/scope.hpp"
+#include "arch/program/widths.hpp"
 #include "support/config.hpp"
 
 namespace heddle::lowering {
@@ -36,7 +37,7 @@ class Linker {
         calls_(calls),
         outline_(outline) {}
 
-  void link() {
+  void link(unsigned stride) {
     calls_.frame_pointer = rows_.frame_pointer();
     for (const Member& member : graph_.members()) add_instructions(member.compiled->routine);
     for (const Member& member : graph_.members()) add_function(member);
@@ -46,9 +47,13 @@ class Linker {
     for (std::vector<Operation>* list : {&program_.operations, &program_.parts}) {
       for (Operation& op : *list) {
         op.rows = rows;
-        op.summarize();
+        op.summarize(stride);
         rows += op.source_count + op.destination_count + op.read_count;
       }
+    }
+    for (Pc pc = 0; pc + 1 < program_.operations.size(); ++pc) {
+      Operation& op = program_.operations[pc];
+      op.goes_straight_on = op.is_plain && !program_.operations[pc + 1].is_leader;
     }
     // What one warp has read at L2 before a barrier, another must not miss after it.
     if (std::ranges::any_of(program_.operations, &Operation::reads_only_at_issue)) {
@@ -235,7 +240,7 @@ std::shared_ptr<const Program> link(const std::vector<const Compiled*>& function
   const auto calls = std::make_shared<CallTable>();
   const auto outline = std::make_shared<Outline>();
   calls->recursion_bytes = config[kStackSize];
-  Linker(functions, *program, *calls, *outline).link();
+  Linker(functions, *program, *calls, *outline).link(row_stride(config));
   program->has_gates =
       std::ranges::count(program->operations, Control::gate, &Operation::control) != 0;
   program->entry_registers = entry_registers(kernel, config);

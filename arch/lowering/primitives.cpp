@@ -37,8 +37,7 @@ uint32_t flip(uint32_t predicate) { return predicate ^ 1; }
 template <auto kFunction>
 Node make(std::vector<Value> destinations, std::vector<Value> sources, const Config& config) {
   Node node;
-  node.operation.handler =
-      isa::use_vector_path(config) ? isa::all_lanes<kFunction> : isa::each_lane<kFunction>;
+  node.operation.handler = isa::lanewise<kFunction>(config);
   node.destinations = std::move(destinations);
   node.sources = std::move(sources);
   return node;

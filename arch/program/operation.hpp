@@ -120,9 +120,11 @@ struct Operation {
   /// These follow from the rest, and summarize() works them out once. A plain operation only runs
   /// its handler on all the path's lanes.
   bool is_plain = false;
+  bool goes_straight_on = false;  ///< It is plain, and not the last of its basic block.
   RowSummary summary{};
 
-  void summarize();
+  /// `stride` is that of Context. Only speed depends on it.
+  void summarize(unsigned stride = 0);
 
   bool is_atomic() const { return access == AccessKind::atomic || access == AccessKind::reduction; }
   /// Unlike a plain load, a copy or a matrix load cannot follow an earlier access to L2.

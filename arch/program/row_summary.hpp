@@ -13,6 +13,7 @@ struct RowSummary {
   static constexpr int32_t kNoWrite = -2;
   /// More than any bank has ports. No count of registers below exceeds it, so sums fit a byte.
   static constexpr unsigned kManyRegisters = 32;
+  static constexpr unsigned kTouchedBytes = 8;
 
   /// The distinct scoreboarded rows that it reads or writes, and those that it writes, as far
   /// as there is room.
@@ -25,7 +26,8 @@ struct RowSummary {
   uint8_t general_writes = 0;
   bool hazards_overflow = false;
   bool writes_overflow = false;
-  /// For prefetching: the first of the warp's rows that it uses, padded with repeats.
+  /// For prefetching: where the first few rows that it uses lie in the warp's registers, in units
+  /// of kTouchedBytes, padded with repeats.
   std::array<uint16_t, 6> touched{};
 };
 

@@ -9,4 +9,8 @@ namespace heddle {
 extern const IntegerParameter kWarpWidth;
 extern const IntegerParameter kLogicalWidth;
 
+class Config;
+/// Words from one row of a warp's registers to the next.
+unsigned row_stride(const Config& config);
+
 }  // namespace heddle

@@ -56,6 +56,19 @@ GlobalMemory::~GlobalMemory() {
   for (const Allocation& allocation : allocations_) release(allocation);
 }
 
+bool GlobalMemory::add(Allocation allocation) {
+  const auto [added, is_new] = allocations_.insert(std::move(allocation));
+  const uint64_t stretches = ceil_div(added->base % kHintBytes + added->bytes, kHintBytes);
+  for (uint64_t i = 0; i < std::min(stretches, kHints); ++i)
+    hints_[hint_for(added->base + i * kHintBytes)] = &*added;
+  return is_new;
+}
+
+const Allocation* GlobalMemory::search(Address address) const {
+  const Allocation* candidate = at_or_below(address);
+  return candidate != nullptr && candidate->holds(address) ? candidate : nullptr;
+}
+
 const Allocation* GlobalMemory::above(Address address) const {
   const auto found = allocations_.lower_bound(address);
   return found == allocations_.begin() ? nullptr : &*std::prev(found);
@@ -81,7 +94,7 @@ Address GlobalMemory::allocate(uint64_t bytes, std::string name, Kind kind) {
   std::byte* pages = base != 0 ? map_pages(host_sees_it ? base : 0, bytes) : nullptr;
   if (pages == nullptr) run_out(bytes, name);
   next_ = base + bytes + gap_;
-  allocations_.insert({base, bytes, pages, std::move(name), kind});
+  add({base, bytes, pages, std::move(name), kind});
   return base;
 }
 
@@ -101,15 +114,14 @@ Address GlobalMemory::allocate_at(Address base, uint64_t bytes, std::string name
   std::byte* pages = map_pages(0, bytes);
   if (pages == nullptr) run_out(bytes, name);
   free(base);  // An empty allocation may start here.
-  allocations_.insert({base, bytes, pages, std::move(name)});
+  add({base, bytes, pages, std::move(name)});
   return base;
 }
 
 bool GlobalMemory::borrow(std::span<std::byte> host, std::string name) {
   const auto base = std::bit_cast<Address>(host.data());
   if (overlaps(base, host.size())) return false;
-  return allocations_.insert({base, host.size(), host.data(), std::move(name), Kind::borrowed})
-      .second;
+  return add({base, host.size(), host.data(), std::move(name), Kind::borrowed});
 }
 
 void GlobalMemory::share_with_host(Address address) {
@@ -123,13 +135,14 @@ void GlobalMemory::share_with_host(Address address) {
   free(allocation.base);
   allocation.data = pages + lead;
   allocation.kind = Kind::managed;
-  allocations_.insert(std::move(allocation));
+  add(std::move(allocation));
 }
 
 bool GlobalMemory::free(Address base) {
   const auto found = allocations_.find(base);
   if (found == allocations_.end()) return false;
   release(*found);
+  std::ranges::replace(hints_, &*found, nullptr);
   allocations_.erase(found);
   return true;
 }

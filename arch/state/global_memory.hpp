@@ -3,6 +3,7 @@
 #pragma once
 
 #include <algorithm>
+#include <array>
 #include <cstddef>
 #include <cstdint>
 #include <ranges>
@@ -39,6 +40,7 @@ class GlobalMemory {
     std::string name;  ///< For messages.
     Kind kind = Kind::device;
 
+    bool holds(Address address) const { return address - base < bytes; }
     /// Bytes from `address` to the nearest byte of this allocation.
     uint64_t distance(Address address) const {
       if (address < base) return base - address;
@@ -76,9 +78,8 @@ class GlobalMemory {
   }
   /// The allocation that holds `address`, or null.
   const Allocation* find(Address address) const {
-    const Allocation* candidate = at_or_below(address);
-    return candidate != nullptr && address - candidate->base < candidate->bytes ? candidate
-                                                                                : nullptr;
+    const Allocation* hint = hints_[hint_for(address)];
+    return hint != nullptr && hint->holds(address) ? hint : search(address);
   }
   /// Null only if there is no allocation at all.
   const Allocation* nearest(Address address) const;
@@ -101,6 +102,13 @@ class GlobalMemory {
     bool operator()(Address a, const Allocation& b) const { return a > b.base; }
   };
 
+  static constexpr uint64_t kHintBytes = 16 << 20;
+  static constexpr size_t kHints = 1024;
+
+  static size_t hint_for(Address address) { return address / kHintBytes % kHints; }
+  const Allocation* search(Address address) const;
+  /// Returns false if another starts at its base.
+  bool add(Allocation allocation);
   // The nearest allocations by their base, or null.
   const Allocation* at_or_below(Address address) const {
     const auto found = allocations_.lower_bound(address);
@@ -114,6 +122,8 @@ class GlobalMemory {
   const AddressMap map_;
   const uint64_t gap_;
   std::set<Allocation, HighestFirst> allocations_;
+  /// For each stretch of addresses, the latest allocation there, which spares find() the tree.
+  std::array<const Allocation*, kHints> hints_{};
   Address next_;
   DeviceHeap heap_{*this};
   NearMiss near_miss_ = NearMiss::fault;

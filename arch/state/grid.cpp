@@ -35,7 +35,7 @@ Grid::Grid(Launch request, Environment& device)
       memory(device.memory),
       width(device.config[kWarpWidth]),
       logical_width(device.config[kLogicalWidth]),
-      stride(std::max(width, kLaneGroup)),
+      stride(row_stride(device.config)),
       threads_per_block(launch.block.volume()),
       warps_per_block(ceil_div(threads_per_block, width)),
       shared_bytes(program.static_shared_bytes + launch.dynamic_shared_bytes),

@@ -10,8 +10,8 @@ LaneMask lanes_past_guard(const Warp& warp, const Operation& operation) {
   if (!operation.guarded) return warp.path.lanes;
   const Word* const pool =
       operation.guard.kind() == Row::Kind::constant ? warp.grid->constants.data() : warp.registers;
-  const LaneMask holds =
-      true_lanes(pool + size_t{operation.guard.index()} * warp.grid->stride, warp.path.lanes);
+  const LaneMask holds = true_lanes(pool + size_t{operation.guard.index()} * warp.grid->stride,
+                                    warp.grid->stride, warp.path.lanes);
   return operation.guard_negated ? warp.path.lanes - holds : holds;
 }
 

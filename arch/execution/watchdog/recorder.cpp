@@ -123,7 +123,7 @@ bool Recorder::before(Warp& warp, Checkpoint& checkpoint) {
 
   decide_by(warp, warp.path.lanes, guard_of(op));
   if (op.guarded) {
-    const LaneMask holds = true_lanes(context_.row(op.guard), context_.lanes);
+    const LaneMask holds = true_lanes(context_.row(op.guard), context_.stride, context_.lanes);
     context_.lanes = op.guard_negated ? context_.lanes - holds : holds;
   }
   if (context_.lanes.none()) return true;

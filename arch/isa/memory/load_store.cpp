@@ -6,7 +6,9 @@
 #include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 #include "arch/isa/memory/operands.hpp"
+#include "arch/isa/memory/port.hpp"
 #include "arch/isa/memory/region.hpp"
+#include "arch/state/grid_share.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -46,20 +48,36 @@ HEDDLE_VECTOR_TARGET inline void load_groups(const Context& context, const std::
   }
 }
 
-/// The commonest load of all, in one piece. Returns false if a lane's address is bad.
+/// Whether the lanes of the footprint can read global memory as it lies. If not, they leave it.
+[[gnu::noinline]] bool is_in_plain_sight(const Context& context) {
+  MemoryPort* port = context.warp->block->share->port;
+  if (port == nullptr || port->look(context, context.lanes) == MemoryPort::Sight::as_it_lies)
+    return true;
+  context.footprint->global = {};
+  return false;
+}
+
+/// The commonest loads of all, in one piece. Returns false if the general way must be taken.
 /// Without a footprint to fill in, half of the survey of the addresses falls away.
-template <unsigned kWords, bool kLeavesFootprint>
-HEDDLE_VECTOR_TARGET bool load_shared_warp(const Context& context) {
+template <unsigned kWords, Space kSpace, bool kLeavesFootprint>
+HEDDLE_VECTOR_TARGET bool load_usual_warp(const Context& context) {
   constexpr unsigned kBytes = kWords * sizeof(Word);
-  const Region region = shared_region(context);
+  const Region region = find_region(context, kSpace, Direction::read);
   alignas(sizeof(Words)) std::array<Word, kUsualWidth> offsets;
   const Placement placement = place_lanes(context, kUsualLanes, region, kBytes, offsets.data());
   if (!placement.is_valid) return false;
   if constexpr (kLeavesFootprint) {
     note_in_footprint(*context.footprint, kUsualLanes, region, kBytes, placement, offsets.data());
+    if (kSpace == Space::global && !is_in_plain_sight(context)) return false;
   }
   load_groups<kWords>(context, region.data, offsets.data(), offsets.size());
   return true;
+}
+
+template <unsigned kWords, Space kSpace>
+bool load_usual_warp(const Context& context) {
+  return context.footprint != nullptr ? load_usual_warp<kWords, kSpace, true>(context)
+                                      : load_usual_warp<kWords, kSpace, false>(context);
 }
 
 template <class Piece, unsigned kPieces>
@@ -94,10 +112,9 @@ template <class Piece, unsigned kPieces>
 void load_pieces(Context& context) {
   if constexpr (sizeof(Piece) == sizeof(Word)) {
     const AccessMode mode = AccessMode::of(context);
-    if (mode.space == Space::shared && mode.vectorize && context.lanes == kUsualLanes &&
-        (context.footprint != nullptr ? load_shared_warp<kPieces, true>(context)
-                                      : load_shared_warp<kPieces, false>(context))) {
-      return;
+    if (mode.vectorize && context.lanes == kUsualLanes && context.places == nullptr) {
+      if (mode.space == Space::shared && load_usual_warp<kPieces, Space::shared>(context)) return;
+      if (mode.space == Space::global && load_usual_warp<kPieces, Space::global>(context)) return;
     }
   }
   load_anywhere<Piece, kPieces>(context);

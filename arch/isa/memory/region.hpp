@@ -7,7 +7,10 @@
 
 #include "arch/isa/lane_group.hpp"
 #include "arch/isa/memory/access.hpp"
+#include "arch/state/address_map.hpp"
 #include "arch/state/block.hpp"
+#include "arch/state/global_memory.hpp"
+#include "arch/state/grid.hpp"
 
 namespace heddle::isa {
 
@@ -28,6 +31,56 @@ inline Region shared_region(const Context& context) {
           .data = shared.data(),
           .bytes = shared.size(),
           .origin = Word{0} - static_cast<Word>(context.operation->offset)};
+}
+
+/// Where the first lane reaches. It is empty if that is nowhere.
+inline Region find_region(const Context& context, Space space, Direction direction) {
+  if (space == Space::shared) return shared_region(context);
+  Block& block = *context.warp->block;
+  const Grid& grid = block.grid;
+  const AddressMap map = AddressMap::of(grid.program.address_bits);
+  const unsigned first = context.lanes.lowest();
+  const bool is_flat = space == Space::generic || space == Space::global;
+  const Address address = address_operand(context, first) & (is_flat ? map.mask : ~Word{0});
+
+  Region region{.space = space == Space::generic ? map.space_of(address) : space};
+  Address start = is_flat ? map.base(region.space) : 0;
+  if (region.space == Space::shared) {
+    region.data = block.shared.data();
+    region.bytes = block.shared.size();
+  } else if (region.space == Space::global) {
+    const GlobalMemory::Allocation* allocation = grid.memory.find(address);
+    if (allocation == nullptr) return region;
+    region.data = allocation->data;
+    region.bytes = allocation->bytes;
+    region.address = start = allocation->base;
+  } else if (region.space == Space::local) {
+    region.bytes = uint64_t{1} << 24;  // Each thread's own end is checked later.
+  } else if (direction == Direction::write) {
+    return region;
+  } else if (region.space == Space::constant) {
+    region.address = grid.program.constant_base;
+    region.data = grid.memory.data(region.address, grid.program.constant_bytes);
+    region.bytes = grid.program.constant_bytes;
+  } else {
+    region.data = const_cast<std::byte*>(grid.launch.parameters.data());
+    region.bytes = grid.launch.parameters.size();
+  }
+
+  if (is_flat && map.mask > ~Word{0}) {
+    // Keep only the part that can be reached with the first lane's high word.
+    const Address reach = address - context.source(0)[first];
+    const Address from = std::max(start, reach);
+    const Address to = std::min(start + region.bytes, reach + (Address{1} << 32));
+    if (to <= from) return {};
+    region.bytes = to - from;
+    if (region.data != nullptr) region.data += from - start;
+    region.address += from - start;
+    region.high_mask = ~Word{0};
+    start = from;
+  }
+  region.origin = static_cast<Word>(start - context.operation->offset);
+  return region;
 }
 
 struct Placement {

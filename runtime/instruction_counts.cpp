@@ -56,7 +56,7 @@ Statistics count_instructions(const Grid& grid, bool timed) {
   statistics.add(kBranches, branches);
   statistics.add(kDivergent, total.divergences);
   statistics.add(kLost, total.lost_lane_cycles);
-  statistics.add(kActiveLanes, grid.profile.by_active_lanes.data(), grid.width + 1);
+  statistics.add(kActiveLanes, std::span(grid.profile.by_active_lanes).first(grid.width + 1));
   count_flops(grid.program, grid.profile, statistics);
   return statistics;
 }

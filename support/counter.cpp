@@ -14,8 +14,8 @@ struct CounterSet::Family {
   size_t place;                 ///< In an account's totals.
   Family* successor = nullptr;  ///< The one that was last attached right after it.
 
-  void merge(uint64_t& into, uint64_t value) const {
-    into = info.merge == Merge::sum ? into + value : std::max(into, value);
+  void merge(uint64_t& into, uint64_t value, uint64_t copies = 1) const {
+    into = info.merge == Merge::sum ? into + value * copies : std::max(into, value);
   }
 };
 
@@ -60,7 +60,11 @@ CounterSet::CounterSet(Books& books) : books_(books) {}
 
 CounterSet::~CounterSet() = default;
 
-CounterSet& CounterSet::add_part() { return *books_.parts.emplace_back(new CounterSet(books_)); }
+CounterSet& CounterSet::add_part() {
+  CounterSet& part = *books_.parts.emplace_back(new CounterSet(books_));
+  part.older_part_ = std::exchange(newest_part_, &part);
+  return part;
+}
 
 void CounterSet::attach(const CounterInfo& info, uint64_t* values, size_t count, bool* is_used) {
   Family& family = books_.family_of(info, count);
@@ -93,26 +97,44 @@ void CounterSet::change_to(Account account) {
   }
 }
 
-void CounterSet::drain_into(std::vector<uint64_t>& total) {
+void CounterSet::drain_into(Totals& totals, uint64_t copies) {
+  copies *= copies_;
+  if (copies == 0) return;
+  if (balances_) {
+    drain_balances_into(totals, copies);
+  } else if (newest_ != nullptr) {
+    // Nearly always there is one account.
+    const auto first = totals.begin();
+    drain_values_into(
+        (first->first == account_ ? first : totals.try_emplace(account_, books_.size).first)
+            ->second,
+        copies);
+  }
+  for (CounterSet* part = newest_part_; part != nullptr; part = part->older_part_)
+    part->drain_into(totals, copies);
+}
+
+void CounterSet::drain_values_into(std::vector<uint64_t>& total, uint64_t copies) {
   for (const Instance* each = newest_; each != nullptr; each = each->older) {
     if (each->is_used != nullptr && !std::exchange(*each->is_used, false)) continue;
     const Family& family = *each->family;
     for (size_t i = 0; i < family.size; ++i) {
       // After a small launch, nearly all are zero.
       if (each->values[i] != 0)
-        family.merge(total[family.place + i], std::exchange(each->values[i], 0));
+        family.merge(total[family.place + i], std::exchange(each->values[i], 0), copies);
     }
   }
 }
 
-void CounterSet::drain_balances_into(std::map<Account, std::vector<uint64_t>>& totals) {
+void CounterSet::drain_balances_into(Totals& totals, uint64_t copies) {
   change_to(account_);
   for (const auto& [account, balance] : balances_->by_account) {
     std::vector<uint64_t>& total = totals.try_emplace(account, books_.size).first->second;
     auto next = balance.begin();
     for (const Instance* each = newest_; each != nullptr; each = each->older) {
       const Family& family = *each->family;
-      for (size_t i = 0; i < family.size; ++i) family.merge(total[family.place + i], *next++);
+      for (size_t i = 0; i < family.size; ++i)
+        family.merge(total[family.place + i], *next++, copies);
       std::fill_n(each->values, family.size, 0);
     }
   }
@@ -120,23 +142,15 @@ void CounterSet::drain_balances_into(std::map<Account, std::vector<uint64_t>>& t
 }
 
 std::map<Account, Statistics> CounterSet::drain_by_account() {
-  std::map<Account, std::vector<uint64_t>> totals;
-  auto latest = totals.try_emplace(books_.common, books_.size).first;
-  const auto drain_part = [&](CounterSet& part) {
-    if (part.newest_ == nullptr) return;
-    if (part.balances_) return part.drain_balances_into(totals);
-    if (latest->first != part.account_)
-      latest = totals.try_emplace(part.account_, books_.size).first;
-    part.drain_into(latest->second);
-  };
-  drain_part(*this);
-  for (const auto& part : books_.parts) drain_part(*part);
+  Totals totals;
+  totals.try_emplace(books_.common, books_.size);
+  drain_into(totals, 1);
 
   std::map<Account, Statistics> all;
   for (const auto& [account, total] : totals) {
     Statistics& statistics = all[account];
     for (const auto& [name, family] : books_.families)
-      statistics.add(family.info, total.data() + family.place, family.size);
+      statistics.add(family.info, std::span(total).subspan(family.place, family.size));
   }
   return all;
 }

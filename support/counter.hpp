@@ -50,6 +50,10 @@ class CounterSet : public InArena {
     bill(own);
   }
 
+  /// From now on, it and its own parts are drained as so many copies of themselves. With 0 they are
+  /// not even looked at.
+  void count_as(uint32_t copies) { copies_ = copies; }
+
   // These are for the whole.
 
   /// A launch that runs alone can stand for all, and no part then has to change accounts.
@@ -65,17 +69,22 @@ class CounterSet : public InArena {
   struct Instance;
   struct Balances;
   struct Books;
+  using Totals = std::map<Account, std::vector<uint64_t>>;
 
   explicit CounterSet(Books& books);
   Account common_account() const;
   void change_to(Account account);
-  void drain_into(std::vector<uint64_t>& total);
-  void drain_balances_into(std::map<Account, std::vector<uint64_t>>& totals);
+  void drain_into(Totals& totals, uint64_t copies);
+  void drain_values_into(std::vector<uint64_t>& total, uint64_t copies);
+  void drain_balances_into(Totals& totals, uint64_t copies);
 
   Account account_{};
+  uint32_t copies_ = 1;
   std::unique_ptr<Books> own_books_;  ///< Only the whole has any.
   Books& books_;
   Instance* newest_ = nullptr;
+  CounterSet* newest_part_ = nullptr;
+  CounterSet* older_part_ = nullptr;    ///< Of the same set as this one.
   std::unique_ptr<Balances> balances_;  ///< Once it has changed accounts.
 };
 

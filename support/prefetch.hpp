@@ -14,11 +14,6 @@ inline void prefetch(uintptr_t address) {
   asm volatile("");
 }
 
-/// Only as far as the second level, so that it pushes nothing out of the first.
-inline void prefetch_for_later(uintptr_t address) {
-  __builtin_prefetch(std::bit_cast<const void*>(address), 0, 2);
-  asm volatile("");
-}
 inline void prefetch(const void* address) { prefetch(std::bit_cast<uintptr_t>(address)); }
 
 }  // namespace heddle

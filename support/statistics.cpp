@@ -1,7 +1,8 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
-#include <span>
+#include <stdexcept>
+#include <utility>
 
 namespace heddle {
 namespace {
@@ -11,44 +12,81 @@ std::vector<const Metric*>& metrics() {
   return all;
 }
 
-void merge(const CounterInfo& info, std::span<const uint64_t> values, std::vector<uint64_t>& held) {
-  held.resize(std::max(held.size(), values.size()));
-  for (size_t i = 0; i < values.size(); ++i) {
-    held[i] = info.merge == Merge::sum ? held[i] + values[i] : std::max(held[i], values[i]);
-  }
-}
+constexpr auto kNameOfPlace = [](const auto& place) { return place.info.name; };
 
 }  // namespace
 
-void Statistics::add(const CounterInfo& info, const uint64_t* values, size_t count) {
-  merge(info, {values, count},
-        entries_.try_emplace(entries_.end(), info.name, Entry{info, {}})->second.values);
+const Statistics::Place* Statistics::find(std::string_view name) const {
+  const auto found = std::ranges::lower_bound(places_, name, {}, kNameOfPlace);
+  return found != places_.end() && found->info.name == name ? &*found : nullptr;
+}
+
+size_t Statistics::index_of(const CounterInfo& info, size_t guess) {
+  if (guess < places_.size() && places_[guess].info.name.data() == info.name.data() &&
+      places_[guess].info.name.size() == info.name.size()) {
+    return guess;
+  }
+  auto place = places_.empty() || places_.back().info.name < info.name
+                   ? places_.end()
+                   : std::ranges::lower_bound(places_, info.name, {}, kNameOfPlace);
+  if (place == places_.end() || place->info.name != info.name)
+    place = places_.insert(place, {info});
+  return place - places_.begin();
+}
+
+void Statistics::merge(Place& place, std::span<const uint64_t> values) {
+  const size_t known = std::min<size_t>(values.size(), place.count);
+  uint64_t* const held = values_.data() + place.first;
+  if (place.info.merge == Merge::sum) {
+#pragma GCC unroll 4
+    for (size_t i = 0; i < known; ++i) held[i] += values[i];
+  } else {
+    for (size_t i = 0; i < known; ++i) held[i] = std::max(held[i], values[i]);
+  }
+  if (known == values.size()) return;
+
+  // Only at the end is there room for more.
+  const uint32_t was_first = std::exchange(place.first, values_.size());
+  for (size_t i = 0; i < known; ++i) values_.push_back(values_[was_first + i]);
+  values_.insert(values_.end(), values.begin() + known, values.end());
+  place.count = values.size();
+}
+
+void Statistics::add(const CounterInfo& info, std::span<const uint64_t> values) {
+  merge(places_[index_of(info, places_.size())], values);
 }
 
 Statistics& Statistics::operator+=(const Statistics& other) {
-  // Both are in order, and mostly have the very same names.
-  auto next = entries_.begin();
-  for (const auto& [name, entry] : other.entries_) {
-    if (next == entries_.end() || next->first.data() != name.data() ||
-        next->first.size() != name.size())
-      next = entries_.try_emplace(next, name, Entry{entry.info, {}});
-    merge(entry.info, entry.values, next++->second.values);
+  if (places_.empty()) return *this = other;
+  size_t next = 0;
+  for (const Place& added : other.places_) {
+    next = index_of(added.info, next);
+    merge(places_[next++], other.values_at(added));
   }
   return *this;
 }
 
 Statistics& Statistics::operator-=(const Statistics& part) {
-  for (const auto& [name, entry] : part.entries_) {
-    if (entry.info.merge != Merge::sum) continue;
-    std::vector<uint64_t>& held = entries_.at(name).values;
-    for (size_t i = 0; i < entry.values.size(); ++i) held[i] -= entry.values[i];
+  size_t next = 0;
+  for (const Place& taken : part.places_) {
+    next = index_of(taken.info, next);
+    const Place& place = places_[next++];
+    if (taken.count > place.count) throw std::logic_error("took back what was never counted");
+    if (taken.info.merge != Merge::sum) continue;
+    for (size_t i = 0; i < taken.count; ++i)
+      values_[place.first + i] -= part.values_[taken.first + i];
   }
   return *this;
 }
 
+std::span<const uint64_t> Statistics::bins(std::string_view name) const {
+  const Place* place = find(name);
+  return place != nullptr ? values_at(*place) : std::span<const uint64_t>();
+}
+
 uint64_t Statistics::operator[](std::string_view name) const {
-  const auto found = entries_.find(name);
-  return found == entries_.end() || found->second.values.empty() ? 0 : found->second.values[0];
+  const std::span<const uint64_t> values = bins(name);
+  return values.empty() ? 0 : values[0];
 }
 
 double Statistics::ratio(std::string_view numerator, std::string_view denominator) const {

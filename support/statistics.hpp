@@ -3,7 +3,8 @@
 #pragma once
 
 #include <cstdint>
-#include <map>
+#include <ranges>
+#include <span>
 #include <string>
 #include <string_view>
 #include <vector>
@@ -26,25 +27,49 @@ class Statistics {
  public:
   struct Entry {
     CounterInfo info;
-    std::vector<uint64_t> values;  ///< One value, or a histogram's bins.
+    std::span<const uint64_t> values;  ///< One value, or a histogram's bins.
   };
 
-  void add(const CounterInfo& info, uint64_t value) { add(info, &value, 1); }
-  void add(const CounterInfo& info, const uint64_t* values, size_t count);
+  void add(const CounterInfo& info, uint64_t value) { add(info, {&value, 1}); }
+  void add(const CounterInfo& info, std::span<const uint64_t> values);
   Statistics& operator+=(const Statistics& other);
   /// Takes back sums that it includes.
   Statistics& operator-=(const Statistics& part);
 
-  bool contains(std::string_view name) const { return entries_.contains(name); }
+  bool contains(std::string_view name) const { return find(name) != nullptr; }
   /// The counter's value, or 0 if this run has no such counter.
   uint64_t operator[](std::string_view name) const;
   /// 0 when the denominator is.
   double ratio(std::string_view numerator, std::string_view denominator) const;
 
-  const std::map<std::string_view, Entry>& entries() const { return entries_; }
+  // These last until it changes.
+  /// Empty if there is no such counter.
+  std::span<const uint64_t> bins(std::string_view name) const;
+  /// Pairs of a name and its Entry, by name.
+  auto entries() const {
+    return std::views::transform(places_, [this](const Place& place) {
+      return std::pair(place.info.name, Entry{place.info, values_at(place)});
+    });
+  }
 
  private:
-  std::map<std::string_view, Entry> entries_;
+  struct Place {
+    CounterInfo info;
+    uint32_t first = 0;  ///< Of its values.
+    uint32_t count = 0;
+  };
+
+  const Place* find(std::string_view name) const;
+  /// Makes one if need be. Counters mostly come in order, so it looks at the `guess` first.
+  size_t index_of(const CounterInfo& info, size_t guess);
+  void merge(Place& place, std::span<const uint64_t> values);
+  std::span<const uint64_t> values_at(const Place& place) const {
+    return {values_.data() + place.first, place.count};
+  }
+
+  // Flat, since every launch makes, merges and drops several of these.
+  std::vector<Place> places_;  ///< By name.
+  std::vector<uint64_t> values_;
 };
 
 /// A figure computed from counters, declared once at namespace scope. It is reported for every

@@ -4,6 +4,7 @@
 #include <array>
 #include <utility>
 
+#include "arch/isa/halves.hpp"
 #include "arch/isa/lanewise.hpp"
 #include "arch/state/grid.hpp"
 #include "arch/state/warp.hpp"
@@ -12,13 +13,12 @@ namespace heddle::lowering {
 namespace {
 
 uint32_t same32(uint32_t a) { return a; }
-uint64_t same64(uint64_t a) { return a; }
+isa::Halves same64(isa::Halves a) { return a; }
 std::pair<Word, Word> add_low(Word a, Word b) { return {a + b, a + b < a ? 1 : 0}; }
 std::pair<Word, Word> subtract_low(Word a, Word b) { return {a - b, a < b ? 1 : 0}; }
 Word add_high(Word a, Word b, Word carry) { return a + b + carry; }
 Word subtract_high(Word a, Word b, Word borrow) { return a - b - borrow; }
 uint32_t add32(uint32_t a, uint32_t b) { return a + b; }
-uint64_t add64(uint64_t a, uint64_t b) { return a + b; }
 uint32_t subtract(uint32_t a, uint32_t b) { return a - b; }
 uint32_t multiply(uint32_t a, uint32_t b) { return a * b; }
 uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }
@@ -59,7 +59,7 @@ struct IntegerForm {
 const std::vector<IntegerForm>& integer_forms() {
   static const auto* const forms =
       new std::vector<IntegerForm>{{"add", {"s32"}, 1, make<add32>},
-                                   {"add", {"s64"}, 2, make<add64>},
+                                   {"add", {"s64"}, 2, make<isa::add_halves>},
                                    {"sub", {"s32"}, 1, make<subtract>},
                                    {"mul", {"lo", "s32"}, 1, make<multiply>},
                                    {"mad", {"lo", "s32"}, 1, make<multiply_add>},

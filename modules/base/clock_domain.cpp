@@ -51,7 +51,9 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
   dont_initialize();
 }
 
-ClockDomain::~ClockDomain() = default;
+ClockDomain::~ClockDomain() {
+  for (LinkBase* link : links_) std::destroy_at(link);
+}
 
 Site ClockDomain::new_site() {
   const auto partition = static_cast<unsigned>(arenas_.size());
@@ -59,11 +61,17 @@ Site ClockDomain::new_site() {
   pause_actions_.emplace_back();
   const Arena::Scope scope(&arena);
   WarpDirectory& warps = *warp_directories_.emplace_back(std::make_unique<WarpDirectory>());
-  return {*this, config_, counters_, partition, arena, new_policy_host(), warps};
+  CounterSet& counters = counters_.add_part();
+  muster_.add_site(counters);
+  return {*this, config_, counters, partition, arena, between_, new_policy_host(), warps};
 }
 
 void ClockDomain::on_pause(const Site& site, std::function<void(Cycle)> action) {
   pause_actions_[site.partition] = std::move(action);
+}
+
+void ClockDomain::let_rest(const Site& site) {
+  if (!has_process_per_unit_) muster_.let_rest(site.partition);
 }
 
 PolicyHost& ClockDomain::new_policy_host(Launches heard) {
@@ -72,9 +80,9 @@ PolicyHost& ClockDomain::new_policy_host(Launches heard) {
   return host;
 }
 
-void ClockDomain::keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to) {
-  if (from != to) bridges_.push_back({link.get(), std::min(from, to)});
-  links_.push_back(std::move(link));
+void ClockDomain::keep(LinkBase& link, unsigned from, unsigned to) {
+  if (from != to) bridges_.push_back({&link, std::min(from, to)});
+  links_.push_back(&link);
 }
 
 sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
@@ -98,7 +106,7 @@ void ClockDomain::elaborate() {
   } else {
     make_one_driver();
   }
-  for (const auto& link : links_) link->elaborate();
+  for (LinkBase* link : links_) link->elaborate();
 }
 
 ClockDomain::Driver& ClockDomain::add_driver(const Turn& turn) {
@@ -136,6 +144,7 @@ void ClockDomain::make_one_driver() {
   Driver& driver = add_driver({});
   for (const unsigned site : order) {
     Partition& partition = driver.add_partition(site, members[site]);
+    partition.set_on_visit([this, site] { muster_.rouse(site); });
     partition.set_on_pause(pause_actions_[site]);
     if (bridges[site].empty()) {
       driver.itinerary().add_spoke(partition);
@@ -160,7 +169,7 @@ void ClockDomain::begin_launch() {
   elaborate();
   stops_.clear();
   for (PolicyHost* host : launch_listeners_) host->begin_launch(now_);
-  for (Unit* unit : units_) unit->begin_launch(now_);
+  muster_.begin_launch(now_);
 }
 
 void ClockDomain::set_common_account(Account account) {
@@ -168,15 +177,13 @@ void ClockDomain::set_common_account(Account account) {
 }
 
 std::map<Account, Statistics> ClockDomain::take_counters() {
-  for (Unit* unit : units_) unit->count_time(now_);
+  muster_.count_time(now_);
   return drain();
 }
 
 std::map<Account, Statistics> ClockDomain::end_launches() {
-  for (Unit* unit : units_) {
-    unit->count_time(now_);
-    unit->end_launch(now_);
-  }
+  muster_.count_time(now_);
+  muster_.end_launch(now_);
   return drain();
 }
 

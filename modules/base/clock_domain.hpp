@@ -14,6 +14,7 @@
 #include <vector>
 
 #include "modules/base/link.hpp"
+#include "modules/base/muster.hpp"
 #include "modules/base/shared_state.hpp"
 #include "modules/base/unit.hpp"
 #include "support/huge_pages.hpp"
@@ -45,6 +46,9 @@ class ClockDomain : public sc_core::sc_module {
   /// `action` may be called when the site has reached the end of a run_until(), while its state is
   /// still in the cache of the thread that ran it. It must change nothing that is simulated.
   void on_pause(const Site& site, std::function<void(Cycle)> action);
+  /// The site is built as all others of which this is said, and costs nothing while it does not
+  /// tick.
+  void let_rest(const Site& site);
   void share(SharedState state) { shared_ = std::move(state); }
   void set_pace(Pace pace) { pace_ = pace; }
 
@@ -118,9 +122,12 @@ class ClockDomain : public sc_core::sc_module {
   };
 
   bool has_process_per_unit() const { return has_process_per_unit_; }
-  void add(Unit& unit) { units_.push_back(&unit); }
+  void add(Unit& unit) {
+    units_.push_back(&unit);
+    muster_.add(unit.partition(), unit);
+  }
   Arena& arena_for_link(unsigned from, unsigned to) { return from == to ? arenas_[to] : between_; }
-  void keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to);
+  void keep(LinkBase& link, unsigned from, unsigned to);
   void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
 
   void shuffle_units();
@@ -139,8 +146,9 @@ class ClockDomain : public sc_core::sc_module {
   const bool runs_ahead_;
   HugePages pages_;
   std::deque<Arena> arenas_;  ///< By site.
-  Arena between_{pages_, Arena::Kind::shared};
-  Arena records_{pages_};  ///< For what no tick needs.
+  Arena between_{pages_,
+                 Arena::Kind::shared};  ///< For links between sites, and what is seldom used.
+  Arena records_{pages_};               ///< For what no tick needs.
   std::vector<std::unique_ptr<PolicyHost>> policy_hosts_;
   std::vector<PolicyHost*> launch_listeners_;
   std::vector<std::unique_ptr<WarpDirectory>> warp_directories_;
@@ -160,8 +168,9 @@ class ClockDomain : public sc_core::sc_module {
   Failure failure_;  ///< The earliest.
   sc_core::sc_event horizon_reached_;
   std::vector<Unit*> units_;
+  Muster muster_;
   std::vector<Bridge> bridges_;
-  std::vector<std::unique_ptr<LinkBase>> links_;
+  std::vector<LinkBase*> links_;  ///< Their memory goes with their arenas.
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 

@@ -22,7 +22,7 @@ class HostPrefetcher {
   HostPrefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
     size_t lines = 0;
     for (const std::span<std::byte> slab : arena.slabs()) lines += slab.size() / kHostLineBytes;
-    if (lines > kMostLines || lines > ticks * kLinesPerTick) return;
+    if (lines > ticks * (lines > kManyLines ? kLinesPerTickOfMany : kLinesPerTick)) return;
     slabs_ = arena.slabs();
     batches_per_step_ = ceil_div(lines, steps * kLinesPerBatch);
   }
@@ -35,10 +35,11 @@ class HostPrefetcher {
   }
 
  private:
-  /// More would push out the partition that is running.
-  static constexpr size_t kMostLines = (512 << 10) / kHostLineBytes;
   /// A tick that finds nothing in the cache loses about as much time as so many prefetches take.
   static constexpr uint64_t kLinesPerTick = 1000;
+  /// More push out the partition that is running, and get no nearer than the host's last cache.
+  static constexpr size_t kManyLines = (512 << 10) / kHostLineBytes;
+  static constexpr uint64_t kLinesPerTickOfMany = 100;
   static constexpr size_t kLinesPerBatch = 16;
 
   void fetch_batch() {

@@ -1,14 +1,14 @@
 #include "modules/base/link.hpp"
 
 #include <bit>
-#include <stdexcept>
 
 namespace heddle {
 
 LinkBase::LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer,
-                   const Alarm& reader)
+                   const Alarm& reader, Arena& arena)
     : reader_(&reader),
       writer_(&writer),
+      arena_(&arena),
       capacity_(timing.capacity),
       latency_(static_cast<uint32_t>(timing.latency)),
       credit_latency_(static_cast<uint32_t>(credit_latency)),
@@ -67,8 +67,6 @@ void LinkBase::deliver(const Notice& notice) {
 }
 
 void LinkBase::use_storage(void* begin, void* end, void* head) {
-  if (!can_grow_ && begin_ != nullptr)
-    throw std::logic_error("a message was pushed on a full link");
   tail_ = begin_ = begin;
   end_ = end;
   head_ = head;

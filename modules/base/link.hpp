@@ -16,6 +16,9 @@
 #include <bit>
 #include <cstdint>
 #include <heddle/arena.hpp>
+#include <memory>
+#include <span>
+#include <stdexcept>
 
 #include "modules/base/partition.hpp"
 #include "support/prefetch.hpp"
@@ -37,7 +40,7 @@ struct Mailbox {
 };
 
 /// The part of a link that does not depend on what it carries.
-class LinkBase : public sc_core::sc_interface, public InArena {
+class LinkBase : public sc_core::sc_interface {
  public:
   void report_to(Mailbox& mailbox, unsigned bit) {
     mailbox_ = &mailbox;
@@ -76,7 +79,8 @@ class LinkBase : public sc_core::sc_interface, public InArena {
     mutable Cycle bits_ = ~Cycle{0};
   };
 
-  LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader);
+  LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader,
+           Arena& arena);
 
   void announce(Cycle now, Cycle wait) {
     if (wait >= near_) [[unlikely]] {
@@ -106,6 +110,7 @@ class LinkBase : public sc_core::sc_interface, public InArena {
   const Alarm* reader_;
   const Alarm* writer_;
   Cycle* credit_ = nullptr;
+  Arena* arena_;
   uint32_t capacity_;
 
   // All that pushing and popping need lies in one line of the host's cache.
@@ -127,10 +132,12 @@ class LinkBase : public sc_core::sc_interface, public InArena {
 template <class Message>
 class Link final : public LinkBase {
  public:
-  Link(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader)
-      : LinkBase(timing, credit_latency, writer, reader) {
+  Link(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader,
+       Arena& arena)
+      : LinkBase(timing, credit_latency, writer, reader, arena) {
     use_storage(&first_, &first_ + 1, &first_);
   }
+  ~Link() override { release(ring()); }
 
   bool has_room(Cycle now) const { return (tail().free_at() <= now) | can_grow_; }
   /// The same, but if there is no room, the writer is woken when there is.
@@ -204,21 +211,30 @@ class Link final : public LinkBase {
     return __builtin_expect_with_probability(next == end_, true, 0.5) ? begin : next;
   }
 
+  std::span<Slot> ring() const { return {static_cast<Slot*>(begin_), static_cast<Slot*>(end_)}; }
+
+  void release(std::span<Slot> slots) {
+    if (slots.data() == &first_) return;
+    std::destroy(slots.begin(), slots.end());
+    ArenaAllocator<Slot>(arena_).deallocate(slots.data(), slots.size());
+  }
+
   /// Puts fresh slots in front of the oldest one, which is the tail.
   [[gnu::noinline]] void grow() {
-    Slot* const begin = static_cast<Slot*>(begin_);
-    const auto size = static_cast<size_t>(static_cast<Slot*>(end_) - begin);
-    const size_t added = std::min<size_t>(size, capacity_ - size);
-    const size_t oldest = empty() ? 0 : added + (&head() - &tail() + size) % size;
-    ArenaVector<Slot> slots(added + size, grown_.get_allocator());
-    std::rotate_copy(begin, &tail(), begin + size, &slots[added]);
-    grown_ = std::move(slots);
-    use_storage(grown_.data(), grown_.data() + grown_.size(), &grown_[oldest]);
-    can_grow_ = grown_.size() < capacity_;
+    if (!can_grow_) throw std::logic_error("a message was pushed on a full link");
+    const std::span<Slot> old = ring();
+    const size_t added = std::min<size_t>(old.size(), capacity_ - old.size());
+    const size_t size = added + old.size();
+    const size_t oldest = empty() ? 0 : added + (&head() - &tail() + old.size()) % old.size();
+    Slot* const slots = ArenaAllocator<Slot>(arena_).allocate(size);
+    std::uninitialized_value_construct_n(slots, size);
+    std::rotate_copy(old.data(), &tail(), old.data() + old.size(), slots + added);
+    release(old);
+    use_storage(slots, slots + size, slots + oldest);
+    can_grow_ = size < capacity_;
   }
 
   Slot first_;  ///< Many links never hold more than one message.
-  ArenaVector<Slot> grown_;
 };
 
 }  // namespace heddle

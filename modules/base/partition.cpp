@@ -82,6 +82,7 @@ void Partition::run_until(Cycle end, Partition* successor) {
   if (successor != nullptr) ahead = {successor->arena_, successor->last_ticks_, end - next_};
   // Neither a SystemC process nor a host thread can go on once an exception has left it.
   try {
+    if (on_visit_) on_visit_();
     last_ticks_ = wheel_count_ == 1 ? run_until(end, ahead, std::integral_constant<size_t, 1>())
                                     : run_until(end, ahead, wheel_count_);
     move_to(end);

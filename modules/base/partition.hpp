@@ -64,6 +64,8 @@ class alignas(64) Partition : public InArena {
   void pause(Cycle cycle) const {
     if (on_pause_ && halted_at_ == kNever) on_pause_(cycle);
   }
+  /// It is called before each run_until().
+  void set_on_visit(std::function<void()> action) { on_visit_ = std::move(action); }
   void set_on_pause(std::function<void(Cycle)> action) { on_pause_ = std::move(action); }
   /// Asks for a tick of every unit.
   void wake_all(Cycle cycle);
@@ -119,6 +121,7 @@ class alignas(64) Partition : public InArena {
   std::vector<Notice> notices_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;
+  std::function<void()> on_visit_;
   std::function<void(Cycle)> on_pause_;
 };
 

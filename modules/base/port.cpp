@@ -49,7 +49,7 @@ Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
     : writer(output.owner()),
       reader(input.owner()),
       credit_latency(writer.partition() == reader.partition() ? 1 : timing.latency),
-      place_(&writer.domain().arena_for_link(writer.partition(), reader.partition())) {
+      arena(writer.domain().arena_for_link(writer.partition(), reader.partition())) {
   const bool is_local = writer.partition() == reader.partition();
   if (timing.latency == 0 && (!is_local || writer.stage() >= reader.stage())) {
     throw std::logic_error(output.name() + " cannot reach " + input.name() + " within a cycle");
@@ -57,8 +57,8 @@ Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
   if (!is_local) writer.domain().limit_lookahead(timing.latency);
 }
 
-void Connection::keep(std::unique_ptr<LinkBase> link) const {
-  writer.domain().keep(std::move(link), writer.partition(), reader.partition());
+void Connection::keep(LinkBase& link) const {
+  writer.domain().keep(link, writer.partition(), reader.partition());
 }
 
 }  // namespace heddle

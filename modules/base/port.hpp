@@ -184,15 +184,13 @@ class Connection {
  public:
   Connection(const Port& output, const Port& input, LinkTiming timing);
 
-  /// The clock domain keeps the link alive.
-  void keep(std::unique_ptr<LinkBase> link) const;
+  /// The clock domain destroys the link.
+  void keep(LinkBase& link) const;
 
   Unit& writer;
   Unit& reader;
   const Cycle credit_latency;
-
- private:
-  Arena::Scope place_;  ///< Where the link is to lie.
+  Arena& arena;  ///< Where the link is to lie.
 };
 
 /// Makes a link from an Output or Outputs to an Input or Inputs.
@@ -200,11 +198,13 @@ template <class From, class To>
   requires std::is_same_v<typename From::Writes, typename To::Reads>
 void connect(From& from, To& to, LinkTiming timing = {}) {
   const Connection ends(from, to, timing);
-  auto link = std::make_unique<Link<typename To::Reads>>(timing, ends.credit_latency,
-                                                         ends.writer.alarm(), ends.reader.alarm());
-  from.attach(*link);
-  to.attach(*link);
-  ends.keep(std::move(link));
+  using Made = Link<typename To::Reads>;
+  Made& link =
+      *std::construct_at(ArenaAllocator<Made>(&ends.arena).allocate(1), timing, ends.credit_latency,
+                         ends.writer.alarm(), ends.reader.alarm(), ends.arena);
+  ends.keep(link);
+  from.attach(link);
+  to.attach(link);
 }
 
 }  // namespace heddle

@@ -32,6 +32,7 @@ struct Site {
   CounterSet& counters;
   unsigned partition;  ///< From ClockDomain::new_site().
   Arena& arena;        ///< The partition's. Make it current while building there.
+  Arena& aside;        ///< For what is large and seldom used.
   PolicyHost& policies;
   WarpDirectory& warps;
   unsigned index = 0;  ///< Which sub-core or shuffle unit of its SM, or which DRAM channel.
@@ -40,7 +41,8 @@ struct Site {
 
   /// For units that call each other, and so bill as one.
   Site joint() const {
-    return {domain, config, counters.add_part(), partition, arena, policies, warps, index, true};
+    return {domain, config, counters.add_part(), partition, arena, aside, policies, warps,
+            index,  true};
   }
 
   Site numbered(unsigned number) const {

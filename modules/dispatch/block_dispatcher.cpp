@@ -66,6 +66,7 @@ void BlockDispatcher::dispatch(const DispatchOrder& order, Cycle now) {
   const Chooser& chooser = chooser_of(order.account);
   chooser.host->begin_launch(now);
   loads_.resize(assignments.count());
+  has_had_block_.resize(loads_.size());
   queues_of_.resize(std::max(queues_of_.size(), index(order.account) + 1));
   queues_of_[index(order.account)] = &queues_.emplace_back(
       order, *chooser.policy, loads_.size(), Placement(config()).first_sm(loads_.size()));
@@ -177,6 +178,7 @@ unsigned BlockDispatcher::send_one(Cycle now) {
     shown_[which].blocks_left = queue.blocks_left();
     for (const auto [block, sm] : placements) {
       assignments[sm].push(now, {block, queue.order.kernel});
+      has_had_block_[sm] = true;
       std::ranges::transform(loads_[sm], queue.order.needs, loads_[sm].begin(), std::plus());
     }
     for (const BlockPlacement& placement : placements) update_room(placement.sm);
@@ -191,8 +193,11 @@ void BlockDispatcher::finish_block(BlockQueue& queue, unsigned sm, Cycle now) {
   std::ranges::transform(loads_[sm], queue.order.needs, loads_[sm].begin(), std::minus());
   update_room(sm);
   if (!was_last) return;
-  queue.unflushed = flushes.count();
-  for (unsigned i = 0; i < flushes.count(); ++i) flushes[i].push(now, {queue.order.account});
+  for (unsigned each = 0; each < flushes.count(); ++each) {
+    if (!has_had_block_[each]) continue;
+    flushes[each].push(now, {queue.order.account});
+    ++queue.unflushed;
+  }
   if (queue.unflushed == 0) end(queue.order.account, now);
 }
 

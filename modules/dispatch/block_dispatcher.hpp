@@ -27,6 +27,7 @@ class BlockDispatcher final : public Unit {
   BlockDispatcher(const sc_core::sc_module_name& module_name, const Site& site);
 
   void tick(Cycle now) override;
+  void end_launch(Cycle /*now*/) override { has_had_block_.clear(); }
   // Between ticks.
   void dispatch(const DispatchOrder& order, Cycle now);
   const BlockQueue& queue(Account account) const { return *queues_of_[index(account)]; }
@@ -42,7 +43,7 @@ class BlockDispatcher final : public Unit {
   /// A link for each SM, in the same order on both ports.
   Outputs<BlockAssignment> assignments{"assignments"};
   ManyInputs<BlockDone> completions{"completions"};
-  /// A link for each unit that must be flushed, which may be none.
+  /// Likewise, or none if the memory system holds no stores back.
   Outputs<Flush> flushes{"flushes"};
   ManyInputs<Flush> flushed{"flushed"};
 
@@ -75,7 +76,8 @@ class BlockDispatcher final : public Unit {
   std::vector<BlockQueue*> contenders_;
   std::vector<Contender> shown_;  ///< The same, for the sharing policy.
   size_t turn_ = 0;
-  std::vector<SmResources> loads_;  ///< By SM.
+  std::vector<SmResources> loads_;   ///< By SM.
+  std::vector<bool> has_had_block_;  ///< Since the machine was idle. No other SM has stores.
   std::deque<std::pair<Cycle, Account>> endings_;
   Throttle throttle_;
   bool is_declining_ = false;

@@ -41,12 +41,16 @@ void BlockQueue::set_rooms(std::vector<unsigned> rooms, unsigned most) {
   if (rooms == room_) return;
   room_ = std::move(rooms);
   vacancies_.clear();
-  for (unsigned level = std::ranges::max(room_); level != 0; --level) {
-    for (unsigned i = 0; i < room_.size(); ++i) {
-      const unsigned sm = (first_sm_ + i) % room_.size();
-      if (room_[sm] >= level) vacancies_.push_back(sm);
-    }
+  const auto [lowest, highest] = std::ranges::minmax(room_);
+  std::vector<unsigned> round(room_.size());
+  std::iota(round.begin(), round.end(), 0);
+  std::ranges::rotate(round, round.begin() + first_sm_);
+  for (unsigned level = highest; level > lowest; --level) {
+    std::ranges::copy_if(round, std::back_inserter(vacancies_),
+                         [&](unsigned sm) { return room_[sm] >= level; });
   }
+  for (unsigned level = lowest; level != 0; --level)
+    vacancies_.insert(vacancies_.end(), round.begin(), round.end());
 }
 
 std::span<const unsigned> BlockQueue::group_of(unsigned sm) const {

@@ -18,6 +18,7 @@ Chip::Chip(const sc_core::sc_module_name& module_name, const Config& config, Clo
     const Arena::Scope scope(&site.arena);
     const std::string sm_name = "sm" + std::to_string(i);
     Sm& sm = *sms.emplace_back(std::make_unique<Sm>(sm_name.c_str(), site, i, *memory));
+    clock.let_rest(site);
     clock.on_pause(site, [this, &sm](Cycle now) {
       if (now == sample_at) sm.totals(now);
     });

@@ -1,6 +1,7 @@
 // A streaming multiprocessor: sub-cores around the units that they share, and their totals.
 #pragma once
 
+#include <list>
 #include <memory>
 
 #include "modules/barrier/barrier_unit.hpp"
@@ -15,10 +16,12 @@ namespace heddle {
 
 class Sm final : public sc_core::sc_module, public InArena {
  public:
+  using SubCores = std::list<SubCore, ArenaAllocator<SubCore>>;
+
   Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned number,
      MemorySystem& memory);
 
-  ArenaDeque<SubCore>& sub_cores() { return sub_cores_; }
+  SubCores& sub_cores() { return sub_cores_; }
 
   /// Its slots and resident warps since the counters were taken, before `now`. It must have had a
   /// block.
@@ -34,7 +37,7 @@ class Sm final : public sc_core::sc_module, public InArena {
   WarpgroupUnit warpgroups_;
   ArenaDeque<ShuffleUnit> shuffle_units_;
   std::unique_ptr<SharedUnit> fp64_;
-  ArenaDeque<SubCore> sub_cores_;
+  SubCores sub_cores_;
   std::unique_ptr<sc_core::sc_module> memory_;
 };
 

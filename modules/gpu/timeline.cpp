@@ -1,6 +1,5 @@
 #include "modules/gpu/timeline.hpp"
 
-#include <algorithm>
 #include <functional>
 #include <utility>
 
@@ -10,13 +9,16 @@ namespace {
 using Sample = Timeline::Sample;
 
 void combine(Sample& into, const Sample& other, const auto& operation) {
+#pragma GCC unroll 16
   for (const auto count :
        {&Sample::issued, &Sample::warp_cycles, &Sample::slot_cycles, &Sample::l2_sectors,
         &Sample::dram_sectors, &Sample::dram_written_sectors, &Sample::l1_lookups, &Sample::l1_hits,
         &Sample::l2_lookups, &Sample::l2_hits}) {
     into.*count = operation(into.*count, other.*count);
   }
-  std::ranges::transform(into.stalls, other.stalls, into.stalls.begin(), operation);
+#pragma GCC unroll 32
+  for (size_t i = 0; i < kStallCount; ++i)
+    into.stalls[i] = operation(into.stalls[i], other.stalls[i]);
 }
 
 }  // namespace

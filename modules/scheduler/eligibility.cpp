@@ -30,12 +30,11 @@ Eligibility::Eligibility(const Config& config, const WarpTable& table, const Com
       polls_per_round_(config[kYieldAfterPolls]),
       table_(table),
       compactor_(compactor),
-      progress_(table.streams().warps()),
       counted_(table.streams().warps()),
       active_(table.streams().count()) {}
 
 void Eligibility::add(unsigned warp) {
-  progress_[warp] = {};
+  if (!progress_.empty()) progress_[warp] = {};
   if (cap_ != 0) by_age_.push_back(warp);
 }
 
@@ -45,6 +44,7 @@ void Eligibility::note_poll(StreamId id, const Operation& poll, unsigned lane, A
   const Warp& state = *stream.warp;
   const Word value = state.registers[poll.destinations()[0].index() * state.grid->stride + lane];
   const unsigned warp = stream.owner.warp;
+  progress_.resize(table_.streams().warps());
   Progress& progress = progress_[warp];
   const uint64_t repeats =
       progress.spin.note({stream.kernel->code.pc_of(poll), address, value, state.operations});

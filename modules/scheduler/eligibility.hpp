@@ -57,7 +57,7 @@ class Eligibility {
   const uint64_t polls_per_round_;
   const WarpTable& table_;
   const Compactor* const compactor_;  ///< Null if warps are not packed.
-  ArenaVector<Progress> progress_;    ///< By warp.
+  ArenaVector<Progress> progress_;    ///< By warp, from the first poll on.
   ArenaVector<unsigned> by_age_;      ///< Kept only under a cap.
   ArenaVector<unsigned> giving_way_;  ///< Spinning warps that starved another, the latest last.
   SlotSet counted_;                   ///< The first warps of the gangs that the cap has let in.

@@ -2,7 +2,6 @@
 // fences, the waits for asynchronous groups, calls, and whatever follows an acquire.
 #pragma once
 
-#include <array>
 #include <cstdint>
 #include <heddle/arena.hpp>
 
@@ -48,6 +47,7 @@ class MemoryOrder {
     results_ += brings_result(operation, late);
     acquires_ += acquires(operation, late);
     if (operation.grouping == Grouping::none) return 0;
+    groups_.resize(static_cast<size_t>(Grouping::products));
     if (operation.access == AccessKind::async_commit) groups_[index(operation)].commit();
     return joins_group(operation) ? groups_[index(operation)].add() : 0;
   }
@@ -72,7 +72,7 @@ class MemoryOrder {
   bool holds_back(const Operation& operation) const {
     if (awaits_l2(operation)) return true;
     if (operation.access == AccessKind::fence) return accesses_ != 0;
-    return operation.access == AccessKind::async_wait &&
+    return operation.access == AccessKind::async_wait && !groups_.empty() &&
            groups_[index(operation)].exceed(operation.offset);
   }
 
@@ -99,7 +99,7 @@ class MemoryOrder {
   uint32_t accesses_ = 0;
   uint32_t results_ = 0;
   uint32_t acquires_ = 0;
-  std::array<Groups, 3> groups_;  ///< By Grouping.
+  ArenaVector<Groups> groups_;  ///< By Grouping. Most warps never have any.
 };
 
 }  // namespace heddle

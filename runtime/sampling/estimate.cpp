@@ -55,7 +55,7 @@ Statistics fitted_to(uint64_t slots, const Statistics& counts) {
   Statistics fitted;
   for (const auto& [name, entry] : counts.entries()) {
     if (!is_stall(name)) {
-      fitted.add(entry.info, entry.values.data(), entry.values.size());
+      fitted.add(entry.info, entry.values);
       continue;
     }
     const uint64_t own = counts[name];
@@ -87,12 +87,12 @@ Timeline::Sample as_sample(Cycle cycles, const Statistics& s) {
 Estimate Estimate::scaled(double work, double time) const {
   Estimate result{cycles * time, error * time, {}, stalls};
   for (const auto& [name, entry] : counts.entries()) {
-    std::vector<uint64_t> values = entry.values;
+    std::vector<uint64_t> values(entry.values.begin(), entry.values.end());
     const double factor = grows_with_time(entry.info) ? time : work;
     if (entry.info.merge == Merge::sum) {
       for (uint64_t& value : values) value = times(value, factor);
     }
-    result.counts.add(entry.info, values.data(), values.size());
+    result.counts.add(entry.info, values);
   }
   for (auto& charges : result.stalls) {
     for (StallCharge& charge : charges) charge.slots = times(charge.slots, time);
@@ -123,8 +123,7 @@ Estimate Estimate::of(const Statistics& statistics, const Profile& profile) {
                     {},
                     profile.stalls};
   for (const auto& [name, entry] : statistics.entries()) {
-    if (!is_added_with_time(name))
-      measured.counts.add(entry.info, entry.values.data(), entry.values.size());
+    if (!is_added_with_time(name)) measured.counts.add(entry.info, entry.values);
   }
   return measured;
 }

@@ -21,7 +21,8 @@ Settings every_bundled_policy() {
 
 std::map<std::string_view, std::vector<uint64_t>> values_of(const Statistics& statistics) {
   std::map<std::string_view, std::vector<uint64_t>> all;
-  for (const auto& [name, entry] : statistics.entries()) all[name] = entry.values;
+  for (const auto& [name, entry] : statistics.entries())
+    all[name].assign(entry.values.begin(), entry.values.end());
   return all;
 }
 

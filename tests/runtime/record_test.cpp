@@ -33,7 +33,7 @@ TEST(Record, GivesEachLaunchBackWithZerosForWhatOnlyOthersHave) {
   second.number = 5;
   first.statistics.add(kDepth, 5);
   second.statistics.add(kDepth, 3);
-  second.statistics.add(kBins, bins.data(), bins.size());
+  second.statistics.add(kBins, bins);
   Record record;
   record.add(second);
   record.add(first);
@@ -41,9 +41,9 @@ TEST(Record, GivesEachLaunchBackWithZerosForWhatOnlyOthersHave) {
   const std::vector<RecordedLaunch> all = launches_of(record);
   ASSERT_EQ(all.size(), 2);
   EXPECT_EQ(all[0].statistics["depth"], 5);
-  EXPECT_THAT(all[0].statistics.entries().at("bins").values, ElementsAre(0, 0, 0, 0));
+  EXPECT_THAT(all[0].statistics.bins("bins"), ElementsAre(0, 0, 0, 0));
   EXPECT_EQ(all[1].statistics["depth"], 3);
-  EXPECT_EQ(all[1].statistics.entries().at("bins").values, bins);
+  EXPECT_THAT(all[1].statistics.bins("bins"), testing::ElementsAreArray(bins));
   EXPECT_TRUE(all[1].statistics.contains("cycles"));
   EXPECT_EQ(record.sums.total()["depth"], 5);
 }

@@ -1,5 +1,6 @@
 // Integer add, sub, neg, abs, min, max and sad.
 #include "arch/isa/forms.hpp"
+#include "arch/isa/halves.hpp"
 #include "arch/isa/integer/words.hpp"
 #include "arch/isa/overloaded.hpp"
 
@@ -94,7 +95,7 @@ void decode_integer_add(Decoder& d) {
   bind_operands(d, type, 2);
   if (take_if(d, "sat", type == Type::s32)) return implement(d, each_lane<add_saturated>);
   if (kPackedTypes.has(type)) return implement(d, lanewise<packed<Word, add<Word>>>(d));
-  implement(d, by_size(type, [&]<class T>(T) { return lanewise<add<T>>(d); }));
+  implement(d, bits(type) == 64 ? lanewise<add_halves>(d) : lanewise<add<Word>>(d));
 }
 
 void decode_integer_sub(Decoder& d) {
@@ -102,7 +103,7 @@ void decode_integer_sub(Decoder& d) {
   const Type type = d.take_type(kIntegerTypes);
   bind_operands(d, type, 2);
   if (take_if(d, "sat", type == Type::s32)) return implement(d, each_lane<sub_saturated>);
-  implement(d, by_size(type, [&]<class T>(T) { return lanewise<sub<T>>(d); }));
+  implement(d, bits(type) == 64 ? lanewise<subtract_halves>(d) : lanewise<sub<Word>>(d));
 }
 
 void decode_integer_neg(Decoder& d) {

@@ -50,6 +50,13 @@ const Metric kUniformHitRate{
     "constant_cache.lookups",
     [](const Statistics& s) { return s.ratio("constant_cache.hits", "constant_cache.lookups"); }};
 
+/// Most kernels read these only while they start.
+TagArray make_lines(const Site& site) {
+  const Arena::Scope scope(&site.aside);
+  return {site.config[kSize], static_cast<unsigned>(site.config[kWays]),
+          Registry<ReplacementPolicy>::create("lru", site.config)};
+}
+
 }  // namespace
 
 UniformCache::UniformCache(const sc_core::sc_module_name& module_name, const Site& site,
@@ -62,8 +69,7 @@ UniformCache::UniformCache(const sc_core::sc_module_name& module_name, const Sit
       prefetch_lines_(config()[kPrefetchLines]),
       constants_(config()[kConstantSize], config()[kConstantWays],
                  Registry<ReplacementPolicy>::create("lru", config())),
-      lines_(config()[kSize], config()[kWays],
-             Registry<ReplacementPolicy>::create("lru", config())),
+      lines_(make_lines(site)),
       misses_(config()[kUniformMissRegisters]),
       port_(slots_per_cycle(config())) {}
 

@@ -49,7 +49,7 @@ void add_values(Cells& row, const std::vector<EnergyFigure>& energy) {
 }
 
 std::string is_estimate(const Statistics& statistics) {
-  return fmt::to_string(Sampled(statistics).is_estimate());
+  return fmt::to_string(has_estimate(statistics));
 }
 
 Cells row_of(const Record& record, const RecordedLaunch& launch, uint64_t number) {

@@ -69,9 +69,9 @@ std::vector<EnergyFigure> energy_figures(const Record& record, const RecordedLau
 std::string energy_summary(const Record& record, size_t width) {
   const Statistics total = record.sums.total();
   const Energy energy = record.energy_model->of(total);
-  const std::string text = fmt::format("{}{} at {} {} ", Sampled(total).is_estimate() ? "~" : "",
-                                       format_si(energy.joules(), "J"),
-                                       format_si(energy.watts(), "W"), over_time(record.timeline));
+  const std::string text =
+      fmt::format("{}{} at {} {} ", has_estimate(total) ? "~" : "", format_si(energy.joules(), "J"),
+                  format_si(energy.watts(), "W"), over_time(record.timeline));
   return text + largest_units(energy, width - std::min(width, display_width(text)));
 }
 

@@ -77,7 +77,7 @@ Json describe(const RecordedLaunch& launch, const Record& record) {
   object["grid"] = {launch.grid.x, launch.grid.y, launch.grid.z};
   object["block"] = {launch.block.x, launch.block.y, launch.block.z};
   object["timed"] = launch.timed;
-  if (record.is_sampled) object["estimated"] = Sampled(launch.statistics).is_estimate();
+  if (record.is_sampled) object["estimated"] = has_estimate(launch.statistics);
   object["stream"] = launch.stream;
   object["start_cycle"] = launch.start_cycle;
   object["end_cycle"] = launch.end_cycle;

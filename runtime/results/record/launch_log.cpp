@@ -126,7 +126,7 @@ RecordedLaunch LaunchLog::unpack(std::string_view bytes, const Statistics& total
       const uint64_t bin = take_count(next);
       values[bin] = take_count(next);
     }
-    launch.statistics.add(entry.info, values.data(), values.size());
+    launch.statistics.add(entry.info, values);
   }
   return launch;
 }

@@ -34,7 +34,7 @@ void LaunchSums::add(const LaunchResult& launch, double joules) {
   group.cycles += launch.statistics["cycles"];
   group.warp_instructions += launch.statistics["warp_instructions"];
   group.joules += joules;
-  group.is_estimate |= Sampled(launch.statistics).is_estimate();
+  group.is_estimate |= has_estimate(launch.statistics);
 }
 
 Statistics LaunchSums::total() const {

@@ -9,7 +9,7 @@ namespace heddle {
 using Json = nlohmann::ordered_json;
 
 void RunBalance::add(const LaunchResult& launch) {
-  if (!launch.timed || Sampled(launch.statistics).is_estimate()) return;
+  if (!launch.timed || has_estimate(launch.statistics)) return;
   sum_ += launch.balance;
   ++launches_;
   cycles_ += launch.unshared("cycles");

@@ -73,7 +73,7 @@ void RunTimeline::add(const LaunchResult& launch, const JoulesByKind& joules) {
   }
   if (launch.timeline.samples.empty()) return;
   for (Interval& interval : spread(std::exchange(unspread_, {}), launch.timeline)) {
-    if (Sampled(launch.statistics).is_estimate()) complete_estimate(interval, launch.statistics);
+    if (has_estimate(launch.statistics)) complete_estimate(interval, launch.statistics);
     interval.end += start;
     append(interval);
   }

@@ -25,4 +25,7 @@ struct Sampled {
   uint64_t estimated_launches = 0;
 };
 
+/// As Sampled::is_estimate(), without the rest.
+bool has_estimate(const Statistics& statistics);
+
 }  // namespace heddle

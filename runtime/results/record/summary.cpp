@@ -180,13 +180,13 @@ std::string kernels(const Record& record, bool timed) {
 }
 
 /// The counters under `prefix` that are not zero, largest first.
-std::vector<const Statistics::Entry*> largest(const Statistics& total, std::string_view prefix) {
-  std::vector<const Statistics::Entry*> found;
+std::vector<Statistics::Entry> largest(const Statistics& total, std::string_view prefix) {
+  std::vector<Statistics::Entry> found;
   for (const auto& [counter, entry] : total.entries()) {
-    if (counter.starts_with(prefix) && total[counter] != 0) found.push_back(&entry);
+    if (counter.starts_with(prefix) && total[counter] != 0) found.push_back(entry);
   }
   std::stable_sort(found.begin(), found.end(),
-                   [](const auto* a, const auto* b) { return a->values[0] > b->values[0]; });
+                   [](const auto& a, const auto& b) { return a.values[0] > b.values[0]; });
   return found;
 }
 
@@ -201,11 +201,11 @@ std::string issue_slots(const Statistics& total) {
   add("issued", total["issue_slots.issued"], "");
   uint64_t rest = 0;
   size_t shown = 0;
-  for (const Statistics::Entry* stall : largest(total, kPrefix)) {
-    if (++shown <= kMostStalls && share(stall->values[0], slots) >= 0.0005) {
-      add(stall->info.name.substr(kPrefix.size()), stall->values[0], stall->info.help);
+  for (const Statistics::Entry& stall : largest(total, kPrefix)) {
+    if (++shown <= kMostStalls && share(stall.values[0], slots) >= 0.0005) {
+      add(stall.info.name.substr(kPrefix.size()), stall.values[0], stall.info.help);
     } else {
-      rest += stall->values[0];
+      rest += stall.values[0];
     }
   }
   if (rest != 0) add("other stalls", rest, "");
@@ -216,12 +216,12 @@ std::string memory_waits(const Statistics& total) {
   constexpr std::string_view kPrefix = "memory_stalls.";
   const auto levels = largest(total, kPrefix);
   uint64_t sum = 0;
-  for (const Statistics::Entry* level : levels) sum += level->values[0];
+  for (const Statistics::Entry& level : levels) sum += level.values[0];
   std::vector<std::string> parts;
   parts.reserve(levels.size());
-  for (const Statistics::Entry* level : levels) {
-    parts.push_back(fmt::format("{} {}", level->info.name.substr(kPrefix.size()),
-                                format_percent(share(level->values[0], sum))));
+  for (const Statistics::Entry& level : levels) {
+    parts.push_back(fmt::format("{} {}", level.info.name.substr(kPrefix.size()),
+                                format_percent(share(level.values[0], sum))));
   }
   return join(parts, ", ");
 }

@@ -76,7 +76,8 @@ auto outcome(TestGpu& gpu, const std::string& ptx) {
   const LaunchResult result =
       gpu.run(ptx, {{1}, {64}, 4 * kWords}, {gpu.upload(words), out}, Timing::timed);
   std::map<std::string_view, std::vector<uint64_t>> counters;
-  for (const auto& [name, entry] : result.statistics.entries()) counters[name] = entry.values;
+  for (const auto& [name, entry] : result.statistics.entries())
+    counters[name].assign(entry.values.begin(), entry.values.end());
   return std::pair(counters, gpu.download<uint32_t>(out, kWords));
 }
 

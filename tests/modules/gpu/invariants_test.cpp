@@ -96,7 +96,8 @@ struct Outcome {
 
   std::map<std::string_view, std::vector<uint64_t>> counters() const {
     std::map<std::string_view, std::vector<uint64_t>> all;
-    for (const auto& [name, entry] : result.statistics.entries()) all[name] = entry.values;
+    for (const auto& [name, entry] : result.statistics.entries())
+      all[name].assign(entry.values.begin(), entry.values.end());
     return all;
   }
 

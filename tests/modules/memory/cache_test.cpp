@@ -137,8 +137,7 @@ TEST(L1, AMissFetchesOnlyItsSector) {
   EXPECT_EQ(rig.statistics["l1.hit_sectors"], 1U);
   EXPECT_EQ(rig.statistics["l1.missed_sectors"], 2U);
   EXPECT_EQ(rig.statistics["l1.bypassed_sectors"], 1U);
-  EXPECT_THAT(rig.statistics.entries().at("global_memory.latency").values,
-              testing::IsSupersetOf({1, 1, 2}));
+  EXPECT_THAT(rig.statistics.bins("global_memory.latency"), testing::IsSupersetOf({1, 1, 2}));
   EXPECT_EQ(rig.statistics["global_memory.load_cycles"], 155U + 10 + 155 + 55);
 }
 

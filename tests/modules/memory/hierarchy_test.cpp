@@ -224,7 +224,8 @@ Counters run_random_traffic(unsigned seed, const Settings& mode) {
   }
   const Statistics statistics = rig.run();
   Counters counters;
-  for (const auto& [name, entry] : statistics.entries()) counters[name] = entry.values;
+  for (const auto& [name, entry] : statistics.entries())
+    counters[name].assign(entry.values.begin(), entry.values.end());
   for (size_t i = 0; i < rig.scheduler_count(); ++i) {
     EXPECT_EQ(rig.scheduler(i).outcomes.size(), 30U);
     EXPECT_EQ(rig.scheduler(i).fetch_latencies.size(), 3U);

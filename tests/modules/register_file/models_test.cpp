@@ -102,7 +102,7 @@ class RandomBackEnd : public testing::TestWithParam<uint32_t> {
     const LaunchResult result = gpu.run(ptx, {{kBlocks}, {kThreads}, 32}, {out, 1}, Timing::timed);
     Counters counters;
     for (const auto& [name, entry] : result.statistics.entries()) {
-      counters.emplace(name, entry.values);
+      counters[std::string(name)].assign(entry.values.begin(), entry.values.end());
     }
     return counters;
   }

@@ -152,7 +152,7 @@ TEST(ShuffleUnit, CountsConflictsAndTheTrafficBetweenLanes) {
   const Statistics counters = bench.run();
   EXPECT_EQ(counters["shuffle.conflicts"], 1);
   EXPECT_EQ(counters["shuffle.crosspoints"], 12);
-  EXPECT_THAT(counters.entries().at("shuffle.traffic").values,
+  EXPECT_THAT(counters.bins("shuffle.traffic"),
               ElementsAre(0, 0, 1, 0, 0, 0, 0, 1, 0, 0, 0, 0, 0, 0, 0, 0));
 }
 

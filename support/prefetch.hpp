@@ -2,6 +2,7 @@
 #pragma once
 
 #include <bit>
+#include <cstddef>
 #include <cstdint>
 
 namespace heddle {
@@ -15,5 +16,10 @@ inline void prefetch(uintptr_t address) {
 }
 
 inline void prefetch(const void* address) { prefetch(std::bit_cast<uintptr_t>(address)); }
+inline void prefetch_range(const void* first, size_t bytes) {
+  const auto begin = std::bit_cast<uintptr_t>(first);
+  for (uintptr_t line = begin & -kHostLineBytes; line < begin + bytes; line += kHostLineBytes)
+    prefetch(line);
+}
 
 }  // namespace heddle

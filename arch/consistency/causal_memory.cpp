@@ -33,6 +33,12 @@ void CausalMemory::apply_arrivals(Cycle seen_by) {
   }
   auto next = arrivals_.begin();
   for (; next != arrivals_.end() && next->cycle + lag_ <= seen_by; ++next) {
+    // Each SM's state has left the host's cache since it ran.
+    constexpr ptrdiff_t kAhead = 6;
+    if (arrivals_.end() - next > 2 * kAhead) {
+      ports_[next[2 * kAhead].sm]->prefetch_piece(next[2 * kAhead].piece);
+      ports_[next[kAhead].sm]->prefetch_target(next[kAhead].piece);
+    }
     ports_[next->sm]->arrive(next->piece, next->cycle + lag_);
   }
   arrivals_.erase(arrivals_.begin(), next);

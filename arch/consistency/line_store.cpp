@@ -1,6 +1,7 @@
 #include "arch/consistency/line_store.hpp"
 
 #include "arch/isa/memory/remote_access.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 namespace {
@@ -46,6 +47,10 @@ void LineStore::write(Line line, const LinePatch& patch) {
   for_each_stretch(line, patch.mask, [&](std::byte* place, unsigned first, unsigned count) {
     std::memmove(place, &patch.bytes[first], count);
   });
+}
+
+void LineStore::prefetch(Line line) {
+  if (const std::byte* place = from(line * kLineBytes).data()) prefetch_range(place, kLineBytes);
 }
 
 void LineStore::perform(LateEffect& access, LaneMask lanes) {

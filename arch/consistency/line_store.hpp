@@ -15,6 +15,7 @@ class LineStore {
 
   void read(Line line, ByteMask mask, LineBytes& to);
   void write(Line line, const LinePatch& patch);
+  void prefetch(Line line);
   /// Runs lanes of an atomic or a load that was sent, on memory itself.
   void perform(LateEffect& access, LaneMask lanes);
 

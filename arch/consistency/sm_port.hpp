@@ -6,6 +6,7 @@
 
 #include "arch/consistency/recent_writes.hpp"
 #include "arch/isa/memory/port.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle {
 
@@ -50,6 +51,8 @@ class SmPort final : public MemoryPort, public InArena {
 
   // For CausalMemory.
   void use(const GlobalMemory& memory);
+  void prefetch_piece(PieceTag tag) { prefetch_range(&pieces_[tag.low_bits()], sizeof(Piece)); }
+  void prefetch_target(PieceTag tag) { lines_.prefetch(pieces_[tag.low_bits()].line); }
   void arrive(PieceTag tag, Cycle seen_from);
   void take_effect_before(uint64_t end, Cycle seen_from);
   void retire(Cycle now);

@@ -2,6 +2,8 @@
 
 #include <bit>
 
+#include <utility>
+
 namespace heddle {
 
 LinkBase::LinkBase(LinkTiming timing, Cycle credit_latency, const Alarm& writer,
@@ -28,8 +30,30 @@ bool LinkBase::can_reserve() const {
 }
 
 void LinkBase::announce_slowly(Cycle arrival) {
-  const Notice notice{this, arrival, Notice::Kind::message};
-  if (near_ != 0 || !writer_->partition->hold(notice)) deliver(notice);
+  if (near_ != 0) return wake_reader(arrival);
+  if (unpublished_++ != 0) return;
+  const Notice notice{this, arrival, Notice::Kind::messages};
+  if (!writer_->partition->hold(notice)) deliver(notice);
+}
+
+void LinkBase::wake_reader(Cycle arrival) const {
+  reader_->set(arrival);
+  fill_mailbox(arrival);
+}
+
+void LinkBase::announce_arrivals() {
+  // A message cannot pass those before it.
+  for (Cycle arrival = 0; unannounced_ != 0; --unannounced_) {
+    arrival = std::max(arrival, reinterpret_cast<const Stamp*>(first_unannounced_)->arrival());
+    wake_reader(arrival);
+    first_unannounced_ += slot_bytes_;
+    if (first_unannounced_ == end_) first_unannounced_ = static_cast<std::byte*>(begin_);
+  }
+}
+
+void LinkBase::prefetch_arrivals() const {
+  prefetch(head_);
+  prefetch_range(first_unannounced_, size_t{unannounced_} * slot_bytes_);
 }
 
 void LinkBase::await_room() {
@@ -51,12 +75,10 @@ void LinkBase::wake_writer(Cycle cycle) {
 }
 
 void LinkBase::deliver(const Notice& notice) {
-  if (notice.kind == Notice::Kind::message) {
-    reader_->set(notice.cycle);
-    fill_mailbox(notice.cycle);
-    // Another partition's wheel is cold, and the next messages will need the cycles that follow.
-    constexpr Cycle kCyclesPerLine = kHostLineBytes / sizeof(uint64_t);
-    prefetch(&reader_->wheel[(notice.cycle + kCyclesPerLine) % Partition::kWheelCycles]);
+  if (notice.kind == Notice::Kind::messages) {
+    const bool is_expected = unannounced_ != 0;
+    unannounced_ += std::exchange(unpublished_, 0);
+    if (!is_expected) reader_->partition->expect(*this, notice.cycle);
   } else if (notice.kind == Notice::Kind::room) {
     wake_writer(notice.cycle);
   } else if (const Stamp& tail = *static_cast<Stamp*>(tail_); tail.is_taken()) {
@@ -66,10 +88,14 @@ void LinkBase::deliver(const Notice& notice) {
   }
 }
 
-void LinkBase::use_storage(void* begin, void* end, void* head) {
+void LinkBase::use_storage(void* begin, void* end, void* head, size_t slot_bytes) {
   tail_ = begin_ = begin;
   end_ = end;
   head_ = head;
+  slot_bytes_ = slot_bytes;
+  const size_t newest = unannounced_ + unpublished_;
+  first_unannounced_ = newest == 0 ? static_cast<std::byte*>(begin)
+                                   : static_cast<std::byte*>(end) - newest * slot_bytes;
 }
 
 }  // namespace heddle

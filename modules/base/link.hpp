@@ -62,6 +62,11 @@ class LinkBase : public sc_core::sc_interface {
 
   /// For a partition that has held the notice back.
   void deliver(const Notice& notice);
+  /// For the reader's partition, which has been told to expect it: wakes the reader for each new
+  /// message. So the writer's thread need not touch the reader's calendar.
+  void announce_arrivals();
+  /// Brings those messages into the host's cache.
+  void prefetch_arrivals() const;
 
  protected:
   /// When a slot's message arrives, or the complement of when the slot is free. Read the wrong way
@@ -95,6 +100,7 @@ class LinkBase : public sc_core::sc_interface {
     mailbox_->earliest = std::min(mailbox_->earliest, arrival);
   }
   void announce_slowly(Cycle arrival);
+  void wake_reader(Cycle arrival) const;
   /// The writer has found every slot taken.
   void await_room();
   /// The reader has freed a slot for a writer that waits.
@@ -105,13 +111,19 @@ class LinkBase : public sc_core::sc_interface {
     prefetch(std::bit_cast<uintptr_t>(slot) + 2 * kHostLineBytes);
   }
   /// Makes the storage a ring from `begin` to `end`, whose first slot is written next.
-  void use_storage(void* begin, void* end, void* head);
+  void use_storage(void* begin, void* end, void* head, size_t slot_bytes);
 
   const Alarm* reader_;
   const Alarm* writer_;
   Cycle* credit_ = nullptr;
   Arena* arena_;
   uint32_t capacity_;
+  uint32_t slot_bytes_ = 0;
+  // The newest messages for another partition: those that it has not heard of, and before them
+  // those for which it has yet to wake the reader.
+  uint32_t unpublished_ = 0;
+  uint32_t unannounced_ = 0;
+  std::byte* first_unannounced_ = nullptr;
 
   // All that pushing and popping need lies in one line of the host's cache.
   alignas(64) void* head_ = nullptr;
@@ -135,7 +147,7 @@ class Link final : public LinkBase {
   Link(LinkTiming timing, Cycle credit_latency, const Alarm& writer, const Alarm& reader,
        Arena& arena)
       : LinkBase(timing, credit_latency, writer, reader, arena) {
-    use_storage(&first_, &first_ + 1, &first_);
+    use_storage(&first_, &first_ + 1, &first_, sizeof(Slot));
   }
   ~Link() override { release(ring()); }
 
@@ -230,7 +242,7 @@ class Link final : public LinkBase {
     std::uninitialized_value_construct_n(slots, size);
     std::rotate_copy(old.data(), &tail(), old.data() + old.size(), slots + added);
     release(old);
-    use_storage(slots, slots + size, slots + oldest);
+    use_storage(slots, slots + size, slots + oldest, sizeof(Slot));
     can_grow_ = size < capacity_;
   }
 

@@ -48,17 +48,28 @@ Partition::Partition(const std::vector<Unit*>& units, Arena& arena,
 
 void Partition::set_unusual(const Alarm& alarm, Cycle cycle) {
   if (halted_at_ != kNever) return;
-  if (cycle < now_) throw std::logic_error("a unit asked for a tick in the past");
+  note_wake_up(cycle);
   if (cycle - now_ < kWheelCycles) {
     alarm.wheel[cycle % kWheelCycles] |= alarm.bit;
   } else {
     far_.push({cycle, &alarm});
     next_far_ = std::min(next_far_, cycle);
   }
-  if (cycle < next_) {
-    next_ = cycle;
-    on_earlier_(cycle);
-  }
+}
+
+void Partition::note_wake_up(Cycle cycle) {
+  if (cycle < now_) throw std::logic_error("a unit asked for a tick in the past");
+  if (cycle >= next_) return;
+  next_ = cycle;
+  on_earlier_(cycle);
+}
+
+void Partition::expect(LinkBase& link, Cycle cycle) {
+  if (halted_at_ != kNever) return;
+  // Where each unit has a partition, one that is called may answer its caller over a link.
+  if (is_running_) return link.announce_arrivals();
+  note_wake_up(cycle);
+  expected_.push_back(&link);
 }
 
 void Partition::wake_all(Cycle cycle) {
@@ -79,19 +90,30 @@ void Partition::publish() {
 void Partition::run_until(Cycle end, Partition* successor) {
   const Arena::Scope scope(&arena_);
   HostPrefetcher ahead;
-  if (successor != nullptr) ahead = {successor->arena_, successor->last_ticks_, end - next_};
+  if (successor != nullptr) {
+    ahead = {successor->arena_, successor->last_ticks_, end - next_};
+    for (const LinkBase* link : successor->expected_) prefetch_range(link, sizeof *link);
+  }
+  is_running_ = true;
   // Neither a SystemC process nor a host thread can go on once an exception has left it.
   try {
     if (on_visit_) on_visit_();
+    move_to(next_);
+    for (LinkBase* link : expected_) link->announce_arrivals();
+    expected_.clear();
     last_ticks_ = wheel_count_ == 1 ? run_until(end, ahead, std::integral_constant<size_t, 1>())
                                     : run_until(end, ahead, wheel_count_);
     move_to(end);
+    if (successor != nullptr) {
+      for (const LinkBase* link : successor->expected_) link->prefetch_arrivals();
+    }
     ahead.finish();
     ticks_ += last_ticks_;
   } catch (...) {
     error_ = std::current_exception();
     halt();
   }
+  is_running_ = false;
 }
 
 /// An SM has one wheel, and its loop is worth compiling for just that. Returns the ticks.

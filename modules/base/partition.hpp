@@ -36,7 +36,7 @@ struct Alarm {
 
 /// News for the other end of a link, held back while that end may be running on another thread.
 struct Notice {
-  enum class Kind : uint8_t { message, room, writer_waits };
+  enum class Kind : uint8_t { messages, room, writer_waits };
 
   LinkBase* link;
   Cycle cycle;
@@ -78,6 +78,8 @@ class alignas(64) Partition : public InArena {
   std::exception_ptr take_error() { return std::exchange(error_, nullptr); }
   Cycle halted_at() const { return halted_at_; }
 
+  /// For a link from another partition: it has new messages, of which the first arrives in `cycle`.
+  void expect(LinkBase& link, Cycle cycle);
   /// Until publish(), its links tell other partitions nothing.
   void hold_notices() { holds_notices_ = true; }
   /// For a link. Returns false if the notice need not wait.
@@ -102,6 +104,7 @@ class alignas(64) Partition : public InArena {
   void set_unusual(const Alarm& alarm, Cycle cycle);
   template <class Count>
   uint64_t run_until(Cycle end, HostPrefetcher& ahead, Count wheel_count);
+  void note_wake_up(Cycle cycle);
   void move_to(Cycle cycle);
   void bring_near();
   Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;
@@ -112,12 +115,14 @@ class alignas(64) Partition : public InArena {
   ArenaVector<Clocked*> units_;
   size_t wheel_count_;
   bool holds_notices_ = false;
+  bool is_running_ = false;
   ArenaVector<uint64_t> wheels_;
   uint64_t ticks_ = 0;
   uint64_t last_ticks_ = 0;  ///< In the last visit.
   Cycle halted_at_ = kNever;
   std::exception_ptr error_;
   Arena& arena_;
+  std::vector<LinkBase*> expected_;
   std::vector<Notice> notices_;
   std::priority_queue<FarAlarm> far_;
   std::function<void(Cycle)> on_earlier_;

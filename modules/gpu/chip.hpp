@@ -16,10 +16,21 @@ struct Chip final : sc_core::sc_module {
        OutsideMemory* outside);
   ~Chip() override;
 
+  /// Of an SM that has had a block: since the counters were taken, and before `now`.
+  const Timeline::Sample& totals_of(unsigned sm, Cycle now);
+  /// Whether it has had one since the machine was idle, up to `now`.
+  bool was_used(unsigned sm, Cycle now) const {
+    return totals_[sm].end == now || sms[sm]->blocks.was_used();
+  }
+
   BlockDispatcher dispatcher;
   std::unique_ptr<MemorySystem> memory;
   std::vector<std::unique_ptr<Sm>> sms;
   Cycle sample_at = kNever;  ///< When the timeline next needs the SMs' totals.
+
+ private:
+  /// By SM, as last worked out. Their `end` is the machine's cycle.
+  std::vector<Timeline::Sample> totals_;
 };
 
 }  // namespace heddle

@@ -146,7 +146,7 @@ struct Gpu::Machine {
 
   // These three are since the counters were taken.
   bool has_worked(unsigned number) const {
-    return chip.sms[number]->blocks.was_used() && clock.now() != counted_from;
+    return clock.now() != counted_from && chip.was_used(number, clock.now());
   }
 
   Timeline::Sample totals_of_idle(uint64_t sms) const {
@@ -157,12 +157,7 @@ struct Gpu::Machine {
   }
 
   Timeline::Sample totals_of(unsigned number) {
-    if (!has_worked(number)) return totals_of_idle(1);
-    Timeline::Sample totals = chip.sms[number]->totals(clock.now());
-    const L1Traffic l1 = chip.memory->l1_traffic(number);
-    totals.l1_lookups = l1.lookups;
-    totals.l1_hits = l1.hits;
-    return totals;
+    return has_worked(number) ? chip.totals_of(number, clock.now()) : totals_of_idle(1);
   }
 
   /// Totals since the machine was idle.
@@ -172,7 +167,7 @@ struct Gpu::Machine {
     uint64_t idle_sms = chip.sms.size();
     for (unsigned sm = 0; sm < chip.sms.size(); ++sm) {
       if (!has_worked(sm)) continue;
-      totals += totals_of(sm);
+      totals += chip.totals_of(sm, clock.now());
       --idle_sms;
     }
     totals += totals_of_idle(idle_sms);

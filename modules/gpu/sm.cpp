@@ -32,16 +32,15 @@ Sm::Sm(const sc_core::sc_module_name& module_name, const Site& site, unsigned nu
   for (SubCore& core : sub_cores_) core.register_file->serve(core.scheduler);
 }
 
-const Timeline::Sample& Sm::totals(Cycle now) {
-  if (totals_.end == now) return totals_;
-  totals_ = {
+Timeline::Sample Sm::totals(Cycle now) {
+  Timeline::Sample totals{
       .end = now, .warp_cycles = blocks.warp_cycles(now), .slot_cycles = blocks.slot_cycles(now)};
   for (SubCore& core : sub_cores_) {
     const StallAccount& account = core.scheduler.account(now);
-    totals_.issued += account.issued();
-    account.add_lost(totals_.stalls);
+    totals.issued += account.issued();
+    account.add_lost(totals.stalls);
   }
-  return totals_;
+  return totals;
 }
 
 void Sm::add_sub_core(const Site& site) {

@@ -25,14 +25,13 @@ class Sm final : public sc_core::sc_module, public InArena {
 
   /// Its slots and resident warps since the counters were taken, before `now`. It must have had a
   /// block.
-  const Timeline::Sample& totals(Cycle now);
+  Timeline::Sample totals(Cycle now);
 
   BlockSlots blocks;
 
  private:
   void add_sub_core(const Site& site);
 
-  Timeline::Sample totals_{.end = kNever};  ///< Its `end` is the machine's cycle.
   BarrierUnit barriers_;
   WarpgroupUnit warpgroups_;
   ArenaDeque<ShuffleUnit> shuffle_units_;

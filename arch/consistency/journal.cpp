@@ -13,7 +13,8 @@ void Journal::save(Line line, ByteMask mask) {
     entries_.push_back({line, {}});
   }
   LinePatch& saved = entries_[newest].other;
-  memory_.read(line, mask - saved.mask, saved.bytes);
+  if (const ByteMask unsaved = mask - saved.mask; unsaved.any())
+    memory_.read(line, unsaved, saved.bytes);
   saved.mask |= mask;
 }
 

@@ -41,7 +41,7 @@ class Journal {
   std::deque<Entry> entries_;
   std::vector<size_t> starts_ = {0};
   size_t undone_ = 0;  ///< The last so many entries.
-  LineIndex newest_;
+  LineIndex<uint32_t> newest_;
 };
 
 /// Lets accesses take effect at once, as they do without a port, but saves what they overwrite.

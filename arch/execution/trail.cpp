@@ -3,6 +3,8 @@
 #include <algorithm>
 #include <utility>
 
+#include "support/prefetch.hpp"
+
 namespace heddle {
 namespace {
 
@@ -14,13 +16,14 @@ constexpr uint64_t kLargestCache = uint64_t{1} << 22;  // In lines.
 
 }  // namespace
 
-void list_touches(const Operation& op, const Footprint& footprint, unsigned sm,
-                  std::vector<CachedLine>& touches) {
+[[gnu::flatten]] void list_touches(const Operation& op, const Footprint& footprint, unsigned sm,
+                                   std::vector<CachedLine>& touches) {
   const bool writes = op.access == AccessKind::store || op.is_atomic() ||
                       (footprint.errand && footprint.errand->writes_global);
   const uint64_t holders = CachedLine::kHome | (writes ? 0 : CachedLine::side_of(sm));
   const auto add = [&](Line line, Sectors sectors) {
-    touches.push_back({sectors, writes ? sectors : 0U, holders, line});
+    // In place, or the host would store it field by field and stall on reading it back.
+    touches.emplace_back() = {sectors, writes ? sectors : 0U, holders, line};
   };
   const auto add_range = [&](Address address, size_t bytes) {
     for_each_line(address, bytes, [&](Line line, unsigned first, unsigned count, size_t /*done*/) {
@@ -52,18 +55,20 @@ Trail::Trail(uint64_t cache_bytes)
     : capacity_(std::min(cache_bytes / kLineBytes, kLargestCache)),
       kept_(kCachefulsKept * capacity_) {
   newest_.reserve(2 * capacity_);
-  owners_.reserve(2 * capacity_);
 }
 
 void Trail::add(std::span<const CachedLine> touches) {
+  constexpr size_t kAhead = 8;
   counts_.touches += touches.size();
-  for (const CachedLine touch : touches) add(touch);
+  for (size_t i = 0; i < touches.size(); ++i) {
+    if (i + kAhead < touches.size()) prefetch(&newest_[touches[i + kAhead].line]);
+    add(touches[i]);
+  }
 }
 
 inline void Trail::add(CachedLine touch) {
   counts_.sectors += std::popcount(static_cast<Sectors>(touch.valid));
-  uint32_t& newest = newest_[touch.line];
-  uint32_t& owner = owners_[touch.line];
+  const auto [newest, owner] = newest_[touch.line];
   const uint32_t age = static_cast<uint32_t>(next_) - newest;
   const bool is_known = owner == static_cast<uint32_t>(touch.line);
   std::deque<CachedLine>& entries = legs_.back().entries;
@@ -80,8 +85,7 @@ inline void Trail::add(CachedLine touch) {
 }
 
 void Trail::append(CachedLine entry) {
-  newest_[entry.line] = static_cast<uint32_t>(next_);
-  owners_[entry.line] = static_cast<uint32_t>(entry.line);
+  newest_[entry.line] = {static_cast<uint32_t>(next_), static_cast<uint32_t>(entry.line)};
   Leg& leg = legs_.back();
   leg.entries.push_back(entry);
   if (leg.entries.size() > kept_) leg.entries.pop_front();

@@ -59,6 +59,11 @@ class Trail {
   void play(uint64_t from, size_t leg, const std::function<void(CachedLine)>& visit) const;
 
  private:
+  /// The low bits of an entry's number, and of its line.
+  struct Sighting {
+    uint32_t number = 0;
+    uint32_t line = 0;
+  };
   struct Leg {
     std::deque<CachedLine> entries;
     uint64_t end = 0;  ///< The number after its last entry.
@@ -71,8 +76,7 @@ class Trail {
   std::vector<Leg> legs_{1};  ///< The past comes first.
   uint64_t next_ = 0;
   uint64_t sealed_ = 0;
-  LineIndex newest_;  ///< The low bits of a number,
-  LineIndex owners_;  ///< and of its line.
+  LineIndex<Sighting> newest_;
   Counts counts_;
 };
 

@@ -1,6 +1,7 @@
 #include "arch/isa/special_register.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <map>
 #include <string>
 #include <utility>
@@ -208,7 +209,10 @@ void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {
       return static_cast<Word>(special.source->value(warp, lane) >> 32 * special.word);
     };
     if (special.source->varies != Varies::by_lane) {
-      std::fill_n(row, grid.width, word_of(0));
+      std::array<Word, kLaneGroup> group;
+      group.fill(word_of(0));
+      for (unsigned lane = 0; lane < grid.stride; lane += kLaneGroup)
+        std::memcpy(row + lane, group.data(), sizeof group);
       continue;
     }
     if (next_known == known.size()) {

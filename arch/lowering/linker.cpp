@@ -5,6 +5,7 @@
 #include "arch/isa/special_register.hpp"
 #include "arch/lowering/counting.hpp"
 #include "arch/lowering/flow_graph.hpp"
+#include "arch/lowering/primitives.hpp"
 #include "arch/lowering/register_bounds.hpp"
 #include "arch/lowering/row_map.hpp"
 #include "arch/lowering/scope.hpp"
@@ -47,13 +48,15 @@ class Linker {
     for (std::vector<Operation>* list : {&program_.operations, &program_.parts}) {
       for (Operation& op : *list) {
         op.rows = rows;
-        op.summarize(stride);
         rows += op.source_count + op.destination_count + op.read_count;
       }
     }
-    for (Pc pc = 0; pc + 1 < program_.operations.size(); ++pc) {
-      Operation& op = program_.operations[pc];
-      op.goes_straight_on = op.is_plain && !program_.operations[pc + 1].is_leader;
+    for (Operation& op : program_.operations) {
+      op.summarize(stride, op.handler == run_parts
+                               ? std::span(program_.parts).subspan(op.offset, op.mode)
+                               : std::span<Operation>());
+      op.goes_straight_on =
+          op.is_plain && &op != &program_.operations.back() && !(&op + 1)->is_leader;
     }
     // What one warp has read at L2 before a barrier, another must not miss after it.
     if (std::ranges::any_of(program_.operations, &Operation::reads_only_at_issue)) {

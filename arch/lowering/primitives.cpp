@@ -28,8 +28,8 @@ uint32_t shift_left(uint32_t a, uint32_t count) {
 uint32_t bit_and(uint32_t a, uint32_t b) { return a & b; }
 uint32_t bit_or(uint32_t a, uint32_t b) { return a | b; }
 uint32_t bit_xor(uint32_t a, uint32_t b) { return a ^ b; }
-uint64_t element_address(uint64_t base, int32_t index, uint32_t size) {
-  return base + int64_t{index} * size;
+isa::Halves element_address(isa::Halves base, int32_t index, uint32_t size) {
+  return isa::add_halves(base, {index * size, static_cast<Word>(int64_t{index} * size >> 32)});
 }
 uint32_t extend(uint16_t half) { return half; }
 uint32_t flip(uint32_t predicate) { return predicate ^ 1; }

@@ -29,16 +29,20 @@ bool list_distinct(std::span<const Row> rows, std::span<int32_t> list) {
   return false;
 }
 
-void list_touched(const Operation& operation, unsigned stride, std::span<uint16_t> list) {
+void list_touched(const Operation& operation, std::span<const Operation> parts, unsigned stride,
+                  std::span<uint16_t> list) {
   auto end = list.begin();
-  for (const auto rows : {operation.reads(), operation.sources(), operation.destinations()}) {
+  const auto add = [&](std::span<const Row> rows) {
     for (const Row row : rows) {
       const auto place =
           static_cast<uint16_t>(sizeof(Word) * stride * row.index() / RowSummary::kTouchedBytes);
       if (row.kind() == Row::Kind::constant || std::find(list.begin(), end, place) != end) continue;
       if (end != list.end()) *end++ = place;
     }
-  }
+  };
+  for (const auto rows : {operation.reads(), operation.sources(), operation.destinations()})
+    add(rows);
+  for (const Operation& part : parts) add(part.destinations());
   std::fill(end, list.end(), list.front());
 }
 
@@ -50,7 +54,7 @@ std::string_view name(Pipe pipe) {
   return kNames.at(static_cast<size_t>(pipe));
 }
 
-void Operation::summarize(unsigned stride) {
+void Operation::summarize(unsigned stride, std::span<const Operation> parts) {
   is_plain = control == Control::none && !guarded && !reads_clock && extension_count == 0;
   summary = {
       .reads_by_residue = count_by_residue(ported_reads()),
@@ -59,7 +63,7 @@ void Operation::summarize(unsigned stride) {
       .general_writes = static_cast<uint8_t>(std::ranges::count_if(ported_writes(), is_general))};
   summary.hazards_overflow = list_distinct(hazards(), summary.hazards);
   summary.writes_overflow = list_distinct(ported_writes(), summary.writes);
-  list_touched(*this, stride, summary.touched);
+  list_touched(*this, parts, stride, summary.touched);
 }
 
 }  // namespace heddle

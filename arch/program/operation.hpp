@@ -123,8 +123,8 @@ struct Operation {
   bool goes_straight_on = false;  ///< It is plain, and not the last of its basic block.
   RowSummary summary{};
 
-  /// `stride` is that of Context. Only speed depends on it.
-  void summarize(unsigned stride = 0);
+  /// Only speed depends on Context::stride, and on the `parts` of a fused operation.
+  void summarize(unsigned stride = 0, std::span<const Operation> parts = {});
 
   bool is_atomic() const { return access == AccessKind::atomic || access == AccessKind::reduction; }
   /// Unlike a plain load, a copy or a matrix load cannot follow an earlier access to L2.

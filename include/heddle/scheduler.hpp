@@ -2,6 +2,7 @@
 #pragma once
 
 #include <algorithm>
+#include <bit>
 #include <heddle/policy.hpp>
 #include <heddle/slot_set.hpp>
 #include <span>
@@ -29,10 +30,15 @@ class ReadyWarps {
     virtual NextOperation operation(unsigned slot) const = 0;
   };
 
-  /// `arrivals` is by slot.
+  /// `arrivals` is by slot. So are `elders`, which only make oldest() quicker: for each of up to 64
+  /// slots, a bit for each whose warp arrived earlier.
   ReadyWarps(const SlotSet& slots, std::span<const uint64_t> arrivals, const Details& details,
-             Cycle cycle)
-      : slots_(slots), arrivals_(arrivals), details_(details), cycle_(cycle) {}
+             Cycle cycle, const uint64_t* elders = nullptr)
+      : slots_(slots),
+        arrivals_(arrivals.data()),
+        elders_(elders),
+        details_(details),
+        cycle_(cycle) {}
   ReadyWarps(const ReadyWarps&) = delete;
 
   size_t size() const { return slots_.size(); }
@@ -54,7 +60,13 @@ class ReadyWarps {
                slots_.has(ready_slot) ? slots_.count_below(ready_slot) : refuse(ready_slot);
   }
 
-  size_t oldest() const { return lowest(0); }
+  size_t oldest() const {
+    if (elders_ == nullptr) return lowest(0);
+    unsigned found = 0;
+    for (uint64_t older = slots_.first_word(); older != 0; older &= elders_[found])
+      found = std::countr_zero(older);
+    return index_of(found);
+  }
   size_t youngest() const { return lowest(~uint64_t{0}); }
 
  private:
@@ -73,7 +85,8 @@ class ReadyWarps {
   }
 
   const SlotSet& slots_;
-  const std::span<const uint64_t> arrivals_;
+  const uint64_t* const arrivals_;
+  const uint64_t* const elders_;
   const Details& details_;
   const Cycle cycle_;
   // The warp that was last looked up is mostly the one that is picked.

@@ -19,7 +19,8 @@ class Picker final : public ReadyWarps::Details {
 
   /// One of the `candidates`, which are not empty, or kNone if the policy declines.
   StreamId pick(const SlotSet& candidates, Cycle now) {
-    const ReadyWarps ready(candidates, table_.arrival_order(), *this, now);
+    const Seniority& seniority = table_.seniority();
+    const ReadyWarps ready(candidates, seniority.arrivals(), *this, now, seniority.elders());
     const size_t index = blaming("the scheduler", [&] { return policy_->pick(ready); });
     return index != WarpScheduler::kDecline ? ready.slot(index) : kNone;
   }

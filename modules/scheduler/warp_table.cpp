@@ -16,7 +16,7 @@ WarpTable::WarpTable(const Config& config, const Call<InstructionBuffers>& decod
       scoreboard_(streams_),
       ready_(streams_.count()),
       timers_(streams_.count()),
-      arrival_order_(streams_.count()) {}
+      seniority_(streams_.count()) {}
 
 void WarpTable::start(const WarpStart& message, Cycle now) {
   Warp& warp = *message.state;
@@ -34,9 +34,8 @@ void WarpTable::start(const WarpStart& message, Cycle now) {
     rows_[id] = {
         .warp = &warp, .kernel = &kernel, .owner = {message.warp, static_cast<uint8_t>(path)}};
     filings_[id] = {};
-    arrival_order_[id] = warps_started_;
   }
-  ++warps_started_;
+  seniority_.add(streams_.of(message.warp), streams_.per_warp());
 
   const StreamId id = streams_.of(message.warp);
   Stream& row = rows_[id];
@@ -169,7 +168,7 @@ inline void WarpTable::flush_and_file(Stream& row, StreamId id, Cycle now) {
 
 void WarpTable::blame_all() {
   using enum Stall;
-  for (StreamId id = 0; warps_started_ != 0 && id < rows_.size(); ++id) {
+  for (StreamId id = 0; seniority_.has_seen_any() && id < rows_.size(); ++id) {
     const Stream& row = rows_[id];
     const Filing& filing = filings_[id];
     if (slots_[streams_.warp_of(id)].warp == nullptr) continue;

@@ -21,6 +21,7 @@
 #include "modules/scheduler/memory_order.hpp"
 #include "modules/scheduler/ready_streams.hpp"
 #include "modules/scheduler/scoreboard.hpp"
+#include "modules/scheduler/seniority.hpp"
 #include "modules/scheduler/stall_account.hpp"
 #include "modules/scheduler/stream_timers.hpp"
 
@@ -76,8 +77,7 @@ class WarpTable {
   const Streams& streams() const { return streams_; }
   const Stream& stream(StreamId id) const { return rows_[id]; }
   const Slot& slot(unsigned warp) const { return slots_[warp]; }
-  /// By stream: how many warps reached this scheduler before its own did.
-  std::span<const uint64_t> arrival_order() const { return arrival_order_; }
+  const Seniority& seniority() const { return seniority_; }
   /// Of the path that the stream follows.
   LaneMask lanes(StreamId id) const {
     return streams_.are_paired() ? scoreboard_.lanes(id) : rows_[id].warp->path.lanes;
@@ -174,8 +174,7 @@ class WarpTable {
   Scoreboard scoreboard_;
   ReadyStreams ready_;
   StreamTimers timers_;
-  ArenaVector<uint64_t> arrival_order_;
-  uint64_t warps_started_ = 0;
+  Seniority seniority_;
 };
 
 inline Wait WarpTable::wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const {

@@ -1,13 +1,14 @@
 // selp and slct choose one of two values, and copy its bits unchanged.
 #include "arch/isa/float/modifiers.hpp"
 #include "arch/isa/forms.hpp"
+#include "arch/isa/halves.hpp"
 
 namespace heddle::isa {
 namespace {
 
-template <class T>
-T selp(T a, T b, Word c) {
-  return choose(c != 0, a, b);
+Word selp(Word a, Word b, Word c) { return choose(c != 0, a, b); }
+Halves selp_halves(Halves a, Halves b, Word c) {
+  return {selp(a[0], b[0], c), selp(a[1], b[1], c)};
 }
 
 template <class T>
@@ -27,7 +28,7 @@ void decode_selp(Decoder& d) {
   d.source(swapped ? 1 : 2, type);
   d.source(3, Type::pred);
   d.destination(0, type);
-  implement(d, by_size(type, [&]<class T>(T) { return lanewise<selp<T>>(d); }));
+  implement(d, bits(type) == 64 ? lanewise<selp_halves>(d) : lanewise<selp>(d));
 }
 
 void decode_slct(Decoder& d) {

@@ -9,6 +9,7 @@
 #include "arch/isa/memory/port.hpp"
 #include "arch/isa/memory/region.hpp"
 #include "arch/state/grid_share.hpp"
+#include "support/prefetch.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -70,7 +71,18 @@ HEDDLE_VECTOR_TARGET bool load_usual_warp(const Context& context) {
     note_in_footprint(*context.footprint, kUsualLanes, region, kBytes, placement, offsets.data());
     if (kSpace == Space::global && !is_in_plain_sight(context)) return false;
   }
-  load_groups<kWords>(context, region.data, offsets.data(), offsets.size());
+  if (kSpace == Space::global) {
+    // The next warp, or the next block, mostly reads on from here.
+    for (const unsigned lane : {0U, kUsualWidth - 1})
+      heddle::prefetch(std::bit_cast<uintptr_t>(region.data) + offsets[lane] + 2 * kLineBytes);
+  }
+  if (kWords == 1 && kLeavesFootprint && placement.is_contiguous) {
+    for (unsigned first = 0; first < kUsualWidth; first += kLaneGroup) {
+      store_words(context.destination(0) + first, load_words(region.data + offsets[first]));
+    }
+  } else {
+    load_groups<kWords>(context, region.data, offsets.data(), offsets.size());
+  }
   return true;
 }
 

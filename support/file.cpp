@@ -52,6 +52,7 @@ std::string read_file(const std::string& path, uint64_t max_bytes, const SourceL
     if (size > max_bytes) throw refuse(too_long);
     bytes.reserve(size);
     advise_huge_pages(bytes.data(), size);
+    populate_pages(bytes.data(), size);
   } else {
     max_bytes = std::min(max_bytes, kMaxPtxBytes);
   }

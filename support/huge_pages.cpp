@@ -1,6 +1,7 @@
 #include "support/huge_pages.hpp"
 
 #include <sys/mman.h>
+#include <unistd.h>
 
 #include <algorithm>
 #include <bit>
@@ -24,6 +25,15 @@ void advise_huge_pages(void* begin, size_t bytes) {
   const uintptr_t first = round_up(address, kHugePageBytes);
   const uintptr_t end = (address + bytes) / kHugePageBytes * kHugePageBytes;
   if (first < end) madvise(std::bit_cast<void*>(first), end - first, MADV_HUGEPAGE);
+}
+
+void populate_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {
+#ifdef MADV_POPULATE_WRITE
+  const auto address = std::bit_cast<uintptr_t>(begin);
+  const uintptr_t first = round_up(address, sysconf(_SC_PAGESIZE));
+  if (first < address + bytes)
+    madvise(std::bit_cast<void*>(first), address + bytes - first, MADV_POPULATE_WRITE);
+#endif
 }
 
 HugePages::~HugePages() {

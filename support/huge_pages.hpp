@@ -12,6 +12,8 @@ namespace heddle {
 
 /// Asks the kernel for huge pages in a range that is not yet touched. It may refuse.
 void advise_huge_pages(void* begin, size_t bytes);
+/// For a range that is about to be written whole. It gets its pages at once, not a fault at a time.
+void populate_pages(void* begin, size_t bytes);
 
 /// Memory on huge pages, first fit, in whole lines of the host's cache. Any thread may use it.
 class HugePages {

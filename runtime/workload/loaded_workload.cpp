@@ -14,6 +14,7 @@
 #include "runtime/workload/element.hpp"
 #include "runtime/workload/npy.hpp"
 #include "support/file.hpp"
+#include "support/huge_pages.hpp"
 #include "support/output_file.hpp"
 
 namespace heddle {
@@ -178,7 +179,10 @@ bool LoadedWorkload::run(Session& session) const {
   if (workload_.forgives_near_misses) session.forgive_near_misses();
   for (const auto& [buffer, address, bytes] : placed_) {
     if (!buffer->initialize && buffer->pointers.is_null()) continue;
-    if (buffer->initialize && !bytes.empty()) buffer->initialize(bytes);
+    if (buffer->initialize && !bytes.empty()) {
+      populate_pages(bytes.data(), bytes.size());
+      buffer->initialize(bytes);
+    }
     packer().write_pointers(buffer->pointers, bytes);
     device_.note_host_write(address, bytes.size());
   }

@@ -25,7 +25,6 @@ class Team {
 
   /// Whether to share a job at present. `is_large` says that it would pay on idle cores.
   bool should_share(bool is_large);
-  bool has_started() const { return !helpers_.empty(); }
   /// With the owner. It holds once should_share() has been true.
   unsigned size() const { return threads_.count; }
 

@@ -10,8 +10,7 @@ namespace heddle {
 namespace {
 
 /// A window with less work takes no longer than threads need to meet. Ticks are known only for the
-/// last window, so the spokes that are due in this one count too. They start no threads, since all
-/// are due for a moment at the end of the smallest launch.
+/// last window, so the spokes that are due in this one count too.
 constexpr uint64_t kFewestSharedTicks = 500;
 constexpr size_t kManySpokes = 16;
 /// Prefetching does not pay for a shorter visit.
@@ -31,7 +30,7 @@ void Itinerary::run(Cycle start, Cycle length, Team* team) {
   settle(start, middle);
   plan(lone_hubs_, start, middle);
   make_planned_visits();
-  if (team != nullptr && team->should_share(is_large(start + length, *team))) {
+  if (team != nullptr && team->should_share(is_large(start + length))) {
     run_shared(start, middle, start + length, *team);
   } else {
     run_alone(start, middle, start + length);
@@ -43,14 +42,14 @@ void Itinerary::run(Cycle start, Cycle length, Team* team) {
   if (length > 1) reverse_spokes();
 }
 
-bool Itinerary::is_large(Cycle end, const Team& team) {
+bool Itinerary::is_large(Cycle end) {
   uint64_t ticks = 0;
   size_t due = 0;
   for (Partition* spoke : spokes_) {
     ticks += spoke->take_ticks();
     due += spoke->next() < end;
   }
-  return (due >= kManySpokes && team.has_started()) || (due > 1 && ticks >= kFewestSharedTicks);
+  return due >= kManySpokes || (due > 1 && ticks >= kFewestSharedTicks);
 }
 
 void Itinerary::reverse_spokes() {

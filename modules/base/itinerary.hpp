@@ -53,7 +53,7 @@ class Itinerary {
   /// Adds the visits that have work.
   void plan(std::span<Partition* const> partitions, Cycle from, Cycle to);
   /// Whether a window that lasts until `end` is likely to repay sharing.
-  bool is_large(Cycle end, const Team& team);
+  bool is_large(Cycle end);
   void reverse_spokes();
   void settle(Cycle from, Cycle end) const;
 

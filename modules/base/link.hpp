@@ -172,7 +172,7 @@ class Link final : public LinkBase {
   /// The writer may amend the link's copy until it next uses the link, within its tick.
   [[gnu::always_inline]] Message& push(Cycle now, const Message& message, Cycle delay = 0) {
     if (tail().free_at() > now) [[unlikely]] {
-      grow();
+      double_ring();
     }
     const Cycle wait = latency_ + delay;
     Slot& pushed = tail();
@@ -205,7 +205,7 @@ class Link final : public LinkBase {
   }
 
   void reserve() override {
-    while (can_grow_) grow();
+    if (can_grow_) grow(capacity_);
   }
 
  private:
@@ -231,12 +231,14 @@ class Link final : public LinkBase {
     ArenaAllocator<Slot>(arena_).deallocate(slots.data(), slots.size());
   }
 
+  [[gnu::noinline]] void double_ring() { grow(2 * ring().size()); }
+
   /// Puts fresh slots in front of the oldest one, which is the tail.
-  [[gnu::noinline]] void grow() {
+  void grow(size_t wanted) {
     if (!can_grow_) throw std::logic_error("a message was pushed on a full link");
     const std::span<Slot> old = ring();
-    const size_t added = std::min<size_t>(old.size(), capacity_ - old.size());
-    const size_t size = added + old.size();
+    const size_t size = std::min<size_t>(wanted, capacity_);
+    const size_t added = size - old.size();
     const size_t oldest = empty() ? 0 : added + (&head() - &tail() + old.size()) % old.size();
     Slot* const slots = ArenaAllocator<Slot>(arena_).allocate(size);
     std::uninitialized_value_construct_n(slots, size);

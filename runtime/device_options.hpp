@@ -9,6 +9,7 @@
 
 namespace heddle {
 
+class EarlyGpu;
 class OutsideMemory;
 
 struct Progress {
@@ -29,6 +30,7 @@ struct DeviceOptions {
   /// Makes the device a guest in the SystemC simulation under construction; see
   /// modules/gpu/gpu.hpp.
   OutsideMemory* outside_memory = nullptr;
+  EarlyGpu* early_gpu = nullptr;  ///< Of the same config.
   /// Untimed launches leave the caches as timed ones would. Where none is timed, that is wasted.
   bool warms_caches = true;
   unsigned threads = 1;            ///< Of the host.

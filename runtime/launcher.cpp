@@ -11,6 +11,7 @@
 #include "arch/sanitizer/lockstep/lockstep.hpp"
 #include "modules/gpu/gpu.hpp"
 #include "modules/gpu/timed_launch.hpp"
+#include "runtime/early_gpu.hpp"
 #include "runtime/instruction_counts.hpp"
 #include "runtime/sampling/sampler.hpp"
 #include "runtime/sampling/stretches.hpp"
@@ -108,6 +109,7 @@ Cycle Launcher::cycles_left() const {
 Gpu& Launcher::gpu() {
   if (guest_ && !gpu_)
     throw InputError("an earlier launch did not finish, and SystemC cannot build a GPU anew");
+  if (!gpu_ && options_.early_gpu != nullptr) gpu_ = options_.early_gpu->take();
   if (!gpu_) gpu_ = std::make_shared<Gpu>(environment_.config);
   warmer_->catch_up(*gpu_);
   return *gpu_;

@@ -4,6 +4,7 @@
 
 #include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
+#include "runtime/early_gpu.hpp"
 #include "runtime/exit_status.hpp"
 #include "runtime/plugin.hpp"
 #include "runtime/session/session.hpp"
@@ -51,17 +52,24 @@ void protect_inputs(const Workload& workload, const SessionOptions& options) {
 
 int run(const Arguments& arguments) {
   SessionOptions options = read_session_options(arguments);
+  // A plug-in's policies may expect the thread that loaded it, and a sampled run builds other GPUs
+  // first.
+  EarlyGpu early_gpu;
+  if (options.threads > 1 && !options.functional && !options.sample && loaded_plugins().empty())
+    early_gpu.build(options.config);
   const Workload workload = read_target(arguments);
   protect_inputs(workload, options);
   Session session(std::move(options), {.target = workload.name,
                                        .address_bits = address_bits_for(workload.ptx),
-                                       .interrupt = &catch_interrupts()});
+                                       .interrupt = &catch_interrupts(),
+                                       .early_gpu = &early_gpu});
   const LoadedWorkload loaded(workload, session.device());
   const bool saving = !arguments.has("no-save");
   if (saving) loaded.check_saves();
   const bool complete = loaded.run(session);
   const int status = session.finish();
   if (complete && saving) loaded.save_buffers();
+  early_gpu = {};  // It may still be under way, if no launch was timed.
   // All output is closed, and taking the machine apart would add a third to a small run. A
   // plug-in's destructors may have more to do.
   if (status == kExitOk && loaded_plugins().empty()) std::exit(status);

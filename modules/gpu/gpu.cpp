@@ -260,7 +260,7 @@ struct Gpu::Machine {
 
 Gpu::Gpu(const Config& config, OutsideMemory* outside)
     : machine_(std::make_unique<Machine>(config, outside)) {
-  if (outside != nullptr) machine_->clock.elaborate();
+  machine_->clock.elaborate();
 }
 
 Gpu::~Gpu() { machine_->activate(); }

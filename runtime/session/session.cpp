@@ -115,6 +115,7 @@ DeviceOptions Session::device_options() {
   device.warms_caches = !options_.functional;
   device.threads = options_.threads;
   device.interrupt = host_.interrupt;
+  device.early_gpu = host_.early_gpu;
   device.on_progress = [this](const Progress& progress) {
     tracing().flush();
     if (!options_.quiet && options_.trace == Trace::none) show_progress(progress);

@@ -24,6 +24,7 @@ struct SessionHost {
   /// Usually &catch_interrupts(). Once it is true, launches end early.
   const std::atomic<bool>* interrupt = nullptr;
   WorkQueue::Listener on_launch = {};  ///< Once one has ended, and been recorded.
+  EarlyGpu* early_gpu = nullptr;
 };
 
 class Session {

@@ -54,34 +54,35 @@ void Team::start_helpers() {
   sigfillset(&all);
   pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
-    while (helpers_.size() + 1 < threads_.count) helpers_.emplace_back([this] { help(); });
+    while (helpers_.size() + 1 < threads_.count)
+      helpers_.emplace_back([this, number = helpers_.size() + 1] { help(number); });
   } catch (const std::system_error&) {
     threads_.count = helpers_.size() + 1;  // The host allows no more.
   }
   pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
-void Team::run(const std::function<void()>& job) {
+void Team::run(const Job& job) {
   if (helpers_.size() + 1 < threads_.count) start_helpers();
   const Clock::time_point start = Clock::now();
   job_ = &job;
   ++round_;
   round_.notify_all();
-  job();
+  job(0);
   const Clock::time_point done = Clock::now();
   ++round_;
   wait_for(busy_, [](uint32_t busy) { return busy == 0; });
   review(done - start, Clock::now() - done);
 }
 
-void Team::help() {
+void Team::help(unsigned number) {
   mark_as_own_thread();
   for (uint32_t seen = 0;;) {
     seen = wait_for(round_, [&](uint32_t round) { return round != seen && round % 2 == 1; });
     ++busy_;
     const bool is_in_time = round_ == seen;
     if (is_in_time && job_ == nullptr) return;
-    if (is_in_time) (*job_)();
+    if (is_in_time) (*job_)(number);
     if (--busy_ == 0) busy_.notify_one();
   }
 }

@@ -17,6 +17,9 @@ namespace heddle {
 
 class Team {
  public:
+  /// It is given its thread's number, which is 0 for the owner.
+  using Job = std::function<void(unsigned)>;
+
   /// No thread starts before the first job.
   explicit Team(HostThreads threads) : threads_(threads) {}
   Team(const Team&) = delete;
@@ -30,18 +33,18 @@ class Team {
 
   /// Calls `job` here, and on each helper that is in time. A call must take tasks until none is
   /// left, and must not throw.
-  void run(const std::function<void()>& job);
+  void run(const Job& job);
 
  private:
   using Clock = std::chrono::steady_clock;
 
   void start_helpers();
-  void help();
+  void help(unsigned number);
   void review(Clock::duration worked, Clock::duration waited);
 
   HostThreads threads_;
   bool has_counted_cores_ = false;
-  const std::function<void()>* job_ = nullptr;  ///< Null tells the helpers to leave.
+  const Job* job_ = nullptr;  ///< Null tells the helpers to leave.
   std::vector<std::jthread> helpers_;
 
   alignas(64) std::atomic<uint32_t> round_{0};  ///< Odd while helpers may join a job.

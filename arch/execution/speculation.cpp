@@ -118,7 +118,7 @@ size_t Speculation::run_drafts(const Progress& progress) {
     drafts_.push_back(std::make_unique<Draft>(main_.grid, survey_ != nullptr));
 
   std::atomic<size_t> taken = 0;
-  team_.run([&] {
+  team_.run([&](unsigned /*thread*/) {
     for (size_t index = taken++; index < count; index = taken++) {
       const uint64_t first = index * blocks_each;
       drafts_[index]->run(progress.blocks + first,

@@ -66,7 +66,7 @@ void Itinerary::plan(std::span<Partition* const> partitions, Cycle from, Cycle t
   if (from >= to) return;
   for (Partition* partition : partitions) {
     if (!sleep_ || partition->next() < to)
-      planned_.push_back({partition, from, to, to == horizon_});
+      planned_.push_back({partition, from, to, to == horizon_, partition->home()});
   }
 }
 
@@ -100,9 +100,7 @@ void Itinerary::run_shared(Cycle start, Cycle middle, Cycle end, Team& team) {
   plan(hubs_, start, middle);
   const size_t hubs = planned_.size();
   plan(spokes_, start, middle);
-  std::vector<Partition*> halved(planned_.size() - hubs);
-  std::ranges::transform(std::span(planned_).subspan(hubs), halved.begin(), &Visit::partition);
-  halved.resize(share_planned_visits(hubs, team) - hubs);
+  std::vector<Partition*> halved = share_planned_visits(hubs, team);
 
   settle(start, end);
   size_t next = 0;  // Both lists are in the order of spokes_.
@@ -121,32 +119,50 @@ void Itinerary::run_shared(Cycle start, Cycle middle, Cycle end, Team& team) {
   share_planned_visits(planned_.size(), team);
 }
 
-size_t Itinerary::share_planned_visits(size_t needed, Team& team) {
+std::vector<Partition*> Itinerary::share_planned_visits(size_t needed, Team& team) {
   for (const Visit& visit : planned_) visit.partition->hold_notices();
   taken_ = 0;
   needed_left_ = needed;
   if (planned_.size() == 1) {
-    take_visits(needed, 1);
+    take_visits(needed, 0, 1);
   } else if (needed != 0) {
-    team.run([&] { take_visits(needed, team.size()); });
+    team.run([&](unsigned thread) { take_visits(needed, thread, team.size()); });
   }
   for (const Visit& visit : planned_) visit.partition->publish();
-  const size_t made = std::min(taken_.load(), planned_.size());
+
+  std::vector<Partition*> others;
+  for (const Visit& visit : std::span(planned_).subspan(needed)) {
+    if (visit.is_taken) others.push_back(visit.partition);
+  }
   planned_.clear();
-  return made;
+  return others;
 }
 
-void Itinerary::take_visits(size_t needed, size_t threads) {
+size_t Itinerary::take_visit(unsigned thread, size_t& step) {
+  const size_t count = planned_.size();
+  for (; step < 2 * count && needed_left_ != 0; ++step) {
+    const size_t index = step < count ? step : 2 * count - 1 - step;
+    if (step < count && planned_[index].home != thread) continue;
+    const std::atomic_ref is_taken(planned_[index].is_taken);
+    if (is_taken.load(std::memory_order_relaxed) || is_taken.exchange(true)) continue;
+    ++taken_;
+    planned_[index].partition->set_home(thread);
+    return index;
+  }
+  return count;
+}
+
+void Itinerary::take_visits(size_t needed, unsigned thread, size_t threads) {
   const size_t none = planned_.size();
-  const auto take = [&] { return needed_left_ != 0 ? std::min(taken_++, none) : none; };
-  for (size_t index = take(); index != none;) {
+  size_t step = 0;
+  for (size_t index = take_visit(thread, step); index != none;) {
     // A thread can prefetch only a visit that is its own, but must not sit on one while it makes a
     // hub's long one, or while others have none left.
     const bool looks_ahead = index >= hubs_.size() && taken_ + threads < none;
-    const size_t next = looks_ahead ? take() : none;
+    const size_t next = looks_ahead ? take_visit(thread, step) : none;
     make(planned_[index], next != none ? planned_[next].partition : nullptr);
     if (index < needed) --needed_left_;
-    index = next != none ? next : take();
+    index = next != none ? next : take_visit(thread, step);
   }
 }
 

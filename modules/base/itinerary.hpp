@@ -11,7 +11,8 @@
 //   2. the other spokes' whole window
 //   3. the hubs' second half, and that of the spokes of step 1
 //
-// Which spokes those are is up to the host, and changes nothing that is simulated.
+// Which spokes those are is up to the host, and changes nothing that is simulated. A thread first
+// visits the partitions that it visited last, and only then takes over others'.
 #pragma once
 
 #include <atomic>
@@ -46,7 +47,9 @@ class Itinerary {
     Partition* partition;
     Cycle from;
     Cycle to;
-    bool is_last = false;  ///< Before the horizon.
+    bool is_last = false;   ///< Before the horizon.
+    unsigned home = 0;      ///< Its partition's, when it was planned.
+    bool is_taken = false;  ///< By a thread of a team.
   };
 
   void make(const Visit& visit, Partition* successor) const;
@@ -62,9 +65,12 @@ class Itinerary {
 
   void run_shared(Cycle start, Cycle middle, Cycle end, Team& team);
   /// Of the planned visits, the first `needed` are made, and as many others as start meanwhile.
-  /// Returns how many were made.
-  size_t share_planned_visits(size_t needed, Team& team);
-  void take_visits(size_t needed, size_t threads);
+  /// Returns the partitions of those others.
+  std::vector<Partition*> share_planned_visits(size_t needed, Team& team);
+  void take_visits(size_t needed, unsigned thread, size_t threads);
+  /// The thread's own visits from the first on, and then any from the last back. `step` counts
+  /// through both. Returns the number of planned visits if none is left.
+  size_t take_visit(unsigned thread, size_t& step);
 
   const SharedState& shared_;
   const Cycle& horizon_;

@@ -67,6 +67,9 @@ class alignas(64) Partition : public InArena {
   /// It is called before each run_until().
   void set_on_visit(std::function<void()> action) { on_visit_ = std::move(action); }
   void set_on_pause(std::function<void(Cycle)> action) { on_pause_ = std::move(action); }
+  /// The number of the host thread whose caches are the likeliest to hold its state.
+  unsigned home() const { return home_; }
+  void set_home(unsigned thread) { home_ = thread; }
   /// Asks for a tick of every unit.
   void wake_all(Cycle cycle);
   /// The ticks since the last call: a measure of the host's work.
@@ -116,6 +119,7 @@ class alignas(64) Partition : public InArena {
   size_t wheel_count_;
   bool holds_notices_ = false;
   bool is_running_ = false;
+  unsigned home_ = 0;
   ArenaVector<uint64_t> wheels_;
   uint64_t ticks_ = 0;
   uint64_t last_ticks_ = 0;  ///< In the last visit.

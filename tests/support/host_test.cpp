@@ -87,7 +87,7 @@ TEST(Team, EveryTaskOfEveryJobIsDoneOnceBeforeTheJobReturns) {
   std::vector<unsigned> done(50);
   for (unsigned job = 1; job <= 500; ++job) {
     std::atomic<size_t> taken = 0;
-    team.run([&] {
+    team.run([&](unsigned /*thread*/) {
       for (size_t task = taken++; task < done.size(); task = taken++) ++done[task];
     });
     ASSERT_EQ(std::ranges::count(done, job), done.size());
@@ -97,7 +97,7 @@ TEST(Team, EveryTaskOfEveryJobIsDoneOnceBeforeTheJobReturns) {
 TEST(Team, AllItsThreadsCanBeInAJobAtOnce) {
   Team team({.count = 3, .always_share_work = true});
   std::atomic<unsigned> present = 0;
-  team.run([&] {
+  team.run([&](unsigned /*thread*/) {
     for (++present; present < 3;) std::this_thread::yield();
   });
   EXPECT_EQ(present, 3);

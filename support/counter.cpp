@@ -118,11 +118,8 @@ void CounterSet::drain_values_into(std::vector<uint64_t>& total, uint64_t copies
   for (const Instance* each = newest_; each != nullptr; each = each->older) {
     if (each->is_used != nullptr && !std::exchange(*each->is_used, false)) continue;
     const Family& family = *each->family;
-    for (size_t i = 0; i < family.size; ++i) {
-      // After a small launch, nearly all are zero.
-      if (each->values[i] != 0)
-        family.merge(total[family.place + i], std::exchange(each->values[i], 0), copies);
-    }
+    for (size_t i = 0; i < family.size; ++i)
+      family.merge(total[family.place + i], std::exchange(each->values[i], 0), copies);
   }
 }
 

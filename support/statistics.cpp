@@ -1,6 +1,8 @@
 #include "support/statistics.hpp"
 
 #include <algorithm>
+#include <cstring>
+#include <heddle/bits.hpp>
 #include <stdexcept>
 #include <utility>
 
@@ -12,13 +14,22 @@ std::vector<const Metric*>& metrics() {
   return all;
 }
 
-constexpr auto kNameOfPlace = [](const auto& place) { return place.info.name; };
+/// Names mostly differ in their length, or near their end.
+char fingerprint_of(std::string_view name) {
+  uint64_t ending = 0;
+  if (name.size() >= sizeof ending)
+    std::memcpy(&ending, &name[name.size() - sizeof ending], sizeof ending);
+  return static_cast<char>(fibonacci_hash(ending + name.size()) >> 56);
+}
 
 }  // namespace
 
 const Statistics::Place* Statistics::find(std::string_view name) const {
-  const auto found = std::ranges::lower_bound(places_, name, {}, kNameOfPlace);
-  return found != places_.end() && found->info.name == name ? &*found : nullptr;
+  const char wanted = fingerprint_of(name);
+  for (size_t at = 0; (at = fingerprints_.find(wanted, at)) != std::string::npos; ++at) {
+    if (places_[at].info.name == name) return &places_[at];
+  }
+  return nullptr;
 }
 
 size_t Statistics::index_of(const CounterInfo& info, size_t guess) {
@@ -26,12 +37,15 @@ size_t Statistics::index_of(const CounterInfo& info, size_t guess) {
       places_[guess].info.name.size() == info.name.size()) {
     return guess;
   }
-  auto place = places_.empty() || places_.back().info.name < info.name
-                   ? places_.end()
-                   : std::ranges::lower_bound(places_, info.name, {}, kNameOfPlace);
-  if (place == places_.end() || place->info.name != info.name)
-    place = places_.insert(place, {info});
-  return place - places_.begin();
+  size_t index = places_.size();
+  if (!places_.empty() && info.name <= places_.back().info.name) {
+    if (const Place* known = find(info.name)) return known - places_.data();
+    const auto name_of = [](const Place& place) { return place.info.name; };
+    index = std::ranges::lower_bound(places_, info.name, {}, name_of) - places_.begin();
+  }
+  places_.insert(places_.begin() + static_cast<ptrdiff_t>(index), {info});
+  fingerprints_.insert(index, 1, fingerprint_of(info.name));
+  return index;
 }
 
 void Statistics::merge(Place& place, std::span<const uint64_t> values) {

@@ -69,6 +69,7 @@ class Statistics {
 
   // Flat, since every launch makes, merges and drops several of these.
   std::vector<Place> places_;  ///< By name.
+  std::string fingerprints_;   ///< A byte for each of their names, by which find() goes.
   std::vector<uint64_t> values_;
 };
 

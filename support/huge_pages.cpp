@@ -3,7 +3,6 @@
 #include <sys/mman.h>
 #include <unistd.h>
 
-#include <algorithm>
 #include <bit>
 #include <cstdint>
 #include <heddle/bits.hpp>
@@ -43,38 +42,50 @@ HugePages::~HugePages() {
 void* HugePages::take(size_t bytes) {
   bytes = round_up(bytes, kHostLineBytes);
   const std::scoped_lock lock(mutex_);
-  auto hole = std::ranges::find_if(holes_, [&](const auto& each) { return each.second >= bytes; });
-  if (hole == holes_.end()) hole = map_more(bytes);
-  const auto [begin, size] = *hole;
-  holes_.erase(hole);
-  if (size > bytes) holes_[begin + bytes] = size - bytes;
-  return begin;
+  const Hole hole = take_hole(bytes);
+  add(hole.subspan(bytes));
+  return hole.data();
 }
 
 void* HugePages::take_for_long(size_t bytes) {
   bytes = round_up(bytes, kHostLineBytes);
   const std::scoped_lock lock(mutex_);
-  const auto last = std::find_if(holes_.rbegin(), holes_.rend(),
-                                 [&](const auto& each) { return each.second >= bytes; });
-  const auto hole = last != holes_.rend() ? std::prev(last.base()) : map_more(bytes);
-  hole->second -= bytes;
-  std::byte* begin = hole->first + hole->second;
-  if (hole->second == 0) holes_.erase(hole);
-  return begin;
+  const Hole hole = take_hole(bytes);
+  add(hole.first(hole.size() - bytes));
+  return hole.last(bytes).data();
 }
 
 void HugePages::give_back(void* begin, size_t bytes) {
   const std::scoped_lock lock(mutex_);
-  const auto join_next = [&](Holes::iterator hole) {
-    if (const auto next = holes_.extract(hole->first + hole->second)) hole->second += next.mapped();
-  };
-  const auto hole =
-      holes_.emplace(static_cast<std::byte*>(begin), round_up(bytes, kHostLineBytes)).first;
-  join_next(hole);
-  if (hole != holes_.begin()) join_next(std::prev(hole));
+  auto* first = static_cast<std::byte*>(begin);
+  std::byte* end = first + round_up(bytes, kHostLineBytes);
+  if (const auto next = holes_.find(end); next != holes_.end())
+    end += remove({next->first, next->second}).size();
+  if (const auto later = holes_.lower_bound(first); later != holes_.begin()) {
+    const auto [start, size] = *std::prev(later);
+    if (start + size == first) first = remove({start, size}).data();
+  }
+  add({first, end});
 }
 
-HugePages::Holes::iterator HugePages::map_more(size_t bytes) {
+HugePages::Hole HugePages::take_hole(size_t bytes) {
+  const auto found = by_size_.lower_bound({bytes, nullptr});
+  return found != by_size_.end() ? remove({found->second, found->first}) : map_more(bytes);
+}
+
+void HugePages::add(Hole hole) {
+  if (hole.empty()) return;
+  holes_.emplace(hole.data(), hole.size());
+  by_size_.emplace(hole.size(), hole.data());
+}
+
+HugePages::Hole HugePages::remove(Hole hole) {
+  holes_.erase(hole.data());
+  by_size_.erase({hole.size(), hole.data()});
+  return hole;
+}
+
+HugePages::Hole HugePages::map_more(size_t bytes) {
   const size_t usable = round_up(bytes, kMappingBytes);
   const size_t mapped = usable + kHugePageBytes;
   void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE,
@@ -83,7 +94,7 @@ HugePages::Holes::iterator HugePages::map_more(size_t bytes) {
   mappings_.emplace_back(static_cast<std::byte*>(pages), mapped);
   advise_huge_pages(pages, mapped);
   const uintptr_t aligned = round_up(std::bit_cast<uintptr_t>(pages), kHugePageBytes);
-  return holes_.emplace(std::bit_cast<std::byte*>(aligned), usable).first;
+  return {std::bit_cast<std::byte*>(aligned), usable};
 }
 
 }  // namespace heddle

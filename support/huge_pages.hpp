@@ -5,7 +5,9 @@
 #include <cstddef>
 #include <map>
 #include <mutex>
+#include <set>
 #include <span>
+#include <utility>
 #include <vector>
 
 namespace heddle {
@@ -15,7 +17,7 @@ void advise_huge_pages(void* begin, size_t bytes);
 /// For a range that is about to be written whole. It gets its pages at once, not a fault at a time.
 void populate_pages(void* begin, size_t bytes);
 
-/// Memory on huge pages, first fit, in whole lines of the host's cache. Any thread may use it.
+/// Memory on huge pages, best fit, in whole lines of the host's cache. Any thread may use it.
 class HugePages {
  public:
   HugePages() = default;
@@ -29,12 +31,17 @@ class HugePages {
   void give_back(void* begin, size_t bytes);
 
  private:
-  using Holes = std::map<std::byte*, size_t>;
+  using Hole = std::span<std::byte>;
 
-  Holes::iterator map_more(size_t bytes);
+  /// Takes out the smallest that is large enough, or maps one.
+  Hole take_hole(size_t bytes);
+  Hole map_more(size_t bytes);
+  void add(Hole hole);
+  Hole remove(Hole hole);
 
   std::mutex mutex_;
-  Holes holes_;
+  std::map<std::byte*, size_t> holes_;
+  std::set<std::pair<size_t, std::byte*>> by_size_;  ///< The same.
   std::vector<std::span<std::byte>> mappings_;
 };
 

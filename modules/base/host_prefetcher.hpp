@@ -22,7 +22,9 @@ class HostPrefetcher {
   HostPrefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
     size_t lines = 0;
     for (const std::span<std::byte> slab : arena.slabs()) lines += slab.size() / kHostLineBytes;
-    if (lines > ticks * (lines > kManyLines ? kLinesPerTickOfMany : kLinesPerTick)) return;
+    if (lines > kMostLines ||
+        lines > ticks * (lines > kManyLines ? kLinesPerTickOfMany : kLinesPerTick))
+      return;
     slabs_ = arena.slabs();
     batches_per_step_ = ceil_div(lines, steps * kLinesPerBatch);
   }
@@ -40,6 +42,8 @@ class HostPrefetcher {
   /// More push out the partition that is running, and get no nearer than the host's last cache.
   static constexpr size_t kManyLines = (512 << 10) / kHostLineBytes;
   static constexpr uint64_t kLinesPerTickOfMany = 100;
+  /// And more would not stay even there.
+  static constexpr size_t kMostLines = (8 << 20) / kHostLineBytes;
   static constexpr size_t kLinesPerBatch = 16;
 
   void fetch_batch() {

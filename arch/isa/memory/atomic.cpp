@@ -94,13 +94,13 @@ template <class T, T (*kUpdate)(Update, T, T, bool)>
                                                               Update update, bool is_shared) {
   const Word* operands = context.source(kFirstValueRow);
   Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
-  for (const unsigned lane : memory.lanes()) {
+  memory.for_each([=](unsigned lane, std::byte* place) {
     T old;
-    std::memcpy(&old, memory[lane], sizeof old);
+    std::memcpy(&old, place, sizeof old);
     const T result = kUpdate(update, old, std::bit_cast<T>(operands[lane]), is_shared);
-    std::memcpy(memory[lane], &result, sizeof result);
+    std::memcpy(place, &result, sizeof result);
     if (before != nullptr) before[lane] = std::bit_cast<Word>(old);
-  }
+  });
 }
 
 /// Applies `kUpdate` to each element of each lane's value.

@@ -109,15 +109,14 @@ template <class Piece, unsigned kPieces>
   }
   std::array<Word*, kPieces> rows;
   for (unsigned i = 0; i < kPieces; ++i) rows[i] = context.destination(i);
-  for (const unsigned lane : memory.lanes()) {
-    const std::byte* from = memory[lane];
+  memory.for_each([=](unsigned lane, const std::byte* from) {
 #pragma GCC unroll 8
     for (unsigned i = 0; i < kPieces; ++i) {
       Piece value;
       std::memcpy(&value, from + i * sizeof value, sizeof value);
       rows[i][lane] = static_cast<Word>(+value);
     }
-  }
+  });
 }
 
 template <class Piece, unsigned kPieces>
@@ -157,10 +156,10 @@ void store(Context& context) {
     if ((AccessMode::of(context).variant >> i & 1) != 0) continue;
     kept |= low_bits(sizeof(Piece)) << i * sizeof(Piece);
     const Word* row = context.source(kFirstValueRow + i);
-    for (const unsigned lane : context.lanes) {
+    memory.for_each([=](unsigned lane, std::byte* to) {
       const auto value = static_cast<Piece>(row[lane]);
-      std::memcpy(memory[lane] + i * sizeof value, &value, sizeof value);
-    }
+      std::memcpy(to + i * sizeof value, &value, sizeof value);
+    });
   }
   memory.post(context, kept);
 }

@@ -55,6 +55,15 @@ class WarpAccess {
   std::byte* operator[](unsigned lane) const {
     return base_ != nullptr ? base_ + offsets_[lane] : scattered_[lane];
   }
+  /// Calls visit(lane, place) for each of lanes(), in order. It is quicker than asking for each.
+  void for_each(const auto& visit) const {
+    if (std::byte* const base = base_; base != nullptr && lanes_ == kUsualLanes) {
+#pragma GCC unroll 4
+      for (unsigned lane = 0; lane < kUsualWidth; ++lane) visit(lane, base + offsets_[lane]);
+    } else {
+      for (const unsigned lane : lanes_) visit(lane, (*this)[lane]);
+    }
+  }
   /// True only if the enabled lanes are neighbours and their bytes follow one another.
   bool is_contiguous() const { return contiguous_; }
 

@@ -107,10 +107,13 @@ void compare(const std::string& what, const Cases& cases, const std::vector<Outp
 
 std::vector<Outputs> run_instruction(const std::string& statement, const Cases& cases) {
   TestGpu vector({"simulator.vectorize=true", "warp.width=64"});
-  TestGpu portable({"simulator.vectorize=false"});
   std::vector<Outputs> results = run_on(vector, statement, cases);
-  compare(statement + " on the portable path", cases, run_on(portable, statement, cases),
-          [&](size_t i) { return results[i]; });
+  // Warps of 32 have handlers of their own, where the host has AVX-512.
+  for (const char* path : {"simulator.vectorize=false", "warp.width=32"}) {
+    TestGpu other({path});
+    compare(statement + " with " + path, cases, run_on(other, statement, cases),
+            [&](size_t i) { return results[i]; });
+  }
   return results;
 }
 

@@ -3,7 +3,7 @@
 //   expect_instruction("add.u32 %d32, %a32, %b32", cases, [](Inputs x) { return x.a + x.b; });
 //
 // The sources are %a, %b, %c and %e and the results are %d and %q. A register's name ends in its
-// size: 1 for a predicate, 8, 16, 32 or 64. The statement runs on the vector path and on the
+// size: 1 for a predicate, 8, 16, 32 or 64. The statement runs on the vector paths and on the
 // portable one, with idle lanes scattered among the cases, whose registers must not change.
 #pragma once
 
@@ -32,7 +32,7 @@ using Cases = std::vector<Inputs>;
 /// Gets the inputs cut to the sizes of their registers. Its outputs are cut likewise.
 using Oracle = std::function<Outputs(Inputs)>;
 
-/// Adds a test failure if the two paths differ or an idle lane changes.
+/// Adds a test failure if the paths differ or an idle lane changes.
 std::vector<Outputs> run_instruction(const std::string& statement, const Cases& cases);
 /// The %d of a single case.
 uint64_t result_of(const std::string& statement, Inputs inputs);

@@ -57,6 +57,27 @@ TEST(CounterSet, CountsGoToTheAccountThatTheirPartLastBilled) {
   EXPECT_EQ(set.drain()["sum"], 0);
 }
 
+TEST(CounterSet, APartCountsAsSoManyCopiesWithItsOwnParts) {
+  CounterSet set;
+  CounterSet& copied = set.add_part();
+  CounterSet& skipped = set.add_part();
+  Counter own(copied, "sum", "", "");
+  Counter inner(copied.add_part(), "sum", "", "");
+  Counter most(copied, "most", "", "", Merge::max);
+  Counter unseen(skipped, "sum", "", "");
+  own += 1;
+  inner += 10;
+  most.raise_to(5);
+  unseen += 100;
+  copied.count_as(3);
+  skipped.count_as(0);
+  const Statistics merged = set.drain();
+  EXPECT_EQ(merged["sum"], 33);
+  EXPECT_EQ(merged["most"], 5);
+  skipped.count_as(1);
+  EXPECT_EQ(set.drain()["sum"], 100);
+}
+
 TEST(CounterSet, OneNameHasOneSize) {
   CounterSet set;
   const Histogram first(set, "spread", 3, "events", "");

@@ -30,6 +30,18 @@ TEST(HugePages, JoinsWhatComesBackWithBothItsNeighbours) {
   EXPECT_EQ(pages.take(256), first);
 }
 
+TEST(HugePages, UsesTheSmallestHoleThatFits) {
+  HugePages pages;
+  void* large = pages.take(512);
+  pages.take(64);
+  void* small = pages.take(128);
+  pages.take(64);
+  pages.give_back(large, 512);
+  pages.give_back(small, 128);
+  EXPECT_EQ(pages.take(128), small);
+  EXPECT_EQ(pages.take(512), large);
+}
+
 TEST(Arena, ObjectsOfAnySizeAreAlignedAndNeverOverlap) {
   struct Object {
     std::byte* place;

@@ -170,6 +170,13 @@ TEST_P(RandomMachine, GivesTheSameCountersHoweverItIsSimulated) {
   }
 }
 
+TEST_P(RandomMachine, SmsThatRestCountAsThoseThatNeverDo) {
+  SCOPED_TRACE(testing::PrintToString(machine));
+  const Settings wide = machine + Settings{"gpu.sm_count=7"};
+  EXPECT_EQ(run(ptx, wide, Timing::timed).counters(),
+            run(ptx, wide + Settings{"simulator.process_per_unit=true"}, Timing::timed).counters());
+}
+
 TEST(Faults, SlotsAddUpAndTheDeviceRecovers) {
   TestGpu gpu({"gpu.sm_count=4", "dispatch.latency=50"});
   const std::string ptx = kernel_with("setp.eq.u32 %p1, %ctaid.x, 6; @%p1 trap; ret;");

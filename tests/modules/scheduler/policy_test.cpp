@@ -4,6 +4,7 @@
 #include <numeric>
 #include <random>
 
+#include "modules/scheduler/seniority.hpp"
 #include "support/policy_host.hpp"
 #include "support/statistics.hpp"
 #include "tests/harness/settings.hpp"
@@ -55,6 +56,29 @@ std::vector<unsigned> picks(const std::string& name,
 }
 
 const std::vector<unsigned> kAll = {0, 1, 2, 3};
+
+TEST(Seniority, TheOldestIsTheFirstReadyStreamOfTheEarliestWarp) {
+  const PolicyBench details({}, {});
+  std::mt19937 random(1);
+  for (const auto& [slots, per_warp] : {std::pair{16U, 1U}, {64U, 1U}, {64U, 2U}, {96U, 2U}}) {
+    Seniority seniority(slots);
+    std::vector<unsigned> by_age;
+    for (unsigned step = 0; step < 300; ++step) {
+      const unsigned first = random() % (slots / per_warp) * per_warp;
+      seniority.add(first, per_warp);
+      for (unsigned slot = first; slot < first + per_warp; ++slot) {
+        std::erase(by_age, slot);
+        by_age.push_back(slot);
+      }
+      SlotSet ready(slots);
+      ready.insert(first);
+      for (unsigned i = 0; i < 3; ++i) ready.insert(by_age[random() % by_age.size()]);
+      const ReadyWarps warps(ready, seniority.arrivals(), details, 0, seniority.elders());
+      ASSERT_EQ(ready.at(warps.oldest()),
+                *std::ranges::find_if(by_age, [&](unsigned slot) { return ready.has(slot); }));
+    }
+  }
+}
 
 TEST(SchedulerPolicy, RoundRobinSkipsWarpsThatAreNotReady) {
   EXPECT_THAT(picks("lrr", {kAll, kAll, {0, 3}, kAll}), ElementsAre(0, 1, 3, 0));

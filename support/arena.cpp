@@ -17,6 +17,14 @@ constexpr size_t kGranule = 16;
 
 thread_local Arena* current_arena = nullptr;
 
+bool means_heap([[maybe_unused]] const Arena* arena) {
+#ifdef __SANITIZE_ADDRESS__
+  return true;  // AddressSanitizer guards, and searches for pointers, only what is there.
+#else
+  return arena == nullptr;
+#endif
+}
+
 struct SizeClass {
   size_t index;
   size_t bytes;
@@ -52,13 +60,7 @@ Arena::~Arena() {
   for (const std::span<std::byte> slab : slabs_) pages_.give_back(slab.data(), kSlabBytes);
 }
 
-Arena* Arena::current() {
-#if defined(__SANITIZE_ADDRESS__)
-  return nullptr;  // AddressSanitizer guards only what is on the heap.
-#else
-  return current_arena;
-#endif
-}
+Arena* Arena::current() { return current_arena; }
 
 bool Arena::lies_in_slab(size_t bytes, Use use) const {
   static_assert(class_of(kLargestSmall).index + 1 == kSizeClasses);
@@ -66,9 +68,9 @@ bool Arena::lies_in_slab(size_t bytes, Use use) const {
 }
 
 void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment, Use use) {
-  if (arena == nullptr) {
-    return alignment <= kGranule ? operator new(bytes)
-                                 : operator new(bytes, std::align_val_t{alignment});
+  if (means_heap(arena)) {
+    return alignment <= kGranule ? operator new(bytes) :
+                                 operator new (bytes, std::align_val_t{alignment});
   }
   if (!arena->lies_in_slab(bytes, use)) return arena->pages_.take(bytes);
   const SizeClass size = class_of(bytes);
@@ -77,10 +79,10 @@ void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment, Use use) {
 }
 
 void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment, Use use) {
-  if (arena == nullptr) {
+  if (means_heap(arena)) {
     // As the two sides of a ?:, clang 19 makes both of these calls.
     if (alignment <= kGranule) return operator delete(object);
-    return operator delete(object, std::align_val_t{alignment});
+    return operator delete (object, std::align_val_t{alignment});
   }
   if (!arena->lies_in_slab(bytes, use)) return arena->pages_.give_back(object, bytes);
   Free*& free = arena->free_[class_of(bytes).index];

@@ -51,9 +51,7 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
   dont_initialize();
 }
 
-ClockDomain::~ClockDomain() {
-  for (LinkBase* link : links_) std::destroy_at(link);
-}
+ClockDomain::~ClockDomain() = default;
 
 Site ClockDomain::new_site() {
   const auto partition = static_cast<unsigned>(arenas_.size());
@@ -80,9 +78,9 @@ PolicyHost& ClockDomain::new_policy_host(Launches heard) {
   return host;
 }
 
-void ClockDomain::keep(LinkBase& link, unsigned from, unsigned to) {
-  if (from != to) bridges_.push_back({&link, std::min(from, to)});
-  links_.push_back(&link);
+void ClockDomain::keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to) {
+  if (from != to) bridges_.push_back({link.get(), std::min(from, to)});
+  links_.push_back(std::move(link));
 }
 
 sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
@@ -106,7 +104,7 @@ void ClockDomain::elaborate() {
   } else {
     make_one_driver();
   }
-  for (LinkBase* link : links_) link->elaborate();
+  for (const auto& link : links_) link->elaborate();
 }
 
 ClockDomain::Driver& ClockDomain::add_driver(const Turn& turn) {

@@ -127,7 +127,7 @@ class ClockDomain : public sc_core::sc_module {
     muster_.add(unit.partition(), unit);
   }
   Arena& arena_for_link(unsigned from, unsigned to) { return from == to ? arenas_[to] : between_; }
-  void keep(LinkBase& link, unsigned from, unsigned to);
+  void keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned to);
   void limit_lookahead(Cycle latency) { lookahead_ = std::min(lookahead_, latency); }
 
   void shuffle_units();
@@ -170,7 +170,7 @@ class ClockDomain : public sc_core::sc_module {
   std::vector<Unit*> units_;
   Muster muster_;
   std::vector<Bridge> bridges_;
-  std::vector<LinkBase*> links_;  ///< Their memory goes with their arenas.
+  std::vector<std::unique_ptr<LinkBase>> links_;
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 

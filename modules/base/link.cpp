@@ -1,7 +1,6 @@
 #include "modules/base/link.hpp"
 
 #include <bit>
-
 #include <utility>
 
 namespace heddle {

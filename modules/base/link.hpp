@@ -17,6 +17,7 @@
 #include <cstdint>
 #include <heddle/arena.hpp>
 #include <memory>
+#include <new>
 #include <span>
 #include <stdexcept>
 
@@ -150,6 +151,12 @@ class Link final : public LinkBase {
     use_storage(&first_, &first_ + 1, &first_, sizeof(Slot));
   }
   ~Link() override { release(ring()); }
+  /// It lies in its arena, as its ring does.
+  static void operator delete(Link* link, std::destroying_delete_t) {
+    ArenaAllocator<Link> allocator(link->arena_);
+    std::destroy_at(link);
+    allocator.deallocate(link, 1);
+  }
 
   bool has_room(Cycle now) const { return (tail().free_at() <= now) | can_grow_; }
   /// The same, but if there is no room, the writer is woken when there is.

@@ -58,7 +58,7 @@ Connection::Connection(const Port& output, const Port& input, LinkTiming timing)
 }
 
 void Connection::keep(LinkBase& link) const {
-  writer.domain().keep(link, writer.partition(), reader.partition());
+  writer.domain().keep(std::unique_ptr<LinkBase>(&link), writer.partition(), reader.partition());
 }
 
 }  // namespace heddle

@@ -80,7 +80,6 @@ TEST(Arena, AVectorAndAnObjectStayWithTheArenaThatWasCurrentWhenTheyWereMade) {
   std::unique_ptr<Object> object;
   {
     const Arena::Scope scope(&arena);
-    if (Arena::current() == nullptr) GTEST_SKIP() << "AddressSanitizer keeps all on the heap";
     object = std::make_unique<Object>();
   }
   object->numbers.resize(100);

@@ -1,4 +1,4 @@
-// A timed GPU that another thread builds while this one loads the workload.
+// A timed GPU that is built before its device, while another thread loads the workload.
 #pragma once
 
 #include <future>
@@ -11,10 +11,9 @@ class Gpu;
 
 class EarlyGpu {
  public:
-  /// Nothing else may use SystemC, or fork, until it has been taken.
+  /// An error is kept for the first timed launch, which is where a run without this would meet it.
   void build(const Config& config);
-  /// Waits for it, and throws what building it threw. Null if none was built, or after the first
-  /// call.
+  /// Null if none was built, or after the first call.
   std::shared_ptr<Gpu> take() { return gpu_.valid() ? gpu_.get() : nullptr; }
 
  private:

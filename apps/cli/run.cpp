@@ -1,6 +1,8 @@
 #include <fmt/format.h>
 
 #include <cstdlib>
+#include <future>
+#include <memory>
 
 #include "apps/cli/common_options.hpp"
 #include "runtime/bundled.hpp"
@@ -50,26 +52,50 @@ void protect_inputs(const Workload& workload, const SessionOptions& options) {
   }
 }
 
-int run(const Arguments& arguments) {
-  SessionOptions options = read_session_options(arguments);
-  // A plug-in's policies may expect the thread that loaded it, and a sampled run builds other GPUs
-  // first.
-  EarlyGpu early_gpu;
-  if (options.threads > 1 && !options.functional && !options.sample && loaded_plugins().empty())
-    early_gpu.build(options.config);
-  const Workload workload = read_target(arguments);
+Workload read_protected(const Arguments& arguments, const SessionOptions& options) {
+  Workload workload = read_target(arguments);
   protect_inputs(workload, options);
-  Session session(std::move(options), {.target = workload.name,
-                                       .address_bits = address_bits_for(workload.ptx),
-                                       .interrupt = &catch_interrupts(),
-                                       .early_gpu = &early_gpu});
-  const LoadedWorkload loaded(workload, session.device());
-  const bool saving = !arguments.has("no-save");
-  if (saving) loaded.check_saves();
-  const bool complete = loaded.run(session);
-  const int status = session.finish();
-  if (complete && saving) loaded.save_buffers();
-  early_gpu = {};  // It may still be under way, if no launch was timed.
+  return workload;
+}
+
+/// A run that is ready for its first launch.
+struct PreparedRun {
+  PreparedRun(const Arguments& arguments, const SessionOptions& options, EarlyGpu& early_gpu)
+      : workload(read_protected(arguments, options)),
+        session(options, {.target = workload.name,
+                          .address_bits = address_bits_for(workload.ptx),
+                          .interrupt = &catch_interrupts(),
+                          .early_gpu = &early_gpu}),
+        loaded(workload, session.device()),
+        is_saving(!arguments.has("no-save")) {
+    if (is_saving) loaded.check_saves();
+    loaded.fill();
+  }
+
+  const Workload workload;
+  Session session;
+  const LoadedWorkload loaded;
+  const bool is_saving;
+};
+
+std::unique_ptr<PreparedRun> prepare_run(const Arguments& arguments, EarlyGpu& early_gpu) {
+  const SessionOptions options = read_session_options(arguments);
+  const auto prepare = [&] { return std::make_unique<PreparedRun>(arguments, options, early_gpu); };
+  // A plug-in may expect the thread that loaded it, and a sampled run builds other GPUs first.
+  if (options.threads == 1 || options.functional || options.sample || !loaded_plugins().empty())
+    return prepare();
+  // This way round, the GPU is built in the cache of the core that runs it.
+  auto prepared = std::async(prepare);
+  early_gpu.build(options.config);
+  return prepared.get();
+}
+
+int run(const Arguments& arguments) {
+  EarlyGpu early_gpu;
+  const std::unique_ptr<PreparedRun> prepared = prepare_run(arguments, early_gpu);
+  const bool complete = prepared->loaded.run(prepared->session);
+  const int status = prepared->session.finish();
+  if (complete && prepared->is_saving) prepared->loaded.save_buffers();
   // All output is closed, and taking the machine apart would add a third to a small run. A
   // plug-in's destructors may have more to do.
   if (status == kExitOk && loaded_plugins().empty()) std::exit(status);

@@ -175,8 +175,7 @@ void LoadedWorkload::queue_launches(Session& session) const {
   }
 }
 
-bool LoadedWorkload::run(Session& session) const {
-  if (workload_.forgives_near_misses) session.forgive_near_misses();
+void LoadedWorkload::fill() const {
   for (const auto& [buffer, address, bytes] : placed_) {
     if (!buffer->initialize && buffer->pointers.is_null()) continue;
     if (buffer->initialize && !bytes.empty()) {
@@ -186,6 +185,10 @@ bool LoadedWorkload::run(Session& session) const {
     packer().write_pointers(buffer->pointers, bytes);
     device_.note_host_write(address, bytes.size());
   }
+}
+
+bool LoadedWorkload::run(Session& session) const {
+  if (workload_.forgives_near_misses) session.forgive_near_misses();
   if (workload_.caches) device_.launcher().restore(*workload_.caches, launches_.front().program);
   queue_launches(session);
   session.queue().run();

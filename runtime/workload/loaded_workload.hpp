@@ -28,8 +28,10 @@ class LoadedWorkload {
   /// Throws an InputError if a buffer could not be saved.
   void check_saves() const;
 
-  /// Fills the buffers, launches until the end, a fault or an interrupt, and in the first case
-  /// checks the expectations, unless the session stopped it. Returns whether it ended well.
+  /// Gives the buffers their first contents.
+  void fill() const;
+  /// Launches until the end, a fault or an interrupt, and in the first case checks the
+  /// expectations, unless the session stopped it. Returns whether it ended well.
   bool run(Session& session) const;
   void save_buffers() const;
 

@@ -64,6 +64,7 @@ class WorkloadFile : public testing::Test {
     Session session(options, {.target = "w", .address_bits = address_bits_for(workload.ptx)});
     const LoadedWorkload loaded(workload, session.device());
     loaded.check_saves();
+    loaded.fill();
     EXPECT_TRUE(loaded.run(session));
     loaded.save_buffers();
     return std::move(session.record());

@@ -239,13 +239,7 @@ void make_return(Node& node, Routine& routine, Scope& scope) {
   std::vector<Slot>& slots = routine.calls.emplace_back().site.arguments;
   for (const ptx::Variable& result : routine.function().prototype.results) {
     const Entity entity = scope.formal(result);
-    Slot& slot = slots.emplace_back();
-    slot.bytes = static_cast<unsigned>(result.bytes());
-    if (entity.kind == Entity::Kind::frame) {
-      slot.offset = static_cast<unsigned>(entity.address);
-      continue;
-    }
-    slot = register_slot(result);
+    const Slot& slot = slots.emplace_back(formal_slot(result, entity));
     for (size_t word = 0; word < slot.rows.size(); ++word) {
       node.sources.push_back(Value::reg(static_cast<Register>(entity.address + word)));
     }

@@ -2,6 +2,7 @@
 
 #include <algorithm>
 #include <array>
+#include <cstdint>
 #include <utility>
 
 #include "arch/isa/halves.hpp"
@@ -79,10 +80,11 @@ Node as_half(Node node) {
 }  // namespace
 
 void copy_rows(Context& context) {
-  for (unsigned word = 0; word < context.operation->source_count; ++word) {
-    const Word* from = context.source(word);
-    Word* to = context.destination(word);
-    for (const unsigned lane : context.lanes) to[lane] = from[lane];
+  const unsigned count = context.operation->source_count;
+  std::array<Word, UINT8_MAX> words;
+  for (const unsigned lane : context.lanes) {
+    for (unsigned word = 0; word < count; ++word) words[word] = context.source(word)[lane];
+    for (unsigned word = 0; word < count; ++word) context.destination(word)[lane] = words[word];
   }
 }
 

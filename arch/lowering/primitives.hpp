@@ -7,7 +7,7 @@
 
 namespace heddle::lowering {
 
-/// Copies each source to the destination of the same index. None may be both.
+/// Copies each source to the destination of the same index, all at once.
 void copy_rows(Context& context);
 
 /// Runs the `mode` parts of a fused operation, which start at `offset` in Program::parts.

@@ -20,7 +20,8 @@ uint64_t most_registers(const Routine& routine, const Config& config);
 /// As Program::entry_registers.
 std::optional<unsigned> entry_registers(const Routine& kernel, const Config& config);
 
-/// What ptxas assumes. They are not the config's, so that a sweep of these runs the same code.
+/// What ptxas assumes. They are not the config's, so that a sweep of these runs the same code,
+/// but for a kernel with launch bounds, which share out sm.registers.
 inline constexpr uint64_t kUsualRegistersPerSm = 65536;
 inline constexpr uint64_t kRegisterStep = 8;
 inline constexpr uint64_t kThreadStep = 128;  ///< A warp for each scheduler.

@@ -125,13 +125,7 @@ void Scope::describe_parameters() {
   }
   for (const ptx::Variable& variable : formals) {
     const Entity entity = formal(variable);
-    Slot& slot = routine_.parameters.emplace_back();
-    slot.bytes = static_cast<unsigned>(variable.bytes());
-    if (entity.kind == Entity::Kind::frame) {
-      slot.offset = static_cast<unsigned>(entity.address);
-      continue;
-    }
-    slot = register_slot(variable);
+    const Slot& slot = routine_.parameters.emplace_back(formal_slot(variable, entity));
     for (size_t word = 0; word < slot.rows.size(); ++word) {
       routine_.parameter_registers.push_back(static_cast<Register>(entity.address + word));
     }

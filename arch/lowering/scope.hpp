@@ -90,4 +90,13 @@ inline Slot register_slot(const ptx::Variable& variable) {
           .bytes_per_row = std::min<unsigned>(variable.scalar_bytes(), sizeof(Word))};
 }
 
+/// Where a function's own parameter or result lies. In the frame it has no rows.
+inline Slot formal_slot(const ptx::Variable& variable, const Entity& entity) {
+  if (entity.kind != Entity::Kind::frame) return register_slot(variable);
+  Slot slot;
+  slot.bytes = static_cast<unsigned>(variable.bytes());
+  slot.offset = static_cast<unsigned>(entity.address);
+  return slot;
+}
+
 }  // namespace heddle::lowering

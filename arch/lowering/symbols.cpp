@@ -56,7 +56,7 @@ bool Symbol::is_in_memory() const {
   return variable != nullptr && is_in_device_space(*variable) && is_defined();
 }
 
-Symbols::Symbols(std::span<const ptx::File> files, GlobalMemory& memory) : files_(files) {
+Symbols::Symbols(std::span<const ptx::File> files, GlobalMemory& memory) {
   for (const ptx::File& file : files) declare_all(file);
   number_functions();
   place(memory);

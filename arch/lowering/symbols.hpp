@@ -62,7 +62,6 @@ class Symbols {
   void initialize(const Symbol& symbol, GlobalMemory& memory) const;
   Address relocate(const Symbol& owner, const ptx::Relocation& relocation) const;
 
-  std::span<const ptx::File> files_;
   std::deque<Symbol> symbols_;
   std::unordered_map<const ptx::File*, Names> by_file_;
   Names shared_names_;

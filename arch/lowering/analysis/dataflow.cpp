@@ -14,6 +14,7 @@ Dataflow::Dataflow(Routine& routine)
   for (BlockId block = 0; block < routine.blocks.size(); ++block) {
     for (Node& each : routine.blocks[block].nodes) {
       each.for_each_write([&](Register reg) { writers_[reg].push_back(size()); });
+      if (each.operation.reads_clock) clock_reads_.push_back(size());
       nodes_.push_back(&each);
       blocks_.push_back(block);
     }
@@ -46,6 +47,11 @@ std::optional<Dataflow::Site> Dataflow::writer(std::span<const Value> words, Sit
 bool Dataflow::is_unchanged(std::span<const Value> words, Site from, Site to) const {
   return std::ranges::all_of(words,
                              [&](const Value& word) { return is_unchanged(word, from, to); });
+}
+
+bool Dataflow::crosses_clock(Site from, Site to) const {
+  const auto next = std::ranges::lower_bound(clock_reads_, std::min(from, to));
+  return next != clock_reads_.end() && *next < std::max(from, to);
 }
 
 Value Dataflow::original(Value value, Site reader, bool (*wanted)(const Value&)) const {

@@ -31,6 +31,8 @@ class Dataflow {
   /// Whether `to` would read the value that `from` last read. Every path to `to` must pass `from`.
   bool is_unchanged(const Value& value, Site from, Site to) const;
   bool is_unchanged(std::span<const Value> words, Site from, Site to) const;
+  /// Whether the node at `from` reads a clock, or one between it and `to`. Its work must then stay.
+  bool crosses_clock(Site from, Site to) const;
   /// Follows copies back, as long as `reader` could read their source and `wanted` takes it.
   Value original(Value value, Site reader, bool (*wanted)(const Value&) = nullptr) const;
 
@@ -42,6 +44,7 @@ class Dataflow {
   std::vector<BlockId> blocks_;
   std::vector<std::vector<Site>> writers_;  ///< By register, in order.
   std::vector<bool> is_parameter_;
+  std::vector<Site> clock_reads_;  ///< In order.
 };
 
 }  // namespace heddle::lowering

@@ -1,7 +1,5 @@
 #include "arch/lowering/analysis/pressure.hpp"
 
-#include <numeric>
-
 #include "arch/lowering/liveness.hpp"
 
 namespace heddle::lowering {
@@ -9,20 +7,17 @@ namespace heddle::lowering {
 std::vector<Pressure> measure_pressure(const Routine& routine) {
   const size_t count = routine.node_count();
   std::vector<Pressure> nodes(count);
-  std::vector<int> changes(read_point(count) + 1);
   const auto ranges = live_ranges(routine, Unwritten::anything);
   for (Register reg = 0; reg < ranges.size(); ++reg) {
     if (routine.files[reg] != RegisterFile::general) continue;
     for (const Segment segment : ranges[reg]) {
-      ++changes[segment.begin];
-      --changes[segment.end];
       // Writes are at even points, and the life that a read ends stops just before one.
       if (segment.begin % 2 == 0 && segment.begin > 0) ++nodes[segment.begin / 2 - 1].born;
       if (segment.end % 2 == 0) nodes[segment.end / 2 - 1].dying.push_back(reg);
     }
   }
-  std::partial_sum(changes.begin(), changes.end(), changes.begin());
-  for (size_t node = 0; node < count; ++node) nodes[node].after = changes[read_point(node) + 1];
+  const std::vector<int> live = count_live(routine, ranges);
+  for (size_t node = 0; node < count; ++node) nodes[node].after = live[read_point(node) + 1];
   return nodes;
 }
 

@@ -56,7 +56,7 @@ void fold_addresses(Routine& routine, const Config& /*config*/) {
     while (const std::optional<Dataflow::Site> writer = flow.writer(access.sources[0], site)) {
       const Node& add = flow.node(*writer);
       if (!is_integer(add, "add", 32) && !is_integer(add, "add", 64)) break;
-      if (add.destinations[0] != access.sources[0]) break;
+      if (add.destinations[0] != access.sources[0] || flow.crosses_clock(*writer, site)) break;
       if (!fold(flow, site, *writer, 1) && !fold(flow, site, *writer, 0)) break;
     }
   }

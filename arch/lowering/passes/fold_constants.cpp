@@ -127,7 +127,8 @@ class Folder {
     if (!addend) return std::nullopt;
     if (const std::optional<Words> total = constant_sum(base, *addend)) return copy(*total);
     const std::optional<Dataflow::Site> writer = flow_.writer(base, site_);
-    if (writer && is_integer(flow_.node(*writer), "add", 32 * size_)) {
+    if (writer && is_integer(flow_.node(*writer), "add", 32 * size_) &&
+        !flow_.crosses_clock(*writer, site_)) {
       const std::span<const Value> terms = flow_.node(*writer).sources;
       for (const size_t index : {0, 1}) {
         const std::optional<Words> total =

@@ -55,7 +55,7 @@ size_t count_inputs(const Node& inner, const Node& outer) {
 }
 
 Fusion fusion_of_integers(const Node& inner, const Node& outer) {
-  const bool by_constant = inner.sources.back().kind == Value::Kind::literal;
+  const bool by_constant = !inner.sources.empty() && is_literal(inner.sources.back());
   if (is_sum(outer, 32)) {
     if (is_integer(inner, "neg", 32)) return Fusion::modifier;
     if (is_integer(inner, "shl", 32) && by_constant) return Fusion::repeatable;
@@ -163,6 +163,7 @@ class Fuser {
     if (!inverse.is("not") || !inverse.parts.empty() || inverse.statement->operands[1].negated)
       return;
     if (!flow_.is_unchanged(inverse.sources[0], *writer, site)) return;
+    if (flow_.crosses_clock(*writer, site)) return;
     node.guard = inverse.sources[0];
     node.operation.guard_negated = !node.operation.guard_negated;
   }
@@ -189,6 +190,7 @@ class Fuser {
     const bool tabulated = is_logic(inner) && is_logic(outer) && !tests(inner) && !tests(outer);
     const bool crowded = is_full_[writer] || (is_full_[site] && fusion != Fusion::modifier);
     if (fusion == Fusion::none || inner.is_kept || (crowded && !tabulated)) return false;
+    if (flow_.crosses_clock(writer, site)) return false;
     bool possible = fusion != Fusion::single_use || flow_.block_of(writer) == flow_.block_of(site);
     inner.for_each_write([&](Register reg) {
       possible &= flow_.writer(Value::reg(reg), site) == writer;

@@ -52,10 +52,10 @@ void optimize(Routine& routine, const Config& config) {
     split_webs(routine);
     simplify(routine, config);
   }
-  // Up to here the passes rely on registers with one writer, which coalescing destroys.
   run({&kMergeSharedLoads, &kLoopSharedAtomics, &kDropAtomicResults, &kAggregateAtomics, &kFuse,
        &kSplitWide, &kExpandDivision, &kExpandFences},
       routine, config);
+  // Up to here the passes rely on registers with one writer, which coalescing destroys.
   run({&kCoalesceMoves, &kStraighten, &kPredicate, &kBracketDivergence, &kUniformDatapath,
        &kPlaceOperands, &kAddPrologue, &kSaveRegisters, &kSpill, &kBalancePipes, &kMarkGuards,
        &kSchedule},

@@ -51,7 +51,7 @@ void reassociate(Routine& routine, const Config& config) {
       Node& sum = flow.node(*writer);
       if (!is_integer(sum, "add", 32) || !may_change(sum) || !is_literal(sum.sources[1])) continue;
       const std::optional<Word> factor = slope(node, index);
-      if (!factor || !are_ready(flow, *writer, site)) continue;
+      if (!factor || !are_ready(flow, *writer, site) || flow.crosses_clock(*writer, site)) continue;
       // The two change places, each keeping its destination.
       const Value addend = Value::literal(sum.sources[1].word * *factor);
       node.sources[index] = sum.sources[0];

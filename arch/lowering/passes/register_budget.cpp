@@ -20,6 +20,8 @@ const IntegerParameter kRegisterBudget{
 
 /// ptxas raises any lower limit to this.
 constexpr uint64_t kLeastCap = 24;
+/// Spilling itself needs some, however many are reserved.
+constexpr uint64_t kFewestUsable = 8;
 
 /// The most registers that cost no more occupancy than `count` do, where threads come in `groups`.
 uint64_t top_of_step(uint64_t count, uint64_t group) {
@@ -35,8 +37,8 @@ int registers_needed(const Routine& routine) {
 }
 
 int register_cap(const Routine& routine, const Config& config) {
-  const uint64_t cap = most_registers(routine, config);
-  return static_cast<int>(std::max(cap - std::min(cap, config[kReservedRegisters]), kLeastCap - 3));
+  const uint64_t cap = std::max(most_registers(routine, config), kLeastCap);
+  return static_cast<int>(cap - std::min(cap - kFewestUsable, config[kReservedRegisters]));
 }
 
 int free_registers(const Routine& routine, const Config& config) {

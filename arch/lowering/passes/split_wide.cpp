@@ -44,6 +44,7 @@ class Splitter {
   bool split_sum(const Node& node) {
     const bool subtracts = is_integer(node, "sub", 64);
     if ((!subtracts && !is_integer(node, "add", 64)) || !node.parts.empty()) return false;
+    if (node.operation.reads_clock) return false;  // Both halves must be of one moment.
     const std::vector<Value>& in = node.sources;
     const std::vector<Value>& out = node.destinations;
     if (out[0] == in[1] || out[0] == in[3]) return false;

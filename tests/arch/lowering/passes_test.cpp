@@ -101,6 +101,35 @@ TEST(Fusing, FollowsTheMachinesInstructions) {
   EXPECT_EQ(opcodes("not.pred %p1, %p0; @%p1 st.global.u32 [%rd0], 0;", only({"fuse"})), "st");
 }
 
+TEST(Fusing, AnInstructionWithoutSourcesIsLeftAlone) {
+  EXPECT_EQ(opcodes("createpolicy.fractional.L2::evict_last.b64 %rd2;"
+                    "selp.b64 %rd4, %rd2, %rd3, %p1;",
+                    only({"fuse"})),
+            "createpolicy selp");
+}
+
+TEST(Clocks, NoPassTakesWorkFromBetweenTwoReads) {
+  const auto around_clock = [](const std::string& first, const std::string& second) {
+    return opcodes(first + "mov.u32 %r9, %clock;" + second, kLean);
+  };
+  const std::string add = "add.u32 %r5, %r4, 1;";
+  const std::string store = "st.shared.u32 [%r0], %r6;";
+  EXPECT_EQ(around_clock("mul.f32 %f2, %f1, %f1;", "add.f32 %f3, %f2, %f1;"), "mul mov add");
+  EXPECT_EQ(around_clock(add, "add.u32 %r6, %r5, 1;" + store), "add mov add st");
+  EXPECT_EQ(around_clock(add, "st.shared.u32 [%r5], %r6;"), "add mov st");
+  EXPECT_EQ(around_clock("not.pred %p1, %p0;", "@%p1 " + store), "not mov st");
+  const auto program =
+      lower(kernel_with(add + "mov.u32 %r9, %clock; mul.lo.u32 %r6, %r5, 12;" + store), kLean);
+  EXPECT_EQ(program->operations[0].handler,
+            lower(kernel_with(add + "st.shared.u32 [%r0], %r5;"), kLean)->operations[0].handler);
+}
+
+TEST(Clocks, ASumThatReadsOneStaysWhole) {
+  const auto program =
+      lower(kernel_with("mov.u64 %rd2, %clock64+4; st.global.u64 [%rd9], %rd2;"), kLean);
+  EXPECT_TRUE(program->operations[0].reads_clock);
+}
+
 TEST(Fusing, AContractedSumStillRoundsTwice) {
   // (1 + 2^-12)^2 = 1 + 2^-11 + 2^-24, whose last term a separate product rounds away.
   EXPECT_THAT(results_of("mov.f32 %f0, 0f3F800800; mul.f32 %f1, %f0, %f0;"

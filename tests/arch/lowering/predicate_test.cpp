@@ -62,6 +62,24 @@ TEST(Predication, TheProfileStillShowsTheBranchAndWhatItCosts) {
   EXPECT_EQ(found[0].counts.lost_lane_cycles, 5U * 3);
 }
 
+TEST(Inlining, AVectorMayBeCopiedOntoItselfInAnotherOrder) {
+  const std::string function = R"(
+    .func (.param .align 16 .b8 out[16]) f(.param .align 16 .b8 in[16]) {
+      .reg .b32 %x<4>; ld.param.v4.u32 {%x0, %x1, %x2, %x3}, [in];
+      st.param.v4.u32 [out], {%x0, %x1, %x2, %x3}; ret; })";
+  // Three reversals of t, t + 1, t + 2, t + 3, whose words then become decimal digits.
+  const std::string body = R"(
+    mov.u32 %r2, %r0; add.u32 %r3, %r0, 1; add.u32 %r4, %r0, 2; add.u32 %r5, %r0, 3; mov.u32 %r9, 0;
+    L: .pragma "nounroll";
+    { .param .align 16 .b8 in[16]; .param .align 16 .b8 out[16];
+      st.param.v4.u32 [in], {%r5, %r4, %r3, %r2}; call (out), f, (in);
+      ld.param.v4.u32 {%r2, %r3, %r4, %r5}, [out]; }
+    add.u32 %r9, %r9, 1; setp.lt.u32 %p0, %r9, 3; @%p0 bra L;
+    mad.lo.u32 %r1, %r2, 10, %r3; mad.lo.u32 %r1, %r1, 10, %r4; mad.lo.u32 %r1, %r1, 10, %r5;)";
+  EXPECT_THAT(results_of(body, function, 2, kOptimized + Settings{"lowering.inline_calls=true"}),
+              testing::ElementsAre(3210, 4321));
+}
+
 TEST(Inlining, ABodyTakesThePlaceOfEachCall) {
   const std::string function = R"(.func (.param .u32 out) f(.param .u32 in) {
     .reg .u32 %x; .reg .pred %q; ld.param.u32 %x, [in]; setp.lt.u32 %q, %x, 2; @%q bra DONE;

@@ -95,6 +95,15 @@ TEST(Spilling, EachKindOfBoundIsKept) {
             0U);
 }
 
+TEST(Spilling, ReservedRegistersCountTowardsTheBound) {
+  for (const char* reserved : {"0", "8"}) {
+    const Settings settings{std::string("lowering.reserved_registers=") + reserved};
+    EXPECT_THAT(lower_with(".maxnreg 24", live_across(80), settings)->registers,
+                testing::AnyOf(23, 24))
+        << reserved;
+  }
+}
+
 TEST(Spilling, TheValuesComeBack) {
   // 1 + 2 + ... + 80 = 3240. The odd lanes add 100 to the first.
   const std::string odd =

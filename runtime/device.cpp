@@ -68,6 +68,10 @@ Module& Device::load(std::vector<PtxSource> sources) {
   return state_->modules.emplace_back(std::move(sources), state_->memory, state_->config);
 }
 
+void Device::unload(const Module& module) {
+  state_->modules.remove_if([&](const Module& each) { return &each == &module; });
+}
+
 void Device::write(Address to, std::span<const std::byte> from) {
   if (from.empty()) return;
   std::memcpy(state_->range(to, from.size()), from.data(), from.size());

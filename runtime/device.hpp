@@ -29,8 +29,10 @@ class Device {
   const Config& config() const;
   GlobalMemory& memory();
 
-  /// The module lives as long as the device.
+  /// The module lives until it is unloaded, or as long as the device.
   Module& load(std::vector<PtxSource> sources);
+  /// Its variables stay in memory, and its programs with whoever holds them.
+  void unload(const Module& module);
 
   /// The range must lie in one allocation. Unlike writing through memory(), this also leaves the
   /// caches as a host copy would.

@@ -5,24 +5,26 @@ pkg_check_modules(Compression REQUIRED IMPORTED_TARGET libzstd liblz4)
 set(CMAKE_LIBRARY_OUTPUT_DIRECTORY ${PROJECT_BINARY_DIR}/lib/heddle)
 set(CMAKE_ARCHIVE_OUTPUT_DIRECTORY ${CMAKE_LIBRARY_OUTPUT_DIRECTORY})
 
-# Turns a list of symbols into a line of C++ for each. One that ends in `suffix` is a variant.
-function(declare_symbols list suffix output)
+# Turns a list of symbols into a line of C++ for each. A variant is for per-thread default streams.
+# With VERSIONS, a name that ends in _v2 or the like stands for the plain function.
+function(declare_symbols list output)
   set_property(DIRECTORY APPEND PROPERTY CMAKE_CONFIGURE_DEPENDS ${list})
   file(STRINGS ${list} symbols REGEX "^[^#]")
   string(REPLACE " " ";" symbols "${symbols}")
   set(declarations "")
   foreach(symbol IN LISTS symbols)
-    string(REGEX REPLACE "_(${suffix})$" "" plain ${symbol})
-    if(NOT plain STREQUAL symbol)
-      string(APPEND declarations "CUDA_VARIANT(${symbol}, ${plain})\n")
+    if(symbol MATCHES "^(.*)_pt[sd][sz]$")
+      string(APPEND declarations "CUDA_VARIANT(${symbol}, ${CMAKE_MATCH_1})\n")
+    elseif(VERSIONS IN_LIST ARGN AND symbol MATCHES "^(.*)_v[0-9]$")
+      string(APPEND declarations "CUDA_VERSION(${symbol}, ${CMAKE_MATCH_1})\n")
     else()
       string(APPEND declarations "CUDA_SYMBOL(${symbol})\n")
     endif()
   endforeach()
   file(CONFIGURE OUTPUT ${output} CONTENT "${declarations}")
 endfunction()
-declare_symbols(link/symbols.txt "pt[sd][sz]|v[0-9]" cuda_symbols.inc)
-declare_symbols(link/driver_symbols.txt "pt[sd][sz]" cuda_driver_symbols.inc)
+declare_symbols(link/symbols.txt cuda_symbols.inc VERSIONS)
+declare_symbols(link/driver_symbols.txt cuda_driver_symbols.inc)
 include_directories(${PROJECT_SOURCE_DIR} ${CMAKE_CURRENT_BINARY_DIR})
 
 # What `heddle exec` needs too.

@@ -21,11 +21,9 @@ enum class Error : int {
   invalid_configuration = 9,
   invalid_pitch_value = 12,
   invalid_symbol = 13,
-  invalid_texture = 18,
   invalid_channel_descriptor = 20,
   invalid_memcpy_direction = 21,
   invalid_filter_setting = 26,
-  invalid_norm_setting = 27,
   missing_configuration = 52,
   invalid_device_function = 98,
   invalid_device = 101,
@@ -63,6 +61,11 @@ enum class Error : int {
   invalid_cluster_size = 912,
   unknown = 999,
 };
+
+/// As the flags of an access to a pool or a mapping.
+inline constexpr int kReadAndWrite = 3;
+/// As the device of a pointer that has none.
+inline constexpr int kNoDevice = -2;
 
 enum class Stream : uintptr_t {};
 inline constexpr Stream kLegacyStream{1};
@@ -156,7 +159,14 @@ struct FunctionAttributes {
 };
 
 struct LaunchAttribute {
-  enum Id : int { cooperative = 2, cluster_dimension = 4, priority = 8, carve_out = 14 };
+  enum Id : int {
+    cooperative = 2,
+    cluster_dimension = 4,
+    programmatic_event = 7,
+    priority = 8,
+    completion_event = 12,
+    carve_out = 14,
+  };
 
   Id id;
   alignas(8) std::array<unsigned, 16> value;

@@ -15,4 +15,7 @@ std::vector<ArrayId> make_arrays(Runtime& runtime, const char* function,
 /// One side of a copy, which must lie within the array. Both x and the width count bytes.
 CopySide place_in(const Array& array, Position position, Extent extent);
 
+/// The same copy, with each side that is an array given as the device memory that holds it.
+Copy3D resolve_arrays(Runtime& runtime, Copy3D request);
+
 }  // namespace heddle::cudart

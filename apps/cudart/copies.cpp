@@ -5,6 +5,7 @@
 #include <memory>
 #include <vector>
 
+#include "apps/cudart/arrays.hpp"
 #include "apps/cudart/runtime.hpp"
 
 namespace heddle::cudart {

@@ -105,11 +105,11 @@ Kind kind_as_read(isa::TexelFormat format, const TextureDescription& texture) {
 isa::Sampler sampler_of(const TextureDescription& texture, bool is_mipmapped) {
   isa::Sampler sampler{.is_normalized = texture.is_normalized != 0,
                        .blends_texels = texture.filter != 0,
-                       .blends_levels = is_mipmapped && texture.level_filter != 0,
+                       .blends_levels = is_mipmapped && texture.mipmapping.level_filter != 0,
                        .is_seamless = texture.is_seamless != 0,
-                       .level_bias = texture.level_bias,
-                       .min_level = texture.min_level,
-                       .max_level = texture.max_level,
+                       .level_bias = texture.mipmapping.level_bias,
+                       .min_level = texture.mipmapping.min_level,
+                       .max_level = texture.mipmapping.max_level,
                        .border = texture.border};
   for (size_t axis = 0; axis < sampler.address_modes.size(); ++axis) {
     require(texture.address_modes[axis] <= static_cast<unsigned>(AddressMode::border));
@@ -131,14 +131,14 @@ Descriptor describe_texture(Runtime& runtime, const ImageObject& object) {
     image.sampler.address_modes.fill(AddressMode::border);
     return image;
   }
-  require(texture.filter <= 1 && (!image.is_mipmapped || texture.level_filter <= 1));
+  require(texture.filter <= 1 && (!image.is_mipmapped || texture.mipmapping.level_filter <= 1));
   image.sampler = sampler_of(texture, image.is_mipmapped);
   const isa::Sampler& sampler = image.sampler;
   require(!image.format.gives_integers() || !(sampler.blends_texels || sampler.blends_levels),
           Error::invalid_filter_setting);
   require((sampler.is_normalized || !image.is_mipmapped) &&
           (image.is_cube || !sampler.is_seamless));
-  if (image.is_mipmapped && texture.max_anisotropy > 1) {
+  if (image.is_mipmapped && texture.mipmapping.max_anisotropy > 1) {
     runtime.reporter().warn("anisotropy",
                             "anisotropic filtering is not modelled: maxAnisotropy counts as 1");
   }

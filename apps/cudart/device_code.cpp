@@ -164,8 +164,14 @@ void DeviceCode::free_variables(Image& image) {
   for (const Address base : std::exchange(image.allocations, {})) device_.memory().free(base);
 }
 
+void DeviceCode::drop_module(Image& image) {
+  if (image.module != nullptr) device_.unload(*std::exchange(image.module, nullptr));
+}
+
 void DeviceCode::unload(Image& image) {
   free_variables(image);
+  drop_module(image);
+  image.sources.clear();
   image.is_unloaded = true;
 }
 
@@ -227,7 +233,7 @@ void DeviceCode::reset() {
     if (image.is_unloaded) continue;
     const bool is_in_use = image.module != nullptr && !image.managed.empty();
     memory.place_next_at(image.place);
-    image.module = nullptr;
+    drop_module(image);
     image.failure.reset();
     if (is_in_use) load(image);
   }

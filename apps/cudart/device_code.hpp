@@ -105,6 +105,7 @@ class DeviceCode {
   void extract(Image& image) const;
   void share_managed_variables(Image& image);
   void free_variables(Image& image);
+  void drop_module(Image& image);
 
   Device& device_;
   std::optional<bool> is_from_cuda_12_;

@@ -136,8 +136,8 @@ enum class Reach : uint8_t {
 Error call(Reach reach, const std::function<void(Runtime&)>& body);
 inline Error call(const std::function<void(Runtime&)>& body) { return call(Reach::device, body); }
 
-/// Leaves it for when the body of the present call is done. It then runs
-/// outside the lock, so that it may wait for its other threads.
+/// Calls the program's function once the body of the present call is done, outside the lock, so
+/// that it may wait for its other threads.
 void defer(HostFunction function);
 
 /// The calling thread's last error.

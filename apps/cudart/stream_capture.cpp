@@ -5,6 +5,7 @@
 
 #include "apps/cudart/failure.hpp"
 #include "apps/cudart/handle.hpp"
+#include "apps/cudart/per_thread.hpp"
 
 namespace heddle::cudart {
 
@@ -13,10 +14,9 @@ CaptureMode& StreamCaptures::thread_mode() {
   return mode;
 }
 
-Stream StreamCaptures::identity(Stream stream) const {
+Stream StreamCaptures::identity(Stream stream) {
   thread_local const auto own = new_handle<Stream>();
-  if (stream == Stream{} || stream == kAwaitedStream) return is_per_thread_ ? own : kLegacyStream;
-  return stream == kPerThreadStream ? own : stream;
+  return meant(stream) == kPerThreadStream ? own : meant(stream);
 }
 
 StreamCaptures::Position* StreamCaptures::position(Stream stream) {

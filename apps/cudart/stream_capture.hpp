@@ -32,8 +32,6 @@ class StreamCaptures {
 
   /// The calling thread's own mode, which decides whose captures forbid it unsafe calls.
   static CaptureMode& thread_mode();
-  /// The program was built with a default stream for each thread.
-  void use_per_thread_default() { is_per_thread_ = true; }
 
   /// Into a new graph if `graph` is null.
   void begin(Stream stream, bool is_blocking, CaptureMode mode, GraphId graph,
@@ -66,14 +64,13 @@ class StreamCaptures {
 
  private:
   /// The same for all of a stream's names.
-  Stream identity(Stream stream) const;
+  static Stream identity(Stream stream);
   bool is_joined(uint64_t id, Stream origin);
 
   Graphs& graphs_;
   std::map<uint64_t, Sequence> sequences_;
   std::map<Stream, Position> streams_;
   std::map<Event, Position> events_;
-  bool is_per_thread_ = false;
 };
 
 }  // namespace heddle::cudart

@@ -2,6 +2,7 @@
 
 #include "apps/cudart/failure.hpp"
 #include "apps/cudart/handle.hpp"
+#include "apps/cudart/per_thread.hpp"
 
 namespace heddle::cudart {
 
@@ -16,7 +17,7 @@ void Streams::destroy(Stream handle) {
 
 StreamState Streams::state(Stream handle) {
   if (handle > kAwaitedStream) return look_up(made_, handle, Error::invalid_resource_handle);
-  if (handle != kPerThreadStream) return {};
+  if (meant(handle) != kPerThreadStream) return {};
   const auto [own, is_new] = of_threads_.try_emplace(std::this_thread::get_id());
   if (is_new) own->second.number = ++count_;
   return own->second;

@@ -41,6 +41,14 @@ struct ResourceDescription {
   };
 };
 
+struct Mipmapping {
+  unsigned max_anisotropy;
+  unsigned level_filter;
+  float level_bias;
+  float min_level;
+  float max_level;
+};
+
 struct TextureDescription {
   std::array<unsigned, 3> address_modes;
   unsigned filter;
@@ -48,11 +56,7 @@ struct TextureDescription {
   int is_srgb;
   std::array<Word, 4> border;
   int is_normalized;
-  unsigned max_anisotropy;
-  unsigned level_filter;
-  float level_bias;
-  float min_level;
-  float max_level;
+  Mipmapping mipmapping;
   int is_trilinear_exact;
   int is_seamless;
 };

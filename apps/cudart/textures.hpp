@@ -41,7 +41,4 @@ struct Textures {
   std::map<ImageId, ImageObject> surfaces;
 };
 
-/// The same copy, with each side that is an array given as the device memory that holds it.
-Copy3D resolve_arrays(Runtime& runtime, Copy3D request);
-
 }  // namespace heddle::cudart

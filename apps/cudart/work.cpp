@@ -85,6 +85,8 @@ void prepare_to_replace(const Work& old, Work& work) {
   if (auto* kernel = std::get_if<KernelWork>(&work)) {
     kernel->is_cooperative = std::get<KernelWork>(old).is_cooperative;
     kernel->priority = std::get<KernelWork>(old).priority;
+    if (kernel->function == std::get<KernelWork>(old).function)
+      kernel->launch.carve_out = std::get<KernelWork>(old).launch.carve_out;
     if (!kernel->launch.program->signature.required_cluster)
       kernel->launch.cluster = std::get<KernelWork>(old).launch.cluster;
   }

@@ -57,7 +57,7 @@ struct ConditionalWork {
   std::vector<GraphId> bodies;
 };
 
-/// In the order of NodeType.
+/// The first eight are in the order of NodeType.
 using Work = std::variant<KernelWork, Copy3D, FillWork, HostFunction, ChildGraph, std::monostate,
                           EventWait, EventRecord, AllocationWork, ReleaseWork, ConditionalWork>;
 

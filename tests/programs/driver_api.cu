@@ -364,7 +364,8 @@ void streams_and_capture() {
   WORKS(cuEventCreate(&end, 0));
   WORKS(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
   WORKS(scale(data, 1, 0, stream));
-  WORKS(cuLaunchHostFunc(stream, [](void* count) { ++*static_cast<int*>(count); }, &host_calls));
+  WORKS(cuLaunchHostFunc(
+      stream, [](void* count) { ++*static_cast<int*>(count); }, &host_calls));
   WORKS(cuStreamEndCapture(stream, &graph));
   CHECK(holds(data, Ints{0}) && host_calls == 0);
   WORKS(cuGraphInstantiate(&executable, graph, 0));
@@ -409,6 +410,16 @@ void graphs_by_hand() {
   WORKS(cuGraphAddMemcpyNode(nodes + 2, graph, nullptr, 0, &copy, current()));
   WORKS(cuGraphAddMemsetNode(nodes, graph, nullptr, 0, &fill, current()));
   WORKS(cuGraphAddKernelNode(nodes + 1, graph, nodes, 1, &kernel));
+  CUkernelNodeAttrValue given{}, kept{};
+  given.priority = -1;
+  WORKS(cuGraphKernelNodeSetAttribute(nodes[1], CU_LAUNCH_ATTRIBUTE_PRIORITY, &given));
+  WORKS(cuGraphKernelNodeGetAttribute(nodes[1], CU_LAUNCH_ATTRIBUTE_PRIORITY, &kept));
+  CHECK(kept.priority == -1);
+#if CUDA_VERSION >= 12030
+  CUgraphConditionalHandle condition = 0;
+  WORKS(cuGraphConditionalHandleCreate(&condition, graph, current(), 0, 0));
+  CHECK(condition != 0);
+#endif
 #if CUDA_VERSION >= 13000
   WORKS(cuGraphAddDependencies(graph, nodes + 1, nodes + 2, nullptr, 1));
 #else

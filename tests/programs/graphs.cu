@@ -88,7 +88,8 @@ void captured_work_waits_for_its_launch() {
   OK(cudaStreamBeginCapture(stream, kGlobal));
   append<<<1, 1, 0, stream>>>(number.place, 7);
   OK(cudaMemcpyAsync(&copy, number.place, 4, cudaMemcpyDeviceToHost, stream));
-  OK(cudaLaunchHostFunc(stream, [](void* value) { *static_cast<int*>(value) *= -1; }, &copy));
+  OK(cudaLaunchHostFunc(
+      stream, [](void* value) { *static_cast<int*>(value) *= -1; }, &copy));
   OK(cudaStreamIsCapturing(stream, &status));
   CHECK(status == cudaStreamCaptureStatusActive && number.value() == 0);
   OK(cudaStreamEndCapture(stream, &graph));
@@ -297,6 +298,23 @@ void a_fork_must_be_joined() {
   CHECK(number.value() == 0);
 }
 
+void a_captured_fill_keeps_its_planes() {
+  char* const bytes = upload(std::vector<char>(4 * 2 * 3));
+  cudaGraph_t graph;
+  OK(cudaStreamBeginCapture(cudaStreamPerThread, kGlobal));
+  OK(cudaMemset3DAsync({bytes, 4, 4, 2}, 1, {4, 2, 3}, cudaStreamPerThread));
+  OK(cudaStreamEndCapture(cudaStreamPerThread, &graph));
+  cudaGraphNode_t node;
+  size_t count = 1;
+  cudaMemsetParams fill;
+  OK(cudaGraphGetNodes(graph, &node, &count));
+  OK(cudaGraphMemsetNodeGetParams(node, &fill));
+  fill.value = 2;
+  OK(cudaGraphMemsetNodeSetParams(node, &fill));
+  OK(cudaGraphLaunch(instantiate(graph), nullptr));
+  CHECK(download(bytes, 24) == std::vector<char>(24, 2));
+}
+
 void the_default_stream_is_captured_only_if_it_is_the_threads_own() {
 #ifdef CUDA_API_PER_THREAD_DEFAULT_STREAM
   Number number;
@@ -425,6 +443,7 @@ void a_graph_allocates_when_it_runs() {
 
   cudaGraphExec_t executable = instantiate(graph);
   OK(cudaGraphLaunch(executable, stream));
+  OK(cudaStreamSynchronize(stream));
   CHECK(download(kept, 1)[0] == 6 && graph_memory(cudaGraphMemAttrUsedMemHigh) >= 404);
   CHECK(cudaGraphLaunch(executable, stream) == cudaErrorInvalidValue);
   OK(cudaFree(kept));
@@ -488,7 +507,8 @@ int fail_in_a_graph(bool by_trap) {
   append<<<1, 1, 0, stream>>>(number.place, 1);
   if (by_trap) crash<<<1, 1, 0, stream>>>();
   OK(cudaMemsetAsync(freed, 0, 4, stream));
-  OK(cudaLaunchHostFunc(stream, [](void* /*data*/) { std::puts("went on"); }, nullptr));
+  OK(cudaLaunchHostFunc(
+      stream, [](void* /*data*/) { std::puts("went on"); }, nullptr));
   OK(cudaStreamEndCapture(stream, &graph));
   if (!by_trap) OK(cudaFree(freed));
   CHECK(cudaGraphLaunch(instantiate(graph), stream) ==
@@ -519,6 +539,7 @@ int main(int count, char** arguments) {
   events_in_a_graph_measure_it();
   a_capture_forbids_what_would_wait_for_it();
   a_fork_must_be_joined();
+  a_captured_fill_keeps_its_planes();
   the_default_stream_is_captured_only_if_it_is_the_threads_own();
   for (unsigned seed = 0; seed < 100; ++seed) RandomCapture(seed).check();
   a_graph_allocates_when_it_runs();

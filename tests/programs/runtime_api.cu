@@ -155,7 +155,8 @@ void streams_and_events() {
   OK(cudaFreeAsync(pooled, stream));
 
   int called = 0;
-  OK(cudaLaunchHostFunc(stream, [](void* flag) { ++*static_cast<int*>(flag); }, &called));
+  OK(cudaLaunchHostFunc(
+      stream, [](void* flag) { ++*static_cast<int*>(flag); }, &called));
   OK(cudaStreamSynchronize(stream));
   CHECK(called == 1);
   OK(cudaStreamDestroy(stream));
@@ -219,6 +220,7 @@ void threads() {
   for (int i = 0; i < 4; ++i) {
     workers.emplace_back([=] {
       for (int round = 0; round < 5; ++round) add<<<1, 1, 0, cudaStreamPerThread>>>(data + i, i);
+      cudaStreamSynchronize(cudaStreamPerThread);
       cudaSetDevice(9);  // An error belongs to its own thread.
     });
   }

@@ -73,7 +73,8 @@ void the_host_may_wait_without_calling() {
     }
   }
   static std::atomic<bool> called = false;
-  OK(cudaLaunchHostFunc(nullptr, [](void*) { called = true; }, nullptr));
+  OK(cudaLaunchHostFunc(
+      nullptr, [](void*) { called = true; }, nullptr));
   while (!called) usleep(100);
 }
 
@@ -107,6 +108,19 @@ void a_kernel_may_wait_for_a_copy_or_another_thread() {
   helper.join();
 }
 
+void a_launch_may_record_an_event() {
+  for (const auto id : {cudaLaunchAttributeProgrammaticEvent, cudaLaunchAttributeID(12)}) {
+    volatile int* flag = mapped(1);
+    cudaLaunchAttribute attribute{id};
+    const cudaEvent_t event = attribute.val.programmaticEvent.event = new_event();
+    const cudaLaunchConfig_t shape{1, 1, 0, new_stream(), &attribute, 1};
+    OK(cudaLaunchKernelEx(&shape, spin, flag));
+    CHECK(cudaEventQuery(event) == cudaErrorNotReady);
+    *flag = 1;
+    OK(cudaEventSynchronize(event));
+  }
+}
+
 void a_host_function_holds_only_its_own_stream() {
   static std::atomic<bool> is_open = false;
   volatile int* words = mapped(2);
@@ -129,7 +143,8 @@ void a_host_function_holds_only_its_own_stream() {
 
 void a_host_function_cannot_wait_for_itself() {
   static cudaError_t error = cudaSuccess;
-  OK(cudaLaunchHostFunc(nullptr, [](void*) { error = cudaDeviceSynchronize(); }, nullptr));
+  OK(cudaLaunchHostFunc(
+      nullptr, [](void*) { error = cudaDeviceSynchronize(); }, nullptr));
   OK(cudaDeviceSynchronize());
   CHECK(error == cudaErrorNotPermitted);
 }
@@ -392,6 +407,22 @@ int play(const std::string& scene, int first, int second) {
     nap<<<1, 1>>>(20'000);
     other.join();
   }
+  if (scene == "default_stream") {
+    // Whichever stream that is, each call must mean the one that is then waited for.
+    int* const words = mapped(3);
+    const int* const seven = upload<int>({7});
+    const auto settled = [&](int index) {
+      OK(cudaStreamSynchronize(nullptr));
+      return static_cast<volatile int*>(words)[index];
+    };
+    OK(cudaMemcpy2DAsync(words, 4, seven, 4, 4, 1, cudaMemcpyDeviceToHost, nullptr));
+    CHECK(settled(0) == 7);
+    const cudaLaunchConfig_t shape{1, 1};
+    OK(cudaLaunchKernelEx(&shape, set, words + 1, 8));
+    CHECK(settled(1) == 8);
+    OK(cudaMemset3DAsync({words + 2, 4, 4, 1}, 1, {4, 1, 1}, nullptr));
+    CHECK(settled(2) == 0x01010101);
+  }
   if (scene == "priorities") {
     for (const int priority : {0, -1}) nap<<<256, 1024, 0, new_stream(0, priority)>>>(1000);
   }
@@ -413,6 +444,7 @@ int main(int count, char** arguments) {
   the_host_may_wait_without_calling();
   the_host_and_a_kernel_may_share_atomics();
   a_kernel_may_wait_for_a_copy_or_another_thread();
+  a_launch_may_record_an_event();
   a_host_function_holds_only_its_own_stream();
   a_host_function_cannot_wait_for_itself();
   only_pinned_memory_is_copied_later();

@@ -76,12 +76,15 @@ CUDA_API Error cudaGraphMemcpyNodeGetParams(NodeId node, Copy3D* result) {
 
 CUDA_API Error cudaGraphMemsetNodeGetParams(NodeId node, MemsetParameters* result) {
   return get<FillWork>(node, result, [](const FillWork& fill) {
+    // A node has no planes, so those of a captured fill must follow each other as rows do.
+    const size_t planes = std::max<size_t>(fill.extent.depth, 1);
+    require(planes == 1 || fill.memory.height == fill.extent.height, Error::not_supported);
     return MemsetParameters{fill.memory.pointer,
                             fill.memory.pitch,
                             fill.value,
                             fill.element_bytes,
                             fill.extent.width / fill.element_bytes,
-                            fill.extent.height};
+                            fill.extent.height * planes};
   });
 }
 

@@ -1,10 +1,15 @@
 // Launches.
+#include <bit>
+#include <span>
 #include <utility>
 
 #include "apps/cudart/launches.hpp"
 #include "apps/cudart/runtime.hpp"
 
 namespace heddle::cudart {
+
+CUDA_API Error cudaEventRecord(Event event, Stream stream);
+
 namespace {
 
 /// The <<<...>>> of a launch whose arguments are being evaluated, which may launch in turn.
@@ -17,6 +22,18 @@ struct PendingShape {
 thread_local PendingShape* pending = nullptr;
 /// The next launch was written with <<<...>>>, so its program sees no return value.
 thread_local bool is_silent = false;
+
+/// CUDA lets both kinds come early, once the blocks have begun or have said so, but need not.
+Error record_events(const LaunchConfig& shape) {
+  for (const auto& [id, value] : std::span(shape.attributes, shape.attribute_count)) {
+    if (id != LaunchAttribute::programmatic_event && id != LaunchAttribute::completion_event)
+      continue;
+    const auto event = std::bit_cast<Event>(std::array{value[0], value[1]});
+    if (const Error error = cudaEventRecord(event, shape.stream); error != Error::success)
+      return error;
+  }
+  return Error::success;
+}
 
 }  // namespace
 
@@ -40,13 +57,14 @@ CUDA_API Error __cudaPopCallConfiguration(Dim3* grid, Dim3* block, size_t* share
 CUDA_API Error cudaLaunchKernelExC(const LaunchConfig* shape, const void* function,
                                    void** arguments) {
   const bool silently = std::exchange(is_silent, false);
-  return call(silently ? Reach::host : Reach::device, [&](Runtime& runtime) {
+  const Error error = call(silently ? Reach::host : Reach::device, [&](Runtime& runtime) {
     // After a fault nothing runs, and a launch that returns nothing does not tell the program so.
     require(runtime.resources().fault == Error::success, runtime.resources().fault);
     require(shape != nullptr);
     submit_kernel(runtime, shape->stream,
                   make_kernel_work(runtime, function, *shape, arguments, silently), silently);
   });
+  return error == Error::success ? record_events(*shape) : error;
 }
 
 CUDA_API Error cudaLaunchKernel(const void* function, Dim3 grid, Dim3 block, void** arguments,

@@ -135,7 +135,6 @@ CUDA_API Error cudaHostGetFlags(unsigned* flags, void* pointer) {
 CUDA_API Error cudaPointerGetAttributes(PointerAttributes* result, void* pointer) {
   return call([&](Runtime& runtime) {
     using Attributes = PointerAttributes;
-    constexpr int kNoDevice = -2;
     const GlobalMemory::Allocation* allocation = runtime.memory().find(address_of(pointer));
     if (allocation == nullptr) {
       put(result, Attributes{Attributes::unregistered, kNoDevice, nullptr, pointer});

@@ -18,8 +18,6 @@ enum class PoolAttribute : int {
 
 enum class GraphMemoryAttribute : int { used, most_used, reserved, most_reserved };
 
-constexpr int kReadAndWrite = 3;
-
 struct Access {
   MemoryLocation location;
   int flags;

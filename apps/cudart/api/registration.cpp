@@ -42,8 +42,16 @@ CUDA_API bool heddle_built_by_cuda_12() {
   return is_older;
 }
 
-// A module is read at first use and kept for the record, so neither end needs any work.
+/// A module is read only at its first use.
 CUDA_API void __cudaRegisterFatBinaryEnd(Image* /*image*/) {}
-CUDA_API void __cudaUnregisterFatBinary(Image* /*image*/) {}
+
+/// Its library may be about to leave memory. Launches may still be pending, so the code stays.
+CUDA_API void __cudaUnregisterFatBinary(Image* image) {
+  const Error before = last_error();
+  call(Reach::host, [&](Runtime& /*runtime*/) {
+    for (Image::ManagedVariable& variable : image->managed) variable.pointer = nullptr;
+  });
+  last_error() = before;
+}
 
 }  // namespace heddle::cudart

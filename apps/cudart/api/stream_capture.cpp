@@ -9,37 +9,21 @@ namespace {
 
 enum class CaptureStatus : int { none, active, invalidated };
 
-Error begin(Stream stream, CaptureMode mode, GraphId graph, const NodeId* after, size_t count,
-            bool is_per_thread) {
+}  // namespace
+
+CUDA_API Error cudaStreamBeginCaptureToGraph(Stream stream, GraphId graph, const NodeId* after,
+                                             const EdgeData* /*edges*/, size_t count,
+                                             CaptureMode mode) {
   return call([&](Runtime& runtime) {
     Resources& resources = runtime.resources();
-    if (is_per_thread) resources.captures.use_per_thread_default();
     if (graph != GraphId{}) resources.graphs.graph(graph);
     resources.captures.begin(stream, runtime.stream(stream).is_blocking(), mode, graph,
                              array_at(after, count));
   });
 }
 
-}  // namespace
-
 CUDA_API Error cudaStreamBeginCapture(Stream stream, CaptureMode mode) {
-  return begin(stream, mode, {}, nullptr, 0, false);
-}
-
-CUDA_API Error cudaStreamBeginCapture_ptsz(Stream stream, CaptureMode mode) {
-  return begin(stream, mode, {}, nullptr, 0, true);
-}
-
-CUDA_API Error cudaStreamBeginCaptureToGraph(Stream stream, GraphId graph, const NodeId* after,
-                                             const EdgeData* /*edges*/, size_t count,
-                                             CaptureMode mode) {
-  return begin(stream, mode, graph, after, count, false);
-}
-
-CUDA_API Error cudaStreamBeginCaptureToGraph_ptsz(Stream stream, GraphId graph, const NodeId* after,
-                                                  const EdgeData* /*edges*/, size_t count,
-                                                  CaptureMode mode) {
-  return begin(stream, mode, graph, after, count, true);
+  return cudaStreamBeginCaptureToGraph(stream, {}, nullptr, nullptr, 0, mode);
 }
 
 CUDA_API Error cudaStreamEndCapture(Stream stream, GraphId* graph) {

@@ -4,6 +4,7 @@
 #include <string_view>
 
 #include "apps/cudart/link/jump.hpp"
+#include "apps/cudart/per_thread.hpp"
 #include "apps/cudart/runtime.hpp"
 
 namespace heddle::cudart {
@@ -13,10 +14,10 @@ namespace {
 /// The program's work is the same without them.
 constexpr auto kHarmless = std::to_array<std::string_view>(
     {"cudaArrayGet", "cudaDeviceGet", "cudaGLGetDevices", "cudaLogs", "cudaMemGet",
-     "cudaMemRangeGet", "cudaOccupancy", "cudaStreamGet", "cudaCtxResetPersistingL2Cache",
+     "cudaMemRangeGet", "cudaStreamGet", "cudaCtxResetPersistingL2Cache",
      "cudaDeviceDisablePeerAccess", "cudaDeviceEnablePeerAccess",
      "cudaDeviceFlushGPUDirectRDMAWrites", "cudaMemDiscard", "cudaMemPrefetch",
-     "cudaStreamCopyAttributes", "cudaStreamSetAttribute", "cudaDestroy", "cudaFree",
+     "cudaStreamCopyAttributes", "cudaStreamSetAttribute", "cudaDestroy",
      "cudaGraphDebugDotPrint"});
 
 Error unsupported(std::string_view name) {
@@ -31,8 +32,19 @@ Error unsupported(std::string_view name) {
 
 #define CUDA_SYMBOL(name) \
   CUDA_API [[gnu::weak]] Error name() { return unsupported(#name); }
-// A variant, such as the one for per-thread default streams, does what its plain function does.
-#define CUDA_VARIANT(name, plain) HEDDLE_ASM_FUNCTION(".weak", name, HEDDLE_JUMP_TO(plain))
+// Another version of a function does what the plain one does.
+#define CUDA_VERSION(name, plain) \
+  CUDA_API Error name();          \
+  HEDDLE_ASM_FUNCTION(".weak", name, HEDDLE_JUMP_TO(plain))
+#define CUDA_VARIANT(name, plain)
+#include "cuda_symbols.inc"
+#undef CUDA_SYMBOL
+#undef CUDA_VERSION
+#undef CUDA_VARIANT
+
+#define CUDA_SYMBOL(name)
+#define CUDA_VERSION(name, plain)
+#define CUDA_VARIANT HEDDLE_PER_THREAD_VARIANT
 #include "cuda_symbols.inc"
 
 }  // namespace heddle::cudart

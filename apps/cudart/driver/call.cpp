@@ -29,23 +29,8 @@ Error drive(Need need, const std::function<void(Runtime&)>& body) {
   return drive(need, [&] { check(call(body)); });
 }
 
-bool& is_per_thread() {
-  thread_local bool flag = false;
-  return flag;
-}
-
-Stream meant(Stream stream) {
-  if (stream != Stream{}) return stream;
-  return is_per_thread() ? kPerThreadStream : kLegacyStream;
-}
-
 Error enqueue(Stream stream, const std::function<Error(Stream)>& submit_to) {
-  if (stream != kAwaitedStream)
-    return drive(need_of(stream), [&] { check(submit_to(meant(stream))); });
-  return drive(Need::context, [&] {
-    check(submit_to(is_per_thread() ? kPerThreadStream : kAwaitedStream));
-    if (is_per_thread()) check(cudaStreamSynchronize(kPerThreadStream));
-  });
+  return drive(need_of(meant(stream)), [&] { check(submit_to(stream)); });
 }
 
 }  // namespace heddle::cudart::driver

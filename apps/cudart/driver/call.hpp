@@ -5,6 +5,7 @@
 #include <functional>
 
 #include "apps/cudart/failure.hpp"
+#include "apps/cudart/per_thread.hpp"
 
 namespace heddle::cudart {
 class Runtime;
@@ -32,11 +33,6 @@ Error drive(Need need, const std::function<void(Runtime&)>& body);
 /// Fails the call with the runtime's error.
 inline void check(Error error) { require(error == Error::success, error); }
 inline void check_device(int device) { require(device == 0, Error::invalid_device); }
-
-/// Whether the call in progress came by its name for per-thread default streams.
-bool& is_per_thread();
-/// The stream that the call in progress means.
-Stream meant(Stream stream);
 
 /// Puts work in a stream. With kAwaitedStream that is the default one, and the call waits.
 Error enqueue(Stream stream, const std::function<Error(Stream)>& submit_to);

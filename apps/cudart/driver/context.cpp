@@ -1,4 +1,4 @@
-// The calls about contexts, and about the streams and events that are made in them.
+// The calls about contexts.
 #include <bit>
 
 #include "apps/cudart/driver/call.hpp"
@@ -191,41 +191,5 @@ CUDA_API Error cuDevicePrimaryCtxGetState(int device, unsigned* flags, int* is_a
     put(is_active, contexts.is_primary_active());
   });
 }
-
-CUDA_API Error cuStreamCreateWithPriority(uintptr_t* result, unsigned flags, int priority) {
-  return create(Object::Kind::stream, result,
-                [&] { return cudaStreamCreateWithPriority(result, flags, priority); });
-}
-
-CUDA_API Error cuStreamCreate(uintptr_t* result, unsigned flags) {
-  return cuStreamCreateWithPriority(result, flags, 0);
-}
-
-CUDA_API Error cuStreamDestroy_v2(uintptr_t stream) {
-  return destroy({Object::Kind::stream, stream});
-}
-
-CUDA_API Error cuStreamGetCtx_v2(Stream stream, ContextId* result, void** green_context) {
-  return drive(need_of(stream), [&] {
-    unsigned unused = 0;
-    check(cudaStreamGetFlags(stream, &unused));
-    offer(green_context, nullptr);
-    with_contexts([&](Contexts& contexts) {
-      const Object object{Object::Kind::stream, static_cast<uintptr_t>(stream)};
-      put(result, need_of(stream) == Need::context ? contexts.in_use() : contexts.owner(object));
-    });
-  });
-}
-
-CUDA_API Error cuStreamGetCtx(Stream stream, ContextId* result) {
-  return cuStreamGetCtx_v2(stream, result, nullptr);
-}
-
-CUDA_API Error cuEventCreate(uintptr_t* result, unsigned flags) {
-  return create(Object::Kind::event, result,
-                [&] { return cudaEventCreateWithFlags(result, flags); });
-}
-
-CUDA_API Error cuEventDestroy_v2(uintptr_t event) { return destroy({Object::Kind::event, event}); }
 
 }  // namespace heddle::cudart::driver

@@ -49,8 +49,8 @@ class Contexts {
 
   ContextId create(unsigned flags);
   void erase(ContextId id);
-  /// Refuses a context that does not exist.
   bool exists(ContextId id) const { return flags_.contains(id); }
+  /// Refuses a context that does not exist.
   unsigned& flags(ContextId id);
 
   void retain_primary() { ++primary_holders_; }

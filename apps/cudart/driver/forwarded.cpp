@@ -151,6 +151,10 @@ ALIAS(cuStreamDestroy, cuStreamDestroy_v2)
 
 // Stream capture.
 ON_STREAM(0, cuStreamBeginCapture_v2, cudaStreamBeginCapture)
+ALIAS(cuStreamWriteValue32_v2, cuStreamWriteValue32)
+ALIAS(cuStreamWriteValue64_v2, cuStreamWriteValue64)
+ALIAS(cuStreamWaitValue32_v2, cuStreamWaitValue32)
+ALIAS(cuStreamWaitValue64_v2, cuStreamWaitValue64)
 ON_STREAM(0, cuStreamBeginCaptureToGraph, cudaStreamBeginCaptureToGraph)
 ON_STREAM(0, cuStreamEndCapture, cudaStreamEndCapture)
 ON_STREAM(0, cuStreamIsCapturing, cudaStreamIsCapturing)
@@ -165,6 +169,8 @@ CUDA_API Error cuStreamGetCaptureInfo(Slot stream, Slot status, Slot id) {
 }
 
 // Graphs.
+SAME(driver, cuGraphKernelNodeGetAttribute, cudaGraphKernelNodeGetAttribute)
+SAME(driver, cuGraphKernelNodeSetAttribute, cudaGraphKernelNodeSetAttribute)
 SAME(driver, cuGraphCreate, cudaGraphCreate)
 SAME(driver, cuGraphClone, cudaGraphClone)
 SAME(driver, cuGraphDestroy, cudaGraphDestroy)

@@ -107,6 +107,12 @@ NODE_CALLS(cuGraphAddMemcpyNode, cuGraphMemcpyNodeSetParams, cuGraphExecMemcpyNo
            const DriverCopy)
 NODE_CALLS(cuGraphAddNode, cuGraphNodeSetParams, cuGraphExecNodeSetParams, NodeParameters)
 
+CUDA_API Error cuGraphConditionalHandleCreate(Address* result, GraphId graph, ContextId /*context*/,
+                                              unsigned value, unsigned flags) {
+  return drive(Need::context,
+               [&] { check(cudaGraphConditionalHandleCreate(result, graph, value, flags)); });
+}
+
 CUDA_API Error cuGraphAddNode_v2(NodeId* result, GraphId graph, const NodeId* after,
                                  const EdgeData* edges, size_t count, NodeParameters* given) {
   return add(result, graph, after, edges, count, given);

@@ -66,8 +66,6 @@ Pointee pointee_of(Address pointer) {
 }
 
 void answer(const Pointee& pointee, PointerAttribute attribute, void* result) {
-  constexpr int kNoDevice = -2;
-  constexpr int kReadAndWrite = 3;
   const auto give = [&](auto value) {
     require(result != nullptr);
     std::memcpy(result, &value, sizeof value);

@@ -53,6 +53,8 @@ CUDA_API Error cudaGraphNodeSetParams(NodeId node, NodeParameters* parameters);
 CUDA_API Error cudaGraphExecNodeSetParams(ExecutableId id, NodeId node, NodeParameters* parameters);
 CUDA_API Error cudaGraphKernelNodeGetParams(NodeId node, KernelNodeParameters* result);
 CUDA_API Error cudaGraphMemcpyNodeGetParams(NodeId node, Copy3D* result);
+CUDA_API Error cudaGraphConditionalHandleCreate(Address* result, GraphId graph, unsigned value,
+                                                unsigned flags);
 CUDA_API Error cudaGraphInstantiateWithFlags(ExecutableId* result, GraphId graph, uint64_t flags);
 
 CUDA_API Error cudaMalloc3DArray(uintptr_t* result, const ChannelFormat* format, Extent extent,

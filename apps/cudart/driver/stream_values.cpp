@@ -74,18 +74,8 @@ CUDA_API Error cuStreamWriteValue32(Stream stream, Address address, uint32_t val
   return write_value(stream, address, value, flags);
 }
 
-CUDA_API Error cuStreamWriteValue32_v2(Stream stream, Address address, uint32_t value,
-                                       unsigned flags) {
-  return write_value(stream, address, value, flags);
-}
-
 CUDA_API Error cuStreamWriteValue64(Stream stream, Address address, uint64_t value,
                                     unsigned flags) {
-  return write_value(stream, address, value, flags);
-}
-
-CUDA_API Error cuStreamWriteValue64_v2(Stream stream, Address address, uint64_t value,
-                                       unsigned flags) {
   return write_value(stream, address, value, flags);
 }
 
@@ -93,17 +83,7 @@ CUDA_API Error cuStreamWaitValue32(Stream stream, Address address, uint32_t valu
   return wait_for_value(stream, address, value, flags);
 }
 
-CUDA_API Error cuStreamWaitValue32_v2(Stream stream, Address address, uint32_t value,
-                                      unsigned flags) {
-  return wait_for_value(stream, address, value, flags);
-}
-
 CUDA_API Error cuStreamWaitValue64(Stream stream, Address address, uint64_t value, unsigned flags) {
-  return wait_for_value(stream, address, value, flags);
-}
-
-CUDA_API Error cuStreamWaitValue64_v2(Stream stream, Address address, uint64_t value,
-                                      unsigned flags) {
   return wait_for_value(stream, address, value, flags);
 }
 

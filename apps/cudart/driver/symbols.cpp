@@ -13,27 +13,12 @@ namespace {
 
 /// Functions that only ask or advise, by how their names start. The program's work is the same
 /// without them.
-constexpr auto kHarmless = std::to_array<std::string_view>({"cuArrayGet",
-                                                            "cuCoredump",
-                                                            "cuCtxDisablePeerAccess",
-                                                            "cuCtxEnablePeerAccess",
-                                                            "cuCtxGet",
-                                                            "cuCtxResetPersistingL2Cache",
-                                                            "cuDeviceGet",
-                                                            "cuFlushGPUDirectRDMAWrites",
-                                                            "cuGraphDebugDotPrint",
-                                                            "cuGraphKernelNodeGetAttribute",
-                                                            "cuLogs",
-                                                            "cuMemDiscard",
-                                                            "cuMemGet",
-                                                            "cuMemPrefetch",
-                                                            "cuMemRangeGet",
-                                                            "cuOccupancy",
-                                                            "cuPointerSetAttribute",
-                                                            "cuProfiler",
-                                                            "cuStreamCopyAttributes",
-                                                            "cuStreamGet",
-                                                            "cuStreamSetAttribute"});
+constexpr auto kHarmless = std::to_array<std::string_view>(
+    {"cuArrayGet", "cuCoredump", "cuCtxDisablePeerAccess", "cuCtxEnablePeerAccess", "cuCtxGet",
+     "cuCtxResetPersistingL2Cache", "cuDeviceGet", "cuFlushGPUDirectRDMAWrites",
+     "cuGraphDebugDotPrint", "cuLogs", "cuMemDiscard", "cuMemGet", "cuMemPrefetch", "cuMemRangeGet",
+     "cuPointerSetAttribute", "cuProfiler", "cuStreamCopyAttributes", "cuStreamGet",
+     "cuStreamSetAttribute"});
 
 Error unsupported(std::string_view name) {
   const bool is_harmless =
@@ -41,17 +26,6 @@ Error unsupported(std::string_view name) {
   return drive(Need::driver, [&](Runtime& runtime) {
     refuse(runtime, std::string(name), is_harmless ? Importance::hint : Importance::work);
   });
-}
-
-using Slot = uintptr_t;
-
-/// Only as many of the words count as the function has arguments.
-template <class... Slots>
-Error call_per_thread(void* function, Slots... words) {
-  const bool before = std::exchange(is_per_thread(), true);
-  const Error error = reinterpret_cast<Error (*)(Slots...)>(function)(words...);
-  is_per_thread() = before;
-  return error;
 }
 
 struct Symbol {
@@ -68,13 +42,8 @@ struct Symbol {
 #undef CUDA_SYMBOL
 #undef CUDA_VARIANT
 
-// cuLaunchKernel has the most arguments.
 #define CUDA_SYMBOL(name)
-#define CUDA_VARIANT(name, plain)                                                             \
-  CUDA_API Error name(Slot a, Slot b, Slot c, Slot d, Slot e, Slot f, Slot g, Slot h, Slot i, \
-                      Slot j, Slot k) {                                                       \
-    return call_per_thread(reinterpret_cast<void*>(plain), a, b, c, d, e, f, g, h, i, j, k);  \
-  }
+#define CUDA_VARIANT HEDDLE_PER_THREAD_VARIANT
 #include "cuda_driver_symbols.inc"
 #undef CUDA_SYMBOL
 #undef CUDA_VARIANT

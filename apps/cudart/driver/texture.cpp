@@ -6,6 +6,7 @@
 #include "apps/cudart/driver/objects.hpp"
 #include "apps/cudart/driver/runtime_calls.hpp"
 #include "apps/cudart/runtime.hpp"
+#include "apps/cudart/texture_abi.hpp"
 
 namespace heddle::cudart::driver {
 namespace {
@@ -64,14 +65,6 @@ struct PaddedResource : ResourceWith<Format> {
 using DriverResource = PaddedResource<DriverFormat>;
 using RuntimeResource = PaddedResource<ChannelFormat>;
 
-struct Mipmapping {
-  unsigned max_anisotropy;
-  int filter;
-  float bias;
-  float least_level;
-  float greatest_level;
-};
-
 struct DriverSampling {
   enum Flag : unsigned {
     as_integers = 1,
@@ -81,24 +74,12 @@ struct DriverSampling {
     seamless = 0x40
   };
 
-  std::array<int, 3> address_modes;
-  int filter;
+  std::array<unsigned, 3> address_modes;
+  unsigned filter;
   unsigned flags;
   Mipmapping mipmapping;
-  std::array<float, 4> border;
+  std::array<Word, 4> border;
   std::array<int, 12> reserved;
-};
-
-struct RuntimeSampling {
-  std::array<int, 3> address_modes;
-  int filter;
-  int reads_fractions;
-  int srgb;
-  std::array<float, 4> border;
-  int normalized;
-  Mipmapping mipmapping;
-  int exact_trilinear;
-  int seamless;
 };
 
 [[noreturn]] void refuse_format() {
@@ -220,15 +201,15 @@ CUDA_API Error cuTexObjectCreate(uintptr_t* result, const DriverResource* given,
     const auto resource = translate_resource<RuntimeResource>(given);
     require(wanted != nullptr);
     const auto has = [&](unsigned flag) { return (wanted->flags & flag) != 0 ? 1 : 0; };
-    const RuntimeSampling sampling{wanted->address_modes,
-                                   wanted->filter,
-                                   can_be_fractions(resource) ? 1 - has(as_integers) : 0,
-                                   has(srgb),
-                                   wanted->border,
-                                   has(normalized),
-                                   wanted->mipmapping,
-                                   has(exact_trilinear),
-                                   has(seamless)};
+    const TextureDescription sampling{wanted->address_modes,
+                                      wanted->filter,
+                                      can_be_fractions(resource) && has(as_integers) == 0 ? 1U : 0U,
+                                      has(srgb),
+                                      wanted->border,
+                                      has(normalized),
+                                      wanted->mipmapping,
+                                      has(exact_trilinear),
+                                      has(seamless)};
     return cudaCreateTextureObject(result, &resource, &sampling, view);
   });
 }
@@ -237,14 +218,14 @@ CUDA_API Error cuTexObjectGetTextureDesc(DriverSampling* result, uintptr_t textu
   using enum DriverSampling::Flag;
   return drive(Need::context, [&] {
     RuntimeResource resource{};
-    RuntimeSampling found{};
+    TextureDescription found{};
     check(cudaGetTextureObjectResourceDesc(&resource, texture));
     check(cudaGetTextureObjectTextureDesc(&found, texture));
     const auto flag = [](int is_set, unsigned value) { return is_set != 0 ? value : 0; };
-    const unsigned flags =
-        flag(can_be_fractions(resource) ? 1 - found.reads_fractions : 0, as_integers) |
-        flag(found.normalized, normalized) | flag(found.srgb, srgb) |
-        flag(found.exact_trilinear, exact_trilinear) | flag(found.seamless, seamless);
+    const unsigned flags = (can_be_fractions(resource) && found.read_mode == 0 ? as_integers : 0U) |
+                           flag(found.is_normalized, normalized) | flag(found.is_srgb, srgb) |
+                           flag(found.is_trilinear_exact, exact_trilinear) |
+                           flag(found.is_seamless, seamless);
     put(result, DriverSampling{
                     found.address_modes, found.filter, flags, found.mipmapping, found.border, {}});
   });

@@ -18,6 +18,7 @@ void* bind(Slot* slot) { return slot->target = heddle::cudart::find_in_runtime(s
 HEDDLE_ASM_FUNCTION(".local", heddle_first_call, HEDDLE_BIND_AND_JUMP(heddle_bind))
 
 #define CUDA_VARIANT(name, plain) CUDA_SYMBOL(name)
+#define CUDA_VERSION(name, plain) CUDA_SYMBOL(name)
 #define CUDA_SYMBOL(name)                                                      \
   [[gnu::used]] static Slot slot_##name asm("slot_" #name) = {nullptr, #name}; \
   HEDDLE_ASM_FUNCTION(".weak", name, HEDDLE_JUMP_OR_BIND(slot_##name, heddle_first_call))

@@ -75,6 +75,14 @@ TEST_F(Streams, AHigherPriorityEndsFirst) {
   EXPECT_LT(number(".kernels[1].end_cycle"), number(".kernels[0].end_cycle"));
 }
 
+TEST_F(Streams, EveryCallMeansTheSameDefaultStream) {
+  for (const char* flags : {"-cudart shared", "-cudart shared -default-stream per-thread"}) {
+    const ShellResult ran =
+        exec("", compiled({"tests/programs/streams.cu"}, flags) + " default_stream");
+    EXPECT_EQ(ran.status, 0) << flags << ran;
+  }
+}
+
 TEST_F(Streams, EachThreadMayHaveADefaultStreamOfItsOwn) {
   play("threads");
   EXPECT_GT(number(".total.cycles"), 40'000);

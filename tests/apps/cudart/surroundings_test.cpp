@@ -81,6 +81,23 @@ TEST_F(Surroundings, TheSimulatorTakesTheCppLibraryThatTheProgramWouldHave) {
   EXPECT_EQ(exec("", "./host").out, "1 own/libstdc++.so.6\n");
 }
 
+TEST_F(Surroundings, AResetLeavesAClosedLibraryAlone) {
+  folder.write("part.cu", R"(__managed__ int three = 3; extern "C" int get() { return three; })");
+  folder.write("app.cu", R"(#include <dlfcn.h>
+      #include <cstdio>
+      int main() {
+        void* part = dlopen("./part.so", RTLD_NOW);
+        const int got = ((int (*)())dlsym(part, "get"))();
+        dlclose(part);
+        printf("%d %d", got, cudaDeviceReset());
+      })");
+  ASSERT_EQ(
+      shell("heddle nvcc -shared -Xcompiler -fPIC part.cu -o part.so && heddle nvcc app.cu -o app")
+          .status,
+      0);
+  EXPECT_EQ(exec("", "./app").out, "3 0");
+}
+
 TEST_F(Surroundings, WhoeverNeedsNvidiasDriverIsNamedAndTheKernelsStillRun) {
   // NVIDIA's libraries find the driver so.
   folder.write("closed.c", R"(#include <dlfcn.h>

@@ -33,7 +33,7 @@ FILE* standard_stream(const std::string& path) {
 }
 
 bool is_replaceable(const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   return stat(path.c_str(), &status) != 0 ? errno == ENOENT : S_ISREG(status.st_mode);
 }
 
@@ -56,6 +56,13 @@ std::string normal_path(const std::string& path) {
 }
 
 // The name is random because other hosts may be writing to the same folder.
+void make_folder(const std::string& path) {
+  std::error_code error;
+  fs::create_directories(path, error);
+  if (error)
+    throw InputError(fmt::format("cannot make the folder '{}': {}", path, error.message()));
+}
+
 std::string temporary_beside(const std::string& path) {
   std::random_device random;
   return fs::path(path).parent_path() / fmt::format(".heddle-{:08x}{:08x}.tmp", random(), random());

@@ -18,6 +18,9 @@ void check_not_an_input(std::string_view writer, const std::string& path,
                         const std::vector<std::string>& inputs,
                         const SourceLocation& named_at = {});
 
+/// With its parents. Throws an InputError if it cannot be made.
+void make_folder(const std::string& path);
+
 /// One spelling for all paths that lead to one place, whether or not a file is there yet.
 std::string normal_path(const std::string& path);
 

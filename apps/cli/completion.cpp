@@ -5,6 +5,7 @@
 #include <heddle/parameter.hpp>
 
 #include "apps/cli/command.hpp"
+#include "apps/sweep/axis.hpp"
 #include "apps/sweep/sweep.hpp"
 #include "runtime/bundled.hpp"
 #include "runtime/exit_status.hpp"
@@ -40,15 +41,6 @@ Words split_line(const std::string& line) {
   return words;
 }
 
-Words values_of(const Parameter* parameter) {
-  if (dynamic_cast<const FlagParameter*>(parameter) != nullptr) return {"false", "true"};
-  Words names;
-  if (const auto* policy = dynamic_cast<const ChoiceParameter*>(parameter)) {
-    for (const Choice& choice : policy->choices()) names.push_back(choice.name);
-  }
-  return names;
-}
-
 Words prefixed(const std::string& prefix, Words words) {
   for (std::string& word : words) word.insert(0, prefix);
   return words;
@@ -57,7 +49,7 @@ Words prefixed(const std::string& prefix, Words words) {
 Words settings(const std::string& typed) {
   if (const size_t equals = typed.find('='); equals != std::string::npos) {
     const std::string key = typed.substr(0, equals);
-    return prefixed(key + "=", values_of(Parameter::find(key)));
+    return prefixed(key + "=", sweep::named_values(Parameter::find(key)));
   }
   Words keys;
   for (const Parameter* parameter : Parameter::all()) keys.push_back(parameter->key() + "=");
@@ -72,8 +64,7 @@ Candidates for_placeholder(const std::string& name, const std::string& typed) {
   if (name == "COST") return {sweep::cost_names()};
   if (name == "DIR") return {{}, "folders"};
   if (name == "PROGRAM") return {{}, "programs"};
-  if (name == "ARGS" || name.starts_with("FILE") || name.find('.') != std::string::npos)
-    return {{}, "files"};
+  if (name.starts_with("FILE") || name.find('.') != std::string::npos) return {{}, "files"};
   const bool is_literal = !name.empty() && name[0] >= 'a' && name[0] <= 'z';
   return {is_literal ? split(name, '|') : Words{}};
 }
@@ -112,8 +103,9 @@ Candidates for_option(const Command& command, const std::string& typed) {
 }
 
 Candidates for_command(const Command& command, const Words& before, const std::string& typed) {
+  if (command.parsing == Command::Parsing::none) return {{}, "files"};
   size_t operands = 0;
-  bool takes_options = command.parsing != Command::Parsing::none;
+  bool takes_options = true;
   for (size_t i = 0; i < before.size(); ++i) {
     const Option* option = takes_options ? valued_option(command, before[i]) : nullptr;
     if (option != nullptr && option->implicit == nullptr) {

@@ -65,10 +65,7 @@ std::vector<std::string> possible_inputs(const Arguments& arguments) {
 }
 
 std::string prepare_capture(const std::string& folder) {
-  std::error_code error;
-  std::filesystem::create_directories(folder, error);
-  if (error)
-    throw InputError(fmt::format("cannot make the folder '{}': {}", folder, error.message()));
+  make_folder(folder);
   check_writable(folder + "/1.yaml");
   return absolute_path(folder);
 }

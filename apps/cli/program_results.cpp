@@ -59,8 +59,10 @@ Totals stand_in(const ExecOptions& options, unsigned ordinal, const Finding& rea
 
 Finding why_nothing_ran(int program_status) {
   const std::string how =
-      program_status == kExitOk ? "" : fmt::format(", and ended with status {}", program_status);
-  return {Severity::warning, "no_kernel", 0, "the program launched no kernel" + how, true};
+      program_status == kExitOk
+          ? ""
+          : fmt::format(", and the program ended with status {}", program_status);
+  return {Severity::warning, "no_kernel", 0, kNoKernel + how, true};
 }
 
 Totals gather(const ExecOptions& options, int program_status) {

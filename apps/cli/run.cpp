@@ -119,7 +119,8 @@ The exit status is 0 if every expectation held, 1 if one failed or the sanitizer
         {"no-save", nullptr, "Ignore the workload's 'save' keys"},
         {"kernel", "NAME", "For a .ptx file: the kernel, if it has several"},
         {"grid", "X[,Y[,Z]]", "For a .ptx file: the blocks; the default is 1"},
-        {"block", "X[,Y[,Z]]", "For a .ptx file: the threads of a block; the default is one warp"},
+        {"block", "X[,Y[,Z]]",
+         "For a .ptx file: the threads of a block; the default is its .reqntid, or one warp"},
         {"shared", "BYTES", "For a .ptx file: dynamic shared memory"},
         {"arg", "VALUE",
          "For a .ptx file: the next argument. A number, a typed value such as '{f32: 2}', or a "

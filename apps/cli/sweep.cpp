@@ -72,13 +72,10 @@ Overrides read_overrides(const Arguments& arguments) {
     if (!overrides.timeout_seconds)
       throw InputError("--timeout must be a time such as 90, 30s, 10min or 2h");
   }
-  for (const auto& [option, sbatch] : {std::pair{"partition", "partition"},
-                                       {"account", "account"},
-                                       {"time", "time"},
-                                       {"memory", "mem"}}) {
+  for (const char* option : {"partition", "account", "time", "memory"}) {
     if (!arguments.has(option)) continue;
     if (!uses_slurm(arguments)) throw InputError(fmt::format("--{} needs --backend slurm", option));
-    overrides.sbatch_options.push_back(fmt::format("--{}={}", sbatch, arguments.value(option)));
+    overrides.sbatch_options.push_back(sweep::sbatch_option(option, arguments.value(option)));
   }
   return overrides;
 }

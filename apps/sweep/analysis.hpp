@@ -76,7 +76,8 @@ struct Analysis {
   std::optional<size_t> baseline;      ///< Among `ranked`.
   std::optional<size_t> baseline_row;  ///< Nothing if the table does not tell which point it is.
   std::vector<Cost> costs;
-  std::optional<size_t> chosen_cost;  ///< The sweep's, or else the first hardware cost that varies.
+  /// The sweep's. Or else cycles, or where they rank, the first hardware cost that varies.
+  std::optional<size_t> chosen_cost;
 };
 
 }  // namespace heddle::sweep

@@ -69,11 +69,8 @@ std::vector<std::string> range(const YamlNode& node) {
 }
 
 std::vector<std::string> every_choice(const YamlNode& node, const Parameter& parameter) {
-  if (dynamic_cast<const FlagParameter*>(&parameter) != nullptr) return {"false", "true"};
-  const auto* policy = dynamic_cast<const ChoiceParameter*>(&parameter);
-  if (policy == nullptr) node.fail("'all' is for policies and flags; give a list or a range");
-  std::vector<std::string> names;
-  for (const Choice& choice : policy->choices()) names.push_back(choice.name);
+  std::vector<std::string> names = named_values(&parameter);
+  if (names.empty()) node.fail("'all' is for policies and flags; give a list or a range");
   return names;
 }
 
@@ -108,6 +105,15 @@ void collect(const YamlNode& node, const std::string& key, std::vector<Dimension
 }
 
 }  // namespace
+
+std::vector<std::string> named_values(const Parameter* parameter) {
+  if (dynamic_cast<const FlagParameter*>(parameter) != nullptr) return {"false", "true"};
+  std::vector<std::string> names;
+  if (const auto* policy = dynamic_cast<const ChoiceParameter*>(parameter)) {
+    for (const Choice& choice : policy->choices()) names.push_back(choice.name);
+  }
+  return names;
+}
 
 std::vector<Dimension> read_axes(const YamlNode& axes) {
   std::vector<Dimension> dimensions;

@@ -12,6 +12,9 @@ namespace heddle::sweep {
 /// word all, {from, to, step}, {from, to, times} or {powers_of_two: [first, last]}.
 std::vector<Dimension> read_axes(const YamlNode& axes);
 
+/// Those of a flag or a policy. Any other parameter has none, and nor has null.
+std::vector<std::string> named_values(const Parameter* parameter);
+
 /// The value as the table shows it, such as 32 for 0x20 and gto for GTO. Throws an InputError at
 /// `where` for a bad key or value.
 std::string canonical_value(const std::string& key, const std::string& text,

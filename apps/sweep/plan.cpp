@@ -49,27 +49,37 @@ class FitChecker {
   std::map<std::pair<const Workload*, std::string>, Loaded> loaded_;
 };
 
-/// How many dimensions leave the point's base config as it is.
-size_t likeness_to_base(const Space& space, const Point& point) {
-  const Config& base = space.bases[point[0]];
-  const auto unchanged = [&](const Assignment& assignment) {
+bool leaves_as_it_is(const Config& base, const Level& level) {
+  return std::ranges::all_of(level.assignments, [&](const Assignment& assignment) {
     const Parameter& parameter = *Parameter::find(assignment.key);
     return base.value(parameter) == parameter.parse(assignment.text);
-  };
+  });
+}
+
+/// How many dimensions leave the point's base config as it is.
+size_t likeness_to_base(const Space& space, const Point& point) {
   size_t likeness = 0;
-  for (size_t d = 1; d < point.size(); ++d) {
-    const auto& assignments = space.dimensions[d].levels[point[d]].assignments;
-    likeness += std::all_of(assignments.begin(), assignments.end(), unchanged) ? 1 : 0;
-  }
+  for (size_t d = 1; d < point.size(); ++d)
+    likeness += leaves_as_it_is(space.bases[point[0]], space.dimensions[d].levels[point[d]]);
   return likeness;
 }
 
-/// The point that the selector picks, with the first level of each dimension that it leaves open.
+/// The point that the selector picks. A dimension that it leaves open has the level that is the
+/// base config's, or else its first.
 Point first_selected(const Space& space, const Selector& selector) {
   Point point(space.dimensions.size());
-  for (const auto& [dimension, levels] : selector.conditions) {
-    point[dimension] = std::find(levels.begin(), levels.end(), true) - levels.begin();
+  const auto select = [&] {
+    for (const auto& [dimension, levels] : selector.conditions)
+      point[dimension] = std::find(levels.begin(), levels.end(), true) - levels.begin();
+  };
+  select();  // The base config, first of all.
+  for (size_t d = 1; d < point.size(); ++d) {
+    const std::vector<Level>& levels = space.dimensions[d].levels;
+    const auto plain = std::ranges::find_if(
+        levels, [&](const Level& level) { return leaves_as_it_is(space.bases[point[0]], level); });
+    if (plain != levels.end()) point[d] = plain - levels.begin();
   }
+  select();
   return point;
 }
 

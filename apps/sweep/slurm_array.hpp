@@ -2,6 +2,7 @@
 //
 //   slurm/N/I.log     what task I and Slurm printed
 //   slurm/N/I.yaml    the runs of task I
+//   slurm/N/task.sh   what each task runs
 //   slurm/N/keys      a line for each task, with the keys of its runs
 //   slurm/N/id        what sbatch answered; until it has, ";" and the clusters that it was to ask
 //

@@ -91,6 +91,11 @@ class Summary {
           "warning",
           fmt::format("the table has no column '{}', so it is ranked by cycles", asked->column));
     }
+    if (column_of_cost(table_.about.cost) == measure().column && analysis_.chosen_cost) {
+      print_message("warning",
+                    fmt::format("the points are ranked by {}, so the front has another cost",
+                                measure().noun));
+    }
   }
 
   std::string answers() const {

@@ -43,6 +43,15 @@ Subject read_workload_subject(const YamlNode& name) {
   return subject;
 }
 
+/// A block scalar ends in a line break.
+std::string read_expected_line(const YamlNode& node) {
+  std::string text = node.text();
+  if (text.ends_with('\n')) text.pop_back();
+  if (text.find('\n') != std::string::npos)
+    node.fail("'expect' must be one line, or a part of one");
+  return text;
+}
+
 Subject read_program_subject(const YamlNode& node) {
   const auto beside = [&](const std::string& path) {
     return absolute_path(path_beside(node.where().file, path));
@@ -69,7 +78,8 @@ Subject read_program_subject(const YamlNode& node) {
         input.fail(fmt::format("there is no file '{}'", input.text()));
     }
   }
-  if (const YamlNode* expect = node.find("expect")) subject.expected_output = expect->text();
+  if (const YamlNode* expect = node.find("expect"))
+    subject.expected_output = read_expected_line(*expect);
   return subject;
 }
 
@@ -129,8 +139,7 @@ SlurmSettings read_slurm(const YamlNode& map) {
         slurm.sbatch_options.push_back(option.text());
       }
     } else {
-      slurm.sbatch_options.push_back(
-          fmt::format("--{}={}", entry.key() == "memory" ? "mem" : entry.key(), entry.text()));
+      slurm.sbatch_options.push_back(sbatch_option(entry.key(), entry.text()));
     }
   }
   return slurm;
@@ -142,6 +151,10 @@ std::vector<std::string> with_measures(std::vector<std::string> names) {
 }
 
 }  // namespace
+
+std::string sbatch_option(const std::string& key, const std::string& value) {
+  return fmt::format("--{}={}", key == "memory" ? "mem" : key, value);
+}
 
 const std::vector<std::string>& rank_names() {
   static const std::vector<std::string> names = with_measures({});
@@ -188,7 +201,7 @@ Sweep read_sweep(const std::string& path) {
   }
   if (const YamlNode* limit = root.find("max_cycles")) sweep.max_cycles = limit->whole_number(1);
   if (const YamlNode* repeats = root.find("repeats"))
-    sweep.repeats = repeats->whole_number(1, kMostRepeats);
+    sweep.repeats = repeats->whole_number(2, kMostRepeats);
   if (const YamlNode* slurm = root.find("slurm")) sweep.slurm = read_slurm(*slurm);
   return sweep;
 }

@@ -30,6 +30,9 @@ struct SlurmSettings {
   uint64_t points_per_task = 0;  ///< 0 to choose.
 };
 
+/// What sbatch is given for a key of `slurm`, such as `memory`.
+std::string sbatch_option(const std::string& key, const std::string& value);
+
 struct Sweep {
   std::string name;       ///< Of the file, without its folder.
   std::string directory;  ///< Of the file; programs run there.

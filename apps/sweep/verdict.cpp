@@ -9,6 +9,7 @@
 
 #include "apps/sweep/result_table.hpp"
 #include "runtime/exit_status.hpp"
+#include "runtime/results/record/verdict.hpp"
 #include "support/csv.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
@@ -71,8 +72,7 @@ Outcome with_totals(const Job& job, host::ExitStatus status, const Outcome& tota
   const bool is_invalid = totals.status == "invalid";
   if (!totals.ok() && !is_invalid && totals.status != "interrupted") return totals;
   if (const auto outcome = killed(status)) return *outcome;
-  if (status.code != kExitOk &&
-      (!is_invalid || totals.cause.find("no kernel") != std::string::npos))
+  if (status.code != kExitOk && (!is_invalid || totals.cause.find(kNoKernel) != std::string::npos))
     return {"failed", fmt::format("the program exited with status {}", status.code)};
   if (!totals.ok()) return totals;
   if (!has_cycles(totals)) return {"invalid", "no cycle was simulated"};

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using Kind = Input::Kind;
 
 time_t time_of_change(const std::string& path) {
-  struct stat status{};
+  struct stat status {};
   return stat(path.c_str(), &status) == 0 ? status.st_ctime : 0;
 }
 
@@ -98,6 +98,10 @@ std::string InputChecker::change_in(const Input& input, const Past& past) {
 
 /// After a move, a run may reach the file by its old path or by the new, so both must hold.
 std::string InputChecker::change_in_file(const Input& input, const Past& past) {
+  // A compute node has folders of its own, such as its scratch space.
+  const bool is_outer_folder =
+      input.state == kFolder && !is_beneath(input.name, past.list.directory);
+  if (is_outer_folder && past.list.host != host::host_name()) return "";
   const std::string old_place = file_stamp(input.name) == kAbsent ? "" : input.name;
   for (const std::string& path : {present(input.name, past), old_place}) {
     if (path.empty()) continue;
@@ -113,9 +117,11 @@ std::string InputChecker::change_in_file(const Input& input, const Past& past) {
 std::string InputChecker::change_in_updated(const Input& input, const Past& past) {
   const std::string path = present(input.name, past);
   const std::string now = hash_file(path);
-  if (now == input.state || now == kAbsent) return "";
-  const auto left = outputs().find(path);
-  if (left != outputs().end() && left->second.contains(now) && !store_.is_edited(past.name))
+  const auto is_as_left = [&] {
+    const auto left = outputs().find(path);
+    return left != outputs().end() && left->second.contains(now);
+  };
+  if ((now == input.state || now == kAbsent || is_as_left()) && !store_.is_edited(past.name))
     return "";
   edited_.insert(past.name);
   return quoted(path) + " has changed";

@@ -51,8 +51,10 @@ constexpr Operand kOperands[] = {
     {SYS_symlinkat, Action::replace, 2, true},
     {SYS_linkat, Action::read, 1, true},
     {SYS_linkat, Action::replace, 3, true},
+    {SYS_renameat, Action::read, 1, true},
     {SYS_renameat, Action::replace, 1, true},
     {SYS_renameat, Action::replace, 3, true},
+    {SYS_renameat2, Action::read, 1, true},
     {SYS_renameat2, Action::replace, 1, true},
     {SYS_renameat2, Action::replace, 3, true},
     {SYS_getdents64, Action::list},
@@ -76,6 +78,7 @@ constexpr Operand kOperands[] = {
     {SYS_symlink, Action::replace, 1},
     {SYS_link, Action::read},
     {SYS_link, Action::replace, 1},
+    {SYS_rename, Action::read},
     {SYS_rename, Action::replace},
     {SYS_rename, Action::replace, 1},
     {SYS_getdents, Action::list},
@@ -169,7 +172,7 @@ Access listing(const SystemCall& call) {
 }
 
 bool gains_privileges(const std::string& program) {
-  struct stat status{};
+  struct stat status {};
   return stat(program.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
          (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid()) ||
           ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid()));

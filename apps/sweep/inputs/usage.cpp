@@ -49,14 +49,8 @@ Usage::Usage(const std::vector<Access>& log, const Store& store) {
       gap_ = access.name;
     } else if (access.use == Use::variable) {
       variables_.insert(access.name);
-    } else if (is_host_state(access.target) || store.owns(access.target) ||
-               is_part_of_heddle(access.target)) {
-      continue;
-    } else if (access.use == Use::list || access.use == Use::import) {
-      listings_.push_back(access);
-    } else {
-      add(access.target, access);
-      add(access.name, access);
+    } else if (!is_host_state(access.target) && !is_part_of_heddle(access.target)) {
+      note(access, store);
     }
   }
   for (auto& [path, file] : files_) {
@@ -65,6 +59,34 @@ Usage::Usage(const std::vector<Access>& log, const Store& store) {
     file.is_output = !is_stamp_of_file(file.stamp) || file_stamp(path) != file.stamp;
   }
   drop_temporaries();
+}
+
+void Usage::note(const Access& access, const Store& store) {
+  const bool is_listing = access.use == Use::list || access.use == Use::import;
+  if (store.owns(is_listing ? access.target + "/*" : access.target)) return;
+  for (const std::string& path : paths_of(access)) {
+    if (is_listing) {
+      listings_.push_back({access.use, path, path, access.state});
+    } else {
+      add(path, access);
+    }
+  }
+  // A link above the sweep's own folder would only keep that from moving.
+  if (access.state == kFolder && access.name != access.target && !is_host_state(access.name) &&
+      !is_system_file(access.target) && !is_beneath(store.directory(), access.target)) {
+    if (std::error_code gone; fs::is_symlink(access.name, gone))
+      linked_folders_.emplace(access.name, access.target);
+  }
+}
+
+/// What is reached from an open folder no longer shows the link by which that was opened.
+std::set<std::string> Usage::paths_of(const Access& access) const {
+  std::set<std::string> paths = {access.target, access.name};
+  for (const auto& [link, folder] : linked_folders_) {
+    if (access.target == folder || is_beneath(access.target, folder))
+      paths.insert(link + access.target.substr(folder.size()));
+  }
+  return paths;
 }
 
 void Usage::add(const std::string& path, const Access& access) {
@@ -134,18 +156,28 @@ std::optional<Input> Usage::state_of(const std::string& path, const File& file,
                                      const Job& job) const {
   if (file.is_output) {
     const std::string now = file_stamp(path);
+    const bool is_used_up = now == kAbsent && file.stamp != kAbsent;
+    if (file.was_read() && file.first != Use::replace && (is_stamp_of_file(now) || is_used_up))
+      return Input{Kind::updated, path, hash_file(path)};
     // A temporary file matters only where a listing may have caught it.
     const std::string folder = fs::path(path).parent_path();
     const bool is_listed = std::ranges::count(listings_, folder, &Access::target) != 0;
     if (now == kAbsent && !is_listed && folder != job.directory) return std::nullopt;
-    if (file.was_read() && file.first != Use::replace && is_stamp_of_file(now))
-      return Input{Kind::updated, path, hash_file(path)};
     return Input{Kind::output, path};
   }
   if (is_stamp_of_file(file.stamp)) return Input{Kind::file, path, hash_file(path)};
-  // Such a folder may be one job's own, as $TMPDIR is, and its files speak for it.
-  if (file.stamp != kAbsent && !is_beneath(path, job.directory)) return std::nullopt;
+  const bool is_outside = file.stamp != kAbsent && !is_beneath(path, job.directory);
+  if (is_outside && (file.stamp != kFolder || is_on_the_way(path, job))) return std::nullopt;
   return Input{Kind::file, path, file.stamp};
+}
+
+/// Such a folder may move with the sweep or be one job's own, and its files speak for it.
+bool Usage::is_on_the_way(const std::string& folder, const Job& job) const {
+  const auto leads_to = [&](const std::string& path) { return is_beneath(path + "/", folder); };
+  const auto next = files_.lower_bound(folder + "/");
+  const char* const temporary = std::getenv("TMPDIR");
+  return (next != files_.end() && leads_to(next->first)) || leads_to(job.directory) ||
+         (temporary != nullptr && leads_to(normal_path(temporary)));
 }
 
 /// Python lists the folders of its scripts, which also fill with notes and plots. There, only the

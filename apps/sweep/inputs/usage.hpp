@@ -43,14 +43,18 @@ class Usage {
     bool is_output = false;
   };
 
+  void note(const Access& access, const Store& store);
+  std::set<std::string> paths_of(const Access& access) const;
   void add(const std::string& path, const Access& access);
   void drop_temporaries();
   std::optional<Input> state_of(const std::string& path, const File& file, const Job& job) const;
+  bool is_on_the_way(const std::string& folder, const Job& job) const;
   std::vector<Input> listings(const Access& listing, const Job& job) const;
   std::set<Input> from_environment(const Job& job) const;
 
   std::map<std::string, File> files_;
   std::vector<Access> listings_;
+  std::map<std::string, std::string> linked_folders_;  ///< By link.
   std::set<std::string> variables_;
   std::string gap_;
 };

@@ -6,6 +6,7 @@
 #include <sys/file.h>
 #include <unistd.h>
 
+#include <algorithm>
 #include <cerrno>
 #include <csignal>
 #include <filesystem>
@@ -40,11 +41,13 @@ void remove_abandoned(const fs::path& scratch_root) {
   }
 }
 
-void make_folder(const std::string& path) {
-  std::error_code error;
-  fs::create_directories(path, error);
-  if (error)
-    throw InputError(fmt::format("cannot make the folder '{}': {}", path, error.message()));
+/// As patterns. With `--out .` the user may have files of their own in points/ and slurm/.
+std::vector<std::string> list_own_names() {
+  std::string key;
+  for (size_t digit = hash_texts({}).size(); digit > 0; --digit) key += "[0-9a-f]";
+  return {"points/" + key + ".*", "points/.heddle-*", "slurm/[0-9]*",
+          "slurm/suspects",       ".scratch",         "results.csv",
+          "results.[0-9]*.csv",   "*.about.yaml"};
 }
 
 }  // namespace
@@ -91,9 +94,14 @@ std::vector<std::string> Store::scratch_files(const std::string& key) const {
 
 bool Store::owns(const std::string& path) const {
   if (!is_beneath(path, directory_)) return false;
-  const std::string name = *fs::path(path).lexically_relative(directory_).begin();
-  return name == "points" || name == ".scratch" || name == "slurm" || name == "results.csv" ||
-         fnmatch("results.[0-9]*.csv", name.c_str(), 0) == 0 || name.ends_with(".about.yaml");
+  const std::string name = fs::path(path).lexically_relative(directory_);
+  static const std::vector<std::string> patterns = list_own_names();
+  return std::ranges::any_of(patterns,
+                             [&](const std::string& pattern) {
+                               return fnmatch(pattern.c_str(), name.c_str(),
+                                              FNM_PATHNAME | FNM_LEADING_DIR) == 0;
+                             }) ||
+         name == "points" || name == "slurm";
 }
 
 std::optional<Outcome> Store::find(const std::string& key) const {
@@ -165,6 +173,8 @@ std::string Store::record_of(const std::string& key) const {
 std::string Store::save_inputs(const InputList& list) const {
   const std::string text = to_text(list);
   std::string name = hash_texts({text});
+  // A run may leave an edited file just as those before the edit did.
+  while (is_edited(name)) name = hash_texts({name});
   std::error_code missing;
   if (fs::file_size(path_of_inputs(name), missing) != text.size())
     write_file(path_of_inputs(name), text);

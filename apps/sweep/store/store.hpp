@@ -3,6 +3,7 @@
 //   points/KEY.json     the result record, if the run wrote one; KEY.2.json is a second process's
 //   points/KEY.log      what the run printed, if anything
 //   points/HASH.inputs  what it depended on, shared with the runs that depended on the same
+//   points/HASH.edited  says that a file which those runs rewrote has been edited since
 //   points/KEY.csv      the outcome, which is written last and alone says that the run is done
 //
 // Files arrive by renaming and are named by what produced them, so any number of processes can
@@ -48,7 +49,7 @@ class Store {
   /// A path in a folder that only this process uses.
   std::string scratch(const std::string& name) const { return scratch_ + "/" + name; }
 
-  /// Whether the path is a file or folder that sweeps keep here, or in one.
+  /// Whether the path is a file or folder that sweeps keep here.
   bool owns(const std::string& path) const;
 
   /// Nothing if the run is not done or its file is damaged.

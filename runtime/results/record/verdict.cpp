@@ -64,7 +64,7 @@ std::vector<LocatedFinding> all_findings(const Record& record) {
   for (const RecordedFault& fault : record.faults) add_if_new(findings, finding_of_fault(fault));
   const auto explains = [](const LocatedFinding& located) { return located.finding.invalidates; };
   if (record.launches.empty() && !record.interrupted && std::ranges::none_of(findings, explains))
-    findings.push_back({{Severity::warning, "no_kernel", 0, "no kernel was launched", true}});
+    findings.push_back({{Severity::warning, "no_kernel", 0, kNoKernel, true}});
   return findings;
 }
 

@@ -14,6 +14,9 @@ namespace heddle {
 struct LocatedFinding;
 struct Record;
 
+/// How the cause of a run without a launch begins.
+inline constexpr const char* kNoKernel = "no kernel was launched";
+
 /// Each outranks those before it.
 enum class Status : uint8_t { ok, invalid, mismatch, interrupted, bad_input, fault };
 

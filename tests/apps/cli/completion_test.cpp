@@ -72,6 +72,7 @@ TEST_F(Completion, OffersPathsOnlyWhereOneCanStand) {
   write("my dir/a.json", "");
   write("my.so", "");
   EXPECT_THAT(tab("diff my"), UnorderedElementsAre("my dir", "my.so"));
+  EXPECT_THAT(tab("nvcc -O2 my."), ElementsAre("my.so"));
   EXPECT_THAT(tab("run scan --plugin=my."), ElementsAre("my.so"));
   EXPECT_THAT(tab("sweep x -o my"), ElementsAre("my dir"));
   EXPECT_THAT(tab("exec -- ./app my."), ElementsAre("my.so"));

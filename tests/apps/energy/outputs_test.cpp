@@ -185,6 +185,8 @@ TEST_F(EnergySweeps, FrontsAreDrawnAgainstEachCost) {
   EXPECT_EQ(front("--cost edp"), "big  ");
   EXPECT_EQ(front("--cost area"), "base big  ");
   EXPECT_EQ(front("--rank energy --cost area"), "frugal  ");
+  EXPECT_THAT(shell("heddle sweep s.yaml --out out --rank energy --cost energy").err,
+              testing::HasSubstr("the front has another cost"));
   EXPECT_EQ(front("--rank energy"), "big base frugal  ");
 }
 

@@ -65,6 +65,46 @@ TEST_F(SweepInputs, TheNamesInAFolder) {
   expect_rerun("touch data/c;", "'data/c' is new", "3");
 }
 
+TEST_F(SweepInputs, WhereTheLinkToAFolderLeads) {
+  define("./program, folder, data");
+  expect_first("2", "mkdir -p v{1,2}/deep; touch v1/a v2/{a,b}; ln -s v1 data;");
+  expect_rerun("ln -sfn v2 data;", "'data/b' is new", "3");
+
+  define_script("./program times $(find data/ -type f | wc -l)");
+  expect_first("2");
+  expect_rerun("cp -r v2 v3; touch v3/deep/c; ln -sfn v3 data;", "'data/deep/c' is new", "3");
+}
+
+TEST_F(SweepInputs, WhetherAFolderElsewhereExists) {
+  define_script("if [ -d ../large ]; then ./program times 9; else ./program times 1; fi");
+  expect_first("9", "mkdir ../large;");
+  expect_rerun("rmdir ../large;", "large' is gone", "1");
+}
+
+TEST_F(SweepInputs, TheUsersOwnFilesInTheOutputFolder) {
+  define_script("./program times $(cat out/points/*.txt out/slurm/n | wc -l)");
+  expect_first("2", "mkdir -p out/{points,slurm}; echo >out/points/a.txt; echo >out/slurm/n;");
+  expect_no_rerun("");
+  expect_rerun("echo >>out/points/a.txt;", "a.txt' has changed", "3");
+  expect_rerun("echo >out/points/b.txt;", "b.txt' is new", "4");
+  expect_rerun("echo >>out/slurm/n;", "n' has changed", "5");
+}
+
+TEST_F(SweepInputs, AFileThatTheRunUsesUp) {
+  for (const std::string script :
+       {"./program --input=in.txt; echo 0 >in.txt", "./program --input=in.txt; rm in.txt",
+        "mv in.txt taken; ./program --input=taken", "mv in taken; ./program --input=taken/n"}) {
+    SCOPED_TRACE(script);
+    const std::string file = script.starts_with("mv in ") ? "in/n" : "in.txt";
+    define_script(script);
+    expect_first("2", "rm -rf taken; mkdir -p in; echo 2 >" + file + ";");
+    expect_no_rerun("");
+    expect_rerun("rm -rf taken; mkdir -p in; echo 3 >" + file + ";", "has changed", "3");
+    expect_no_rerun("");
+    EXPECT_EQ(launches(), "3");
+  }
+}
+
 TEST_F(SweepInputs, ALinkedLibraryAndTheProgramBehindAScript) {
   const auto counter = [](const std::string& factor) {
     return build("int number(void), printf(const char*, ...); int main(void) { printf(\"%d\", " +

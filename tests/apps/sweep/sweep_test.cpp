@@ -89,12 +89,23 @@ TEST_F(SweepSpace, ASampleOfAHugeSpaceFollowsItsSeed) {
   }
 }
 
+TEST_F(SweepSpace, ASampleGainsTheBaselineThatIsMostLikeTheConfig) {
+  EXPECT_THAT(laid_out(R"(set: {latency.int: 7}
+axes: {latency.int: [6, 7], latency.sfu: {from: 11, to: 1010}}
+exclude: [{latency.int: 6}]
+baseline: {latency.sfu: 500}
+sample: {count: 2})",
+                       {"latency.int", "latency.sfu"}),
+              testing::Contains("7 500"));
+}
+
 TEST_F(SweepSpace, ABadSweepIsRefusedBeforeAnythingRuns) {
   for (const auto& [text, cause] : std::initializer_list<std::pair<std::string, const char*>>{
            {"axis: {warp.width: [8]}", "did you mean 'axes'"},
            {"axes: {warp.widht: [8]}", "did you mean 'warp.width'"},
            {"axes: {warp.width: [8, 12]}", "not '12'"},
            {"axes: {warp.width: []}", "no values"},
+           {"repeats: 1", "from 2"},
            {"axes: {warp.width: [8, 0x8]}", "twice"},
            {"axes: {latency.int: {from: 4, to: 9, step: 0}}", "above 0"},
            {"axes: {latency.int: {from: 4, to: 1e15}}", "limit of 100,000"},

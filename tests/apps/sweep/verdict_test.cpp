@@ -36,6 +36,18 @@ TEST_F(SweepVerdict, DroppedStoresOrNoKernelAreNoResult) {
   }
 }
 
+TEST_F(SweepVerdict, WhatAProgramMustPrintIsOneLine) {
+  const auto expecting = [&](const std::string& lines) {
+    folder.write("s.yaml",
+                 "config: minimal\nworkloads:\n- exec: [sh, -c, './program times 1; echo PASS']\n  "
+                 "expect: |\n" +
+                     lines);
+    return sweep();
+  };
+  EXPECT_EQ(expecting("    PASS\n").status, 0);
+  EXPECT_THAT(expecting("    PASS\n    again\n").err, HasSubstr("must be one line"));
+}
+
 TEST_F(SweepVerdict, AWarningReachesTheTableAndTheTerminal) {
   define("./program, load", "axes: {latency.int: [4, 5]}");
   const ShellResult result = sweep();

@@ -68,6 +68,12 @@ std::string bundled_path(Bundle bundle, const std::string& name) {
   return (bundle == Bundle::workload ? folder / name : folder) / (name + ".yaml");
 }
 
+std::optional<std::string> bundled_file(std::string_view name) {
+  constexpr std::string_view kPrefix = "bundled:";
+  if (!name.starts_with(kPrefix)) return std::nullopt;
+  return data_directory() + "/workloads/" + std::string(name.substr(kPrefix.size()));
+}
+
 std::string find_input(Bundle bundle, const std::string& name, const std::string& referrer,
                        const SourceLocation& named_at) {
   const bool is_bare = name.find_first_of("./") == std::string::npos;

@@ -4,7 +4,9 @@
 
 #include <cstdint>
 #include <heddle/error.hpp>
+#include <optional>
 #include <string>
+#include <string_view>
 #include <vector>
 
 namespace heddle {
@@ -18,6 +20,9 @@ const char* version();
 /// Sorted.
 std::vector<std::string> bundled_names(Bundle bundle);
 std::string bundled_path(Bundle bundle, const std::string& name);
+
+/// For "bundled:NAME/FILE", that file of a bundled workload.
+std::optional<std::string> bundled_file(std::string_view name);
 
 /// The file that `name` means: a bundled one, or else a path relative to the file `referrer`, or to
 /// the working directory if that is empty. Throws an InputError at `named_at` if there is neither.

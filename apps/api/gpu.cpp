@@ -135,16 +135,19 @@ Gpu::Gpu(std::unique_ptr<State> state) : state_(std::move(state)) {}
 Gpu::~Gpu() = default;
 
 Module Gpu::load(const std::string& path) {
-  constexpr std::string_view kBundled = "bundled:";
-  const std::string file = path.starts_with(kBundled)
-                               ? data_directory() + "/workloads/" + path.substr(kBundled.size())
-                               : path;
+  const std::string file = bundled_file(path).value_or(path);
   return load_text(read_text_file(file, kMaxPtxBytes), file);
 }
 
 Module Gpu::load_text(const std::string& ptx, const std::string& name) {
   Device& device = *state_->device;
-  heddle::Module& module = device.load({{name, ptx}});
+  // Profiles and findings go by a file's name, so each other text under one name gets a number.
+  std::vector<size_t>& texts = state_->texts[name];
+  const size_t text = std::hash<std::string>()(ptx);
+  const size_t index = std::ranges::find(texts, text) - texts.begin();
+  heddle::Module& module =
+      device.load({{index == 0 ? name : fmt::format("{} ({})", name, index + 1), ptx}});
+  if (index == texts.size()) texts.push_back(text);
   if (module.address_bits() != 64) throw Error(name + ": the API needs .address_size 64");
   return Module::State::wrap(device, module);
 }

@@ -3,6 +3,7 @@
 #pragma once
 
 #include <heddle/heddle.hpp>
+#include <map>
 
 #include "runtime/device.hpp"
 #include "runtime/kernel_name.hpp"
@@ -45,6 +46,7 @@ struct Gpu::State {
   std::vector<std::unique_ptr<heddle::Observer>> observers;
   std::unique_ptr<Device> device;
   Record record;
+  std::map<std::string, std::vector<size_t>> texts;  ///< The hashes of those loaded under a name.
 };
 
 }  // namespace heddle::v1

@@ -39,8 +39,7 @@ struct Argument {
   enum class Kind : uint8_t { integer, real, other };
 
   template <class T>
-    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
-  Argument(const T& value)
+  requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) Argument(const T& value)
       : kind(std::is_integral_v<T>         ? Kind::integer
              : std::is_floating_point_v<T> ? Kind::real
                                            : Kind::other),
@@ -107,7 +106,8 @@ class Gpu {
 
   /// A file of PTX with 64-bit addresses. "bundled:NAME/FILE" is a file of a bundled workload.
   Module load(const std::string& path);
-  /// The same from text. `name` stands for the file in messages.
+  /// The same from text. `name` stands for the file in messages and the record, with " (2)" and so
+  /// on if it has stood for another text.
   Module load_text(const std::string& ptx, const std::string& name = "text.ptx");
 
   /// The memory is zero, and aligned to 256 bytes.

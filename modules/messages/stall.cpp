@@ -59,9 +59,6 @@ CounterInfo counter_of(Stall stall) {
   throw std::logic_error("no such cause of a stall");
 }
 
-std::string_view name(Stall stall) {
-  constexpr std::string_view kPrefix = "issue_slots.stalls.";
-  return counter_of(stall).name.substr(kPrefix.size());
-}
+std::string_view name(Stall stall) { return counter_of(stall).name.substr(kStallPrefix.size()); }
 
 }  // namespace heddle

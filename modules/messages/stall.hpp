@@ -59,7 +59,9 @@ constexpr bool is_dependency(Stall stall) {
 
 /// The counter of the slots that are lost to the cause. Its help says what the cause means.
 CounterInfo counter_of(Stall stall);
-/// The cause's name under issue_slots.stalls. It ends in a null.
+/// How the names of all counters of lost slots begin.
+inline constexpr std::string_view kStallPrefix = "issue_slots.stalls.";
+/// The rest of the name. It ends in a null.
 std::string_view name(Stall stall);
 
 }  // namespace heddle

@@ -5,6 +5,7 @@
 
 #include "modules/gpu/timed_launch.hpp"
 #include "modules/messages/machine.hpp"
+#include "modules/messages/stall.hpp"
 #include "runtime/sampling/likeness.hpp"
 
 namespace heddle {
@@ -40,7 +41,7 @@ bool grows_with_time(const CounterInfo& counter) {
   return counter.name != kIssued && (counter.unit == "slots" || counter.unit.ends_with("cycles"));
 }
 
-bool is_stall(std::string_view counter) { return counter.starts_with("issue_slots.stalls."); }
+bool is_stall(std::string_view counter) { return counter.starts_with(kStallPrefix); }
 
 uint64_t stalled_slots(const Statistics& counts) {
   uint64_t stalled = 0;

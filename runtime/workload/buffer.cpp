@@ -53,7 +53,7 @@ void check_format(const YamlNode& file) {
 }
 
 uint64_t host_memory_bytes() {
-  struct sysinfo host{};
+  struct sysinfo host {};
   if (sysinfo(&host) != 0) return UINT64_MAX;
   return (uint64_t{host.totalram} + host.totalswap) * host.mem_unit;
 }
@@ -218,11 +218,8 @@ class BufferReader {
 }  // namespace
 
 std::string WorkloadFiles::input(const YamlNode& name) {
-  constexpr std::string_view kBundled = "bundled:";
   const std::string& text = name.text();
-  return inputs.emplace_back(text.starts_with(kBundled)
-                                 ? data_directory() + "/workloads/" + text.substr(kBundled.size())
-                                 : path_beside(workload, text));
+  return inputs.emplace_back(bundled_file(text).value_or(path_beside(workload, text)));
 }
 
 Buffer read_buffer(const YamlNode& node, WorkloadFiles& files) {

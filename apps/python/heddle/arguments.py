@@ -49,6 +49,7 @@ class TensorMap:
         steps: Sequence[int] | None = None,
         element: str | None = None,
     ) -> None:
+        check_dtype(array.dtype)
         kind = {"i": "s"}.get(array.dtype.kind, array.dtype.kind)
         self._array = array
         self._fields = {
@@ -136,10 +137,10 @@ def _pack_number(number: Any, parameter: _core.Parameter) -> bytes:  # noqa: ANN
     is_typed = is_scalar and not parameter.type.startswith("b")
     if is_typed and parameter.type.startswith("f"):
         return _pack_real(number, parameter)
-    if isinstance(number, np.generic) and not is_typed:
-        return number.tobytes()
     if is_scalar and isinstance(number, numbers.Integral | np.bool_):
         return _pack_integer(int(number), parameter)
+    if isinstance(number, np.generic) and not is_typed:
+        return number.tobytes()
     hint = "" if is_typed else "; give it a type, as in np.float32(2)"
     raise Error(f"it is {number!r}, but the parameter is {_type_of(parameter)}{hint}")
 

@@ -20,6 +20,7 @@ if TYPE_CHECKING:
 
 PROGRAM = str(pathlib.Path(_core.data_directory()).parents[1] / "bin/heddle")
 _ERRORS = {1: InvalidResult, 3: KernelFault}  # By exit status.
+_OPTIONS_OF_LISTS = ["time_launches", "grid", "block"]  # Any other is repeated for each item.
 _COLUMNS_OF_TEXT = ["workload", "config", "variant", "cause", "record", "warnings", "build", "key"]
 
 
@@ -27,7 +28,10 @@ def _options(options: Mapping[str, object]) -> list[str]:
     words = [f"--plugin={path}" for path in _core.loaded_plugins()]
     for name, value in options.items():
         flag = "--" + name.replace("_", "-")
-        if value is not None and value is not False:
+        if isinstance(value, list | tuple | range):
+            items = [",".join(map(str, value))] if name in _OPTIONS_OF_LISTS else value
+            words += [f"{flag}={item}" for item in items]
+        elif value is not None and value is not False:
             words.append(flag if value is True else f"{flag}={value}")
     return words
 
@@ -63,10 +67,11 @@ def run(
     """The record of `heddle run`. Each of `options` is one of its own, as in max_cycles=1000."""
     machine = Config(config, settings)
     words = [f"--set={key}={value}" for key, value in machine.settings.items()]
-    words += _options({**options, "config": machine.name, "json": "-"})
-    record: dict[str, Any] = json.loads(
-        _call(["run", *words, "--", checks.path(workload, "a workload")])
-    )
+    with tempfile.TemporaryDirectory() as scratch:
+        saved = pathlib.Path(scratch, "record.json")
+        words += _options({**options, "config": machine.name, "json": saved, "quiet": True})
+        print(_call(["run", *words, "--", checks.path(workload, "a workload")]), end="")
+        record: dict[str, Any] = json.loads(saved.read_bytes())
     return record
 
 

@@ -20,8 +20,6 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-constexpr int kFormat = 1;
-
 /// The member that a dotted name stands for, made if need be.
 Json& nested(Json& object, std::string_view name) {
   const size_t dot = name.find('.');
@@ -186,7 +184,7 @@ void print(const Record& record, const std::function<void(const std::string&)>& 
 
 Json json_outline(const Record& record) {
   Json root;
-  root["format"] = kFormat;
+  root["format"] = kRecordFormat;
   const Verdict verdict = judge(record);
   root["status"] = name(verdict.status);
   root["cause"] = verdict.cause;

@@ -9,6 +9,8 @@ namespace heddle {
 
 struct Record;
 
+inline constexpr int kRecordFormat = 1;
+
 /// The record with no entry in "kernels" or "copies".
 nlohmann::ordered_json json_outline(const Record& record);
 /// The entries that the outline leaves out of its member `list`, if any.

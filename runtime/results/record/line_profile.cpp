@@ -1,11 +1,10 @@
 #include "runtime/results/record/line_profile.hpp"
 
+#include "modules/messages/stall.hpp"
 #include "runtime/instruction_profile.hpp"
 
 namespace heddle {
 namespace {
-
-constexpr std::string_view kStallPrefix = "issue_slots.stalls.";
 
 void add_executions(const LaunchResult& launch, std::vector<LineCost>& costs) {
   const std::vector<OperationProfile> counts =

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "modules/messages/stall.hpp"
 #include "runtime/energy/model.hpp"
 #include "runtime/energy/text.hpp"
 #include "runtime/kernel_name.hpp"
@@ -191,7 +192,6 @@ std::vector<Statistics::Entry> largest(const Statistics& total, std::string_view
 }
 
 std::string issue_slots(const Statistics& total) {
-  constexpr std::string_view kPrefix = "issue_slots.stalls.";
   const uint64_t slots = total["issue_slots.total"];
   Table table("lrll");
   const auto add = [&](std::string_view cause, uint64_t count, std::string_view help) {
@@ -201,9 +201,9 @@ std::string issue_slots(const Statistics& total) {
   add("issued", total["issue_slots.issued"], "");
   uint64_t rest = 0;
   size_t shown = 0;
-  for (const Statistics::Entry& stall : largest(total, kPrefix)) {
+  for (const Statistics::Entry& stall : largest(total, kStallPrefix)) {
     if (++shown <= kMostStalls && share(stall.values[0], slots) >= 0.0005) {
-      add(stall.info.name.substr(kPrefix.size()), stall.values[0], stall.info.help);
+      add(stall.info.name.substr(kStallPrefix.size()), stall.values[0], stall.info.help);
     } else {
       rest += stall.values[0];
     }
@@ -213,14 +213,14 @@ std::string issue_slots(const Statistics& total) {
 }
 
 std::string memory_waits(const Statistics& total) {
-  constexpr std::string_view kPrefix = "memory_stalls.";
-  const auto levels = largest(total, kPrefix);
+  constexpr std::string_view kStallPrefix = "memory_stalls.";
+  const auto levels = largest(total, kStallPrefix);
   uint64_t sum = 0;
   for (const Statistics::Entry& level : levels) sum += level.values[0];
   std::vector<std::string> parts;
   parts.reserve(levels.size());
   for (const Statistics::Entry& level : levels) {
-    parts.push_back(fmt::format("{} {}", level.info.name.substr(kPrefix.size()),
+    parts.push_back(fmt::format("{} {}", level.info.name.substr(kStallPrefix.size()),
                                 format_percent(share(level.values[0], sum))));
   }
   return join(parts, ", ");
@@ -240,7 +240,7 @@ std::string costliest_branch(const Record& record) {
   const auto worst = std::max_element(
       lost.begin(), lost.end(), [](const auto& a, const auto& b) { return a.second < b.second; });
   const auto& [file, line] = worst->first;
-  return fmt::format("; the costliest is at {}:{}", file.substr(file.rfind('/') + 1), line);
+  return fmt::format("; the costliest is at {}:{}", base_name(file), line);
 }
 
 std::string units(const Record& record, const Statistics& total) {

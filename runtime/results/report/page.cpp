@@ -35,8 +35,10 @@ void add_entries(Json& data, const EachEntry& each_entry) {
   each_entry("kernels", [&](const Json& launch) {
     sums.add(launch);
     spans.add_launch(launch);
-    if (marks.size() <= kMostMarkedLaunches)
-      marks.push_back({{"name", launch.at("name")}, {"cycles", launch.at("cycles")}});
+    if (marks.size() > kMostMarkedLaunches) return;
+    marks.push_back({{"name", launch.at("name")},
+                     {"cycles", launch.at("cycles")},
+                     {"start", launch.value("start_cycle", uint64_t{0})}});
   });
   each_entry("copies", [&](const Json& copy) { spans.add_copy(copy); });
   data["kernels"] = sums.kernels();

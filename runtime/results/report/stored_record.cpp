@@ -4,6 +4,7 @@
 
 #include <algorithm>
 
+#include "runtime/results/record/json.hpp"
 #include "support/file.hpp"
 #include "support/text.hpp"
 
@@ -13,7 +14,6 @@ namespace {
 constexpr uint64_t kMostBytes = uint64_t{4} << 30;
 /// Far beyond any record, and well within the stack of code that walks one.
 constexpr unsigned kMostDepth = 64;
-constexpr int kFormat = 1;
 
 Json parse(const std::string& text, const std::string& path) {
   try {
@@ -44,9 +44,9 @@ class Checker {
 
   void check(const Json& record) const {
     if (!record.is_object() || is_deeper_than(record, kMostDepth)) refuse("its shape is different");
-    if (const Json& format = count(record, "format"); format != kFormat) {
+    if (const Json& format = count(record, "format"); format != kRecordFormat) {
       throw InputError({path_}, fmt::format("this record has format {}, and this Heddle reads {}",
-                                            format.dump(), kFormat));
+                                            format.dump(), kRecordFormat));
     }
     member(record, "status", Json::value_t::string, "text");
     object(record, "config");
@@ -124,7 +124,7 @@ void add_leaves(const Json& object, const std::string& prefix, std::vector<Dotte
 Json read_record(const std::string& path) {
   Json record = parse(read_text_file(path, kMostBytes), path);
   Checker(path).check(record);
-  migrate(record);
+  looking_into(path, [&] { migrate(record); });
   return record;
 }
 

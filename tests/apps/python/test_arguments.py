@@ -126,3 +126,19 @@ def test_a_tensor_map_describes_a_view():
     assert np.argwhere(whole == 7).tolist() == [[3, 5]]
     with pytest.raises(heddle.Error, match="argument 1 of 'k': .*16"):
         gpu.launch(module, "k", 1, 1, [heddle.TensorMap(whole, box=(2, 3))])
+    with pytest.raises(heddle.Error, match="big-endian"):
+        heddle.TensorMap(whole.astype(">i4"), box=(2, 4))
+
+
+def test_an_integer_of_numpy_fits_untyped_bits(gpu):
+    body = "ld.param.b32 %r1, [n]; ld.param.u64 %d1, [out]; st.b32 [%d1], %r1;"
+    out = np.zeros(1, np.int32)
+    gpu.launch(kernel(gpu, ".param .b32 n, .param .u64 out", body), "k", 1, 1, [np.int64(5), out])
+    assert out[0] == 5
+
+
+def test_two_texts_under_one_name_have_a_profile_each(gpu):
+    for opcode in ["abs", "neg", "abs"]:
+        gpu.launch(kernel(gpu, "", f"{opcode}.s32 %r1, %r1;"), "k", 1, 1)
+    profiles = [(each["file"], each["launches"]) for each in gpu.record()["profiles"]]
+    assert profiles == [("text.ptx", 2), ("text.ptx (2)", 1)]

@@ -25,6 +25,13 @@ def test_a_run_takes_options_and_raises_as_a_launch_does():
         heddle.run("nested_brunch")
 
 
+def test_a_run_takes_lists_and_prints_a_trace(capsys):
+    record = heddle.run("scan", time_kernel=["add_*", "block_*"], time_launches=[1, 2])
+    assert [launch["timed"] for launch in record["kernels"]] == [False, True, True]
+    assert heddle.run("nested_branch", "minimal", trace="masks")["status"] == "ok"
+    assert "bra" in capsys.readouterr().out
+
+
 def test_a_sweep_is_a_data_frame_with_the_cycles_of_its_runs():
     table = heddle.sweep(SPACE | {"axes": {"warp.width": np.array([8, 32])}}, "out")
     for width, cycles in zip(table["warp.width"], table["cycles"], strict=True):

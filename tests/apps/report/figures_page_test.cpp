@@ -107,6 +107,14 @@ launches:
   open("both.html");
   texts = check_figures();
   EXPECT_THAT(texts["Cycles by kernel"], HasSubstr("|A:made.json|B:b.json"));
+
+  record["status"] = "fault";
+  record["cause"] = "/home/me/walk.ptx:5: it went astray";
+  write("made.json", record.dump());
+  heddle("report made.json b.json -o both.html");
+  open("both.html");
+  EXPECT_THAT(save("Cycles by kernel", "SVG"),
+              AllOf(HasSubstr("Do not use"), testing::Not(HasSubstr("/home/me"))));
 }
 
 TEST_F(FiguresPage, EightVariantsKeepTheirWholeNamesAndAChartItsFilters) {

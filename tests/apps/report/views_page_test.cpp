@@ -130,6 +130,18 @@ TEST_F(ViewsPage, LaunchesAndCopiesLieOnOneTimelineHoweverManyTheyAre) {
   EXPECT_EQ(bytes, 3000 * 2048);
 }
 
+TEST_F(ViewsPage, LaunchesAreMarkedInTheOrderInWhichTheyRan) {
+  write("two.yaml", "ptx: chain.ptx\nlaunches: [{kernel: chain}, {kernel: chain}]");
+  json record = run("two.yaml --config minimal");
+  record["kernels"][0]["name"] = "early";
+  record["kernels"][1]["name"] = "late";
+  std::swap(record["kernels"][0], record["kernels"][1]);
+  open_record(record);
+  EXPECT_EQ(js("all('#time svg text').map(each => each.textContent).find(text => "
+               "/^(early|late)$/.test(text))"),
+            "early");
+}
+
 TEST_F(ViewsPage, TwoRunsAreComparedAsInTheTerminal) {
   heddle("run chain.ptx --config minimal --set latency.int=10 --json a.json");
   heddle("run chain.ptx --config minimal --json b.json");

@@ -103,7 +103,8 @@ function diffSections(diff) {
     run.estimate = run.is_estimate && `${run.letter} is an estimate.`;
     printContext.push(`${run.letter} is ${runName(run)}.`);
   });
-  printContext.push(...diff.caveats);
+  // A run's cause may name a folder, which a saved figure must not.
+  printContext.push(...diff.caveats.map(text => text.replace(/^(Do not use the figures of .):.*/, '$1.')));
   diff.estimate = runs.map(run => run.estimate || '').join(' ').trim();
   const mixed = (id, title, draw) => ({id, title, draw, isEstimate: Boolean(diff.estimate)});
   return [

@@ -102,7 +102,7 @@ function kernelTable(run) {
 }
 
 const stallsView = run => [
-  note('In each cycle each scheduler has one slot, which either issues or is lost to one cause.'),
+  note('Each slot of each scheduler in each cycle either issues or is lost to one cause.'),
   withSlotsMenu(run.slots, (causes, filters) => stallStacks(run, causes, filters)),
   causeTable(run),
   kernelTable(run),

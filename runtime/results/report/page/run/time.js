@@ -5,6 +5,7 @@ const intervalsOf = ({end: ends}) => ends.map((end, i) => ({x: ends[i - 1] ?? 0,
 /** A line at the start of each launch, and its name if that fits. Launches that overlap get none. */
 function addLaunchMarks(spec, run, width) {
   const launches = (run.launches ?? []).filter(launch => launch.cycles > 0);
+  launches.sort((a, b) => a.start - b.start);
   const [, cycles] = spec.scales[0].domain;
   if (launches.length < 2 || sum(launches.map(launch => launch.cycles)) !== cycles) return;
   let end = 0;

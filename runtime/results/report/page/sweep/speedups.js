@@ -16,7 +16,7 @@ function chosenPoints(sweep) {
 
 /** The best that there are colours for, in the order of the table. */
 function bestOf(points) {
-  const best = largestFirst(points, ({rank}) => -(rank ?? points.length ** 2));
+  const best = largestFirst(points, ({rank}) => -(rank ?? Number.MAX_SAFE_INTEGER));
   const kept = new Set(best.slice(0, SERIES_COLORS.length));
   return points.filter(point => kept.has(point));
 }

@@ -151,9 +151,9 @@ Literal apply(const Lexer& lexer, const Token& op, Literal left, Literal right) 
   if (op.text == "+") return {kind, a + b};
   if (op.text == "-") return {kind, a - b};
   if (op.text == "*") return {kind, a * b};
-  if (op.text == "&") return {Kind::unsigned_integer, a & b};
-  if (op.text == "|") return {Kind::unsigned_integer, a | b};
-  if (op.text == "^") return {Kind::unsigned_integer, a ^ b};
+  if (op.text == "&") return {kind, a & b};
+  if (op.text == "|") return {kind, a | b};
+  if (op.text == "^") return {kind, a ^ b};
   if (op.text == "&&") return truth(a != 0 && b != 0);
   if (op.text == "||") return truth(a != 0 || b != 0);
   if (op.text == "<<") return {left.kind, a << (b & 63)};

@@ -94,6 +94,8 @@ void Lexer::scan() {
       ++position_;
       skip_word();
     }
+    const bool is_signed = char_at(position_) == '+' || char_at(position_) == '-';
+    if (is_digit(second) && (text_[position_ - 1] | ' ') == 'e' && is_signed) skip_word();  // .5e-3
   } else if (first == '"') {
     token_.kind = Token::Kind::string;
     skip_string();

@@ -155,8 +155,6 @@ bool reaches(const Program& program, Builtin::Reach reach) {
 
 }  // namespace
 
-std::span<const Builtin> Builtin::all() { return kBuiltins; }
-
 const Builtin* Builtin::find(std::string_view function_name) {
   // With a default stream for each thread, that of the block only orders more.
   if (function_name.ends_with("_ptsz")) function_name.remove_suffix(5);

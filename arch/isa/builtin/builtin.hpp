@@ -31,7 +31,6 @@ struct Builtin {
 
   unsigned result_bytes = 0;  ///< That it stores through its first argument.
 
-  static std::span<const Builtin> all();
   /// Null if there is none of that name.
   static const Builtin* find(std::string_view function_name);
 };

@@ -62,7 +62,10 @@ struct FloatMode {
   /// even where rounding it as a subnormal reaches the least normal number. `doubled` tells: it is
   /// twice the exact result, rounded.
   float output(float value, float doubled) const {
-    const Word flushed = mask_if(ftz) & mask_if(std::abs(doubled) < 0x1p-125F) & ~kSignBit;
+    // Beside a larger value, `doubled` may be what is left of two overflows.
+    const Word is_tiny =
+        mask_if(std::abs(value) <= 0x1p-126F) & mask_if(std::abs(doubled) < 0x1p-125F);
+    const Word flushed = mask_if(ftz) & is_tiny & ~kSignBit;
     return output(std::bit_cast<float>(std::bit_cast<Word>(value) & ~flushed));
   }
 

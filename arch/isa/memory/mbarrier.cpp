@@ -85,6 +85,7 @@ struct Turn {
         break;
       case expect_tx:
         barrier.transactions += value;
+        settle();
         break;
       case complete_tx:
         barrier.transactions -= value;

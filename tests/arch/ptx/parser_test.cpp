@@ -107,6 +107,7 @@ TEST_F(Parser, EvaluatesIntegersAsC) {
   EXPECT_EQ(integer("-7 / 2"), -3);
   EXPECT_EQ(integer("-8 >> 1"), -4);
   EXPECT_EQ(integer("(.u64)-8 >> 61"), 7);
+  EXPECT_EQ(integer("((-8 & -1 | 0) ^ 0) / 2"), -4);
   EXPECT_EQ(integer("-1 < 1U"), 0);
   EXPECT_EQ(integer("WARP_SZ % 5 == 2 && !0 ? ~0 : 4"), -1);
   EXPECT_EQ(integer("18446744073709551615"), -1);
@@ -119,6 +120,7 @@ TEST_F(Parser, KeepsRealsBitForBit) {
   EXPECT_EQ(operand("0d3FF0000000000000").literal.as(Type::f32), 0x3F800000U);
   EXPECT_EQ(operand("0f3F800000").literal.as(Type::f64), 0x3FF0000000000000U);
   EXPECT_EQ(operand("1.5e-1 * 2.").literal.as(Type::f64), std::bit_cast<uint64_t>(0.3));
+  EXPECT_EQ(operand("+.25e+1").literal.as(Type::f32), 0x40200000U);
   EXPECT_EQ(operand("+.5").literal.as(Type::f32), 0x3F000000U);
   EXPECT_EQ(operand("1.5").literal.as(Type::u32), std::nullopt);
   EXPECT_EQ(operand("-1").literal.as(Type::pred), 1U);

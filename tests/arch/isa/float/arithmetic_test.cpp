@@ -96,6 +96,13 @@ TEST(FloatArithmetic, SinglePrecisionRoundsInEveryMode) {
   }
 }
 
+TEST(FloatArithmetic, FtzLeavesWhatHugeTermsCancelTo) {
+  // -1.5 * 2^127 + 2^127 = -2^126
+  EXPECT_EQ(
+      result_of("fma.rz.ftz.f32 %d32, %a32, %b32, %c32", {0x7f400000, 0xbf800000, 0x7f000000}),
+      0xfe800000);
+}
+
 TEST(FloatArithmetic, SatClampsAfterRounding) {
   for (const RoundingMode& rounding : kRoundings) {
     for (const char* modifiers : {".sat", ".ftz.sat"}) {
@@ -173,9 +180,10 @@ TEST(FloatArithmetic, MinAndMaxTakeThreeInputs) {
     for (const std::string modifiers : {"", ".ftz", ".NaN", ".abs"}) {
       const Oracle of_two = oracle_for(op, kF32, MPFR_RNDN, modifiers);
       const uint64_t kept = modifiers == ".abs" ? 0x7fffffff : 0xffffffff;
-      expect_instruction(
-          op.opcode + modifiers + ".f32 %d32, %a32, %b32, %c32", kF32.cases(),
-          [&](Inputs x) { return of_two({of_two({x.a & kept, x.b & kept}).d, x.c & kept}); });
+      expect_instruction(op.opcode + modifiers + ".f32 %d32, %a32, %b32, %c32", kF32.cases(),
+                         [&](Inputs x) {
+                           return of_two({of_two({x.a & kept, x.b & kept}).d, x.c & kept});
+                         });
     }
   }
 }

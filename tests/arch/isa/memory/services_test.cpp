@@ -68,6 +68,8 @@ TEST_P(Services, AnMbarrierCountsDropsAndTransactions) {
   EXPECT_TRUE(phase_0_done(arrive + "mbarrier.arrive.shared.b64 _, [g], 2;"));
   EXPECT_FALSE(phase_0_done(arrive + arrive + expect));
   EXPECT_TRUE(phase_0_done(arrive + arrive + expect + "mbarrier.complete_tx.shared.b64 [g], 64;"));
+  EXPECT_TRUE(phase_0_done("mbarrier.complete_tx.shared.b64 [g], 64;" + arrive + arrive + arrive +
+                           "mbarrier.expect_tx.shared.b64 [g], 64;"));
   // After the drop, one arrival completes each phase, so two bring back the first parity.
   EXPECT_FALSE(
       phase_0_done("mbarrier.arrive_drop.noComplete.shared.b64 _, [g], 2;" + arrive + arrive));

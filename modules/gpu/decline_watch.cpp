@@ -12,7 +12,7 @@ const IntegerParameter kLimit{"gpu.decline_limit",
                               {1, uint64_t{1} << 40},
                               "cycles",
                               "A scheduling or dispatch policy that declines for so long, while no "
-                              "warp issues or sleeps, has hung"};
+                              "warp issues or sleeps, has hung. Keep it above the longest latency"};
 
 }  // namespace
 

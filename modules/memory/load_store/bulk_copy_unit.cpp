@@ -14,12 +14,13 @@ const IntegerParameter kSetupCycles{
     {0, 100000},
     "cycles",
     "For which each bulk copy holds the unit before its first line"};
-const IntegerParameter kLatency{"bulk_copy.latency",
-                                20,
-                                {1, 100000},
-                                "cycles",
-                                "How much longer a bulk copy of one line takes than a load of it "
-                                "that bypasses L1, setup included"};
+const IntegerParameter kLatency{
+    "bulk_copy.latency",
+    20,
+    {1, 100000},
+    "cycles",
+    "How much longer a bulk copy of one line takes than a load of it "
+    "that bypasses L1, setup included; so at least a cycle more than the setup"};
 const RealParameter kBytesPerCycle{
     "bulk_copy.bytes_per_cycle", 128, {1, 128}, "bytes", "That an SM's bulk copies can ask for"};
 const IntegerParameter kBulkQueue{"bulk_copy.queue",

@@ -44,7 +44,7 @@ const Metric kSectorsPerRequest{
     "global_memory.requests",
     [](const Statistics& s) { return s.ratio("global_memory.sectors", "global_memory.requests"); }};
 
-/// Local memory lies above all data and code, with room for 512 KiB in each of 64 lanes.
+/// Local memory lies between the data and the code, with room for 512 KiB in each of 64 lanes.
 constexpr Address kLocalBase = Address{1} << 57;
 constexpr Address kLocalBytesPerWarp = Address{kMaxLanes} << 19;
 

@@ -49,6 +49,15 @@ TEST(Hierarchy, APointerChaseShowsEachLevelAtItsSize) {
   EXPECT_THAT(at(144), testing::AllOf(testing::Gt(200 + 150 + 19), testing::Lt(200 + 150 + 70)));
 }
 
+TEST(Hierarchy, TheMostSlicesFitBesideGroupCachesAndOnOneController) {
+  TestGpu gpu({"memory.model=hierarchy", "group_cache.sms=1", "l2.slices=1024", "dram.channels=64",
+               "dram.channels_per_controller=64"});
+  const Address out = gpu.zeros(4);
+  gpu.run(kernel_with("ld.param.u64 %rd0, [a]; st.global.u32 [%rd0], 7;"), {}, {out},
+          Timing::timed);
+  EXPECT_THAT(gpu.download<uint32_t>(out, 1), ElementsAre(7));
+}
+
 TEST(Hierarchy, ALaunchKeepsL2AndResizesL1) {
   Rig rig(kSmall + Settings{"l1.min_size=4KiB"});
   rig.begin_launch(0);

@@ -36,6 +36,9 @@ void unify_line_ends(std::string& text) {
   text.resize(kept);
 }
 
+/// A device such as /dev/zero never ends.
+constexpr uint64_t kMaxPipeBytes = uint64_t{256} << 20;
+
 }  // namespace
 
 std::string read_file(const std::string& path, uint64_t max_bytes, const SourceLocation& named_at) {
@@ -54,7 +57,7 @@ std::string read_file(const std::string& path, uint64_t max_bytes, const SourceL
     advise_huge_pages(bytes.data(), size);
     populate_pages(bytes.data(), size);
   } else {
-    max_bytes = std::min(max_bytes, kMaxPtxBytes);
+    max_bytes = std::min(max_bytes, kMaxPipeBytes);
   }
   char chunk[1 << 16];
   while (const size_t count = std::fread(chunk, 1, sizeof chunk, file.get())) {

@@ -13,6 +13,7 @@
 #include <utility>
 
 #include "support/file.hpp"
+#include "support/terminal.hpp"
 
 namespace heddle {
 namespace {
@@ -51,11 +52,10 @@ fs::path follow_links(fs::path path) {
 
 std::string normal_path(const std::string& path) {
   std::error_code unreachable;
-  const fs::path normal = fs::weakly_canonical(fs::absolute(path), unreachable);
+  const fs::path normal = fs::weakly_canonical(follow_links(fs::absolute(path)), unreachable);
   return unreachable ? path : normal.string();
 }
 
-// The name is random because other hosts may be writing to the same folder.
 void make_folder(const std::string& path) {
   std::error_code error;
   fs::create_directories(path, error);
@@ -63,6 +63,7 @@ void make_folder(const std::string& path) {
     throw InputError(fmt::format("cannot make the folder '{}': {}", path, error.message()));
 }
 
+// The name is random because other hosts may be writing to the same folder.
 std::string temporary_beside(const std::string& path) {
   std::random_device random;
   return fs::path(path).parent_path() / fmt::format(".heddle-{:08x}{:08x}.tmp", random(), random());
@@ -150,6 +151,16 @@ void write_file(const std::string& path, std::string_view bytes) {
   OutputFile file(path);
   file.write(bytes);
   file.commit();
+}
+
+bool try_to_write(const std::function<void()>& write) {
+  try {
+    write();
+    return true;
+  } catch (const InputError& error) {
+    print_message("error", error.what());
+    return false;
+  }
 }
 
 }  // namespace heddle

@@ -2,6 +2,7 @@
 // The path "-" is standard output.
 #pragma once
 
+#include <functional>
 #include <heddle/error.hpp>
 #include <string>
 #include <string_view>
@@ -53,5 +54,9 @@ class OutputFile {
 
 /// A whole OutputFile at once.
 void write_file(const std::string& path, std::string_view bytes);
+
+/// Prints the InputError, if `write` throws one, and returns false. One output that fails at the
+/// end of a long run must not cost the others.
+bool try_to_write(const std::function<void()>& write);
 
 }  // namespace heddle

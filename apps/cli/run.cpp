@@ -95,7 +95,7 @@ int run(const Arguments& arguments) {
   const std::unique_ptr<PreparedRun> prepared = prepare_run(arguments, early_gpu);
   const bool complete = prepared->loaded.run(prepared->session);
   const int status = prepared->session.finish();
-  if (complete && prepared->is_saving) prepared->loaded.save_buffers();
+  if (complete && prepared->is_saving && !prepared->loaded.save_buffers()) return kExitBadInput;
   // All output is closed, and taking the machine apart would add a third to a small run. A
   // plug-in's destructors may have more to do.
   if (status == kExitOk && loaded_plugins().empty()) std::exit(status);

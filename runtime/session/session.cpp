@@ -42,21 +42,6 @@ void report(const LocatedFinding& located) {
   print_message(is_error ? "error" : "warning", to_string(located));
 }
 
-/// One output that fails at the end of a long run must not cost the others.
-bool attempt(const std::function<void()>& write) {
-  try {
-    write();
-    return true;
-  } catch (const InputError& error) {
-    print_message("error", error.what());
-    return false;
-  }
-}
-
-bool try_to_write(const std::string& path, const std::string& text) {
-  return attempt([&] { write_file(path, text); });
-}
-
 }  // namespace
 
 Session::Session(SessionOptions options, SessionHost host)
@@ -186,16 +171,17 @@ int Session::finish() {
   // The files come first: a reader that closes its pipe early would end the process.
   bool written = tracing().finish();
   if (!options_.html.empty())
-    written &= attempt([&] { write_file(options_.html, run_page(record_)); });
+    written &= try_to_write([&] { write_file(options_.html, run_page(record_)); });
   if (!options_.csv.empty() && options_.csv != "-")
-    written &= attempt([&] { write_csv(options_.csv, record_); });
-  if (!options_.json.empty()) written &= attempt([&] { write_json(options_.json, record_); });
+    written &= try_to_write([&] { write_csv(options_.csv, record_); });
+  if (!options_.json.empty()) written &= try_to_write([&] { write_json(options_.json, record_); });
   if (!options_.totals.empty())
-    written &= try_to_write(options_.totals, to_csv(Totals(record_), record_.config));
-  if (options_.csv == "-") written &= attempt([&] { write_csv("-", record_); });
+    written &=
+        try_to_write([&] { write_file(options_.totals, to_csv(Totals(record_), record_.config)); });
+  if (options_.csv == "-") written &= try_to_write([&] { write_csv("-", record_); });
   if (!options_.quiet && !options_.record_on_standard_output()) {
     const bool aside = host_.program_owns_output || options_.trace != Trace::none;
-    written &= try_to_write(aside ? "/dev/stderr" : "-", summary(record_));
+    written &= try_to_write([&] { write_file(aside ? "/dev/stderr" : "-", summary(record_)); });
   }
   return written ? judge(record_).exit_status : kExitBadInput;
 }

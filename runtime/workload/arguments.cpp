@@ -86,6 +86,8 @@ ArgumentPacker::Value ArgumentPacker::number(const YamlNode& node,
   if (is_array(parameter)) node.fail("it needs {struct: [...]}, {bytes: ...} or a typed value");
   if (is_float(parameter.type)) return scalar(read_element(node, parameter.type), parameter.bytes);
   const unsigned width = bits(parameter.type);
+  if (const auto pattern = parse_float_bits(node.text(), width))
+    return scalar(*pattern, parameter.bytes);
   const Type untyped = *find_type(fmt::format("b{}", width));
   // Some compilers pass floats as .b32, where 2.0 could mean either the float or the integer.
   const bool looks_real =

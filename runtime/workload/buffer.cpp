@@ -192,7 +192,7 @@ class BufferReader {
             fmt::format("'{}' holds {}, but buffer '{}' is {}; change the type or use astype()",
                         path, name(array.type), buffer_.name, name(buffer_.type)));
       }
-      buffer_.shape = std::move(array.shape);
+      if (!buffer_.shape) buffer_.shape = std::move(array.shape);
       return std::move(array.data);
     }
     // A buffer of bytes may be meant to hold text, and so may a captured one, which has an address.
@@ -227,6 +227,7 @@ Buffer read_buffer(const YamlNode& node, WorkloadFiles& files) {
 }
 
 uint64_t read_element(const YamlNode& node, Type type) {
+  if (const auto pattern = parse_float_bits(node.text(), bits(type))) return *pattern;
   std::optional<Number> value = parse_number(node.text());
   // In hexadecimal people write bits: 0xff is a fine s8.
   const bool is_pattern = is_signed(type) && to_lower(node.text()).starts_with("0x");

@@ -74,6 +74,13 @@ Number decode(Type type, uint64_t element) {
   return static_cast<int64_t>(element << spare) >> spare;
 }
 
+std::optional<uint64_t> parse_float_bits(std::string_view text, unsigned width) {
+  const std::string word = to_lower(trim(text));
+  if (width < 32 || !word.starts_with(width == 32 ? "0f" : "0d") || word.size() != 2 + width / 4)
+    return std::nullopt;
+  return parse_unsigned("0x" + word.substr(2));
+}
+
 std::optional<Number> parse_number(std::string_view text) {
   std::string word = to_lower(trim(text));
   const Number sign = word.starts_with('-') ? -1 : 1;
@@ -81,11 +88,9 @@ std::optional<Number> parse_number(std::string_view text) {
   if (word.starts_with('-') || word.starts_with('+')) return std::nullopt;
   if (word == ".inf" || word == ".nan") word.erase(0, 1);
 
-  const bool single = word.starts_with("0f") && word.size() == 10;
-  if (single || (word.starts_with("0d") && word.size() == 18)) {
-    const auto pattern = parse_unsigned("0x" + word.substr(2));
-    if (!pattern) return std::nullopt;
-    return sign * decode(single ? Type::f32 : Type::f64, *pattern);
+  for (const Type type : {Type::f32, Type::f64}) {
+    if (const auto pattern = parse_float_bits(word, bits(type)))
+      return sign * decode(type, *pattern);
   }
   if (const auto whole = parse_unsigned(word)) return sign * static_cast<Number>(*whole);
   if (const auto real = parse_real(word)) return std::copysign(Number{*real}, sign);

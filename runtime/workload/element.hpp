@@ -26,6 +26,8 @@ Number decode(Type type, uint64_t element);
 Number lowest(Type type);   ///< Of an integer type.
 Number highest(Type type);  ///< Of an integer type.
 
+/// The bits of PTX's 0f3F800000 for a `width` of 32, or of its 0d form for 64.
+std::optional<uint64_t> parse_float_bits(std::string_view text, unsigned width);
 /// A number as people write it, or inf, .inf, nan or .nan, or PTX's 0f3F800000 and 0d forms.
 std::optional<Number> parse_number(std::string_view text);
 /// The shortest text that parses back to the element.

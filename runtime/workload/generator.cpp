@@ -34,8 +34,9 @@ Number read_finite(const YamlNode* node, Number fallback) {
 }
 
 Number read_bound(const YamlNode* node, Type type, Number fallback) {
-  if (node != nullptr) read_element(*node, type);
-  return read_finite(node, fallback);
+  if (node == nullptr) return fallback;
+  const uint64_t element = read_element(*node, type);
+  return is_float(type) ? read_finite(node, fallback) : decode(type, element);
 }
 
 uint64_t random_float(Type type, Random& random, Number min, Number max) {

@@ -55,7 +55,17 @@ Mismatch compare(const Buffer& buffer, std::span<const std::byte> bytes) {
   return mismatch;
 }
 
-/// One task serves all of a launch's repeats, which may be a million.
+void save_buffer(const Buffer& buffer, std::span<const std::byte> bytes) {
+  OutputFile file(buffer.save, buffer.save_where);
+  if (has_extension(buffer.save, ".npy")) {
+    const std::vector<uint64_t> flat = {bytes.size() / element_bytes(buffer.type)};
+    file.write(npy_header(buffer.type, buffer.shape.value_or(flat)));
+  }
+  file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
+  file.commit();
+}
+
+/// One task serves all of a launch's repeats, however many.
 WorkQueue::Action repeated(Session& session, const Launch& launch, uint64_t number,
                            uint64_t times) {
   return [=, &session, &launch](Ticket task) {
@@ -207,17 +217,13 @@ bool LoadedWorkload::run(Session& session) const {
   return true;
 }
 
-void LoadedWorkload::save_buffers() const {
-  for (const auto& [buffer, address, bytes] : placed_) {
-    if (buffer->save.empty()) continue;
-    OutputFile file(buffer->save, buffer->save_where);
-    if (has_extension(buffer->save, ".npy")) {
-      const std::vector<uint64_t> flat = {bytes.size() / element_bytes(buffer->type)};
-      file.write(npy_header(buffer->type, buffer->shape.value_or(flat)));
-    }
-    file.write({reinterpret_cast<const char*>(bytes.data()), bytes.size()});
-    file.commit();
+bool LoadedWorkload::save_buffers() const {
+  bool are_saved = true;
+  for (const Placed& placed : placed_) {
+    if (!placed.buffer->save.empty())
+      are_saved &= try_to_write([&] { save_buffer(*placed.buffer, placed.bytes); });
   }
+  return are_saved;
 }
 
 }  // namespace heddle

@@ -33,7 +33,8 @@ class LoadedWorkload {
   /// Launches until the end, a fault or an interrupt, and in the first case checks the
   /// expectations, unless the session stopped it. Returns whether it ended well.
   bool run(Session& session) const;
-  void save_buffers() const;
+  /// Returns whether all were saved. Of any other it prints why not.
+  bool save_buffers() const;
 
  private:
   struct Placed {

@@ -101,6 +101,17 @@ TEST_F(Outputs, NoOutputReplacesAnotherOrTheExpectedResults) {
       HasSubstr("two buffers are saved to"));
   EXPECT_THAT(shell("heddle run $run '{type: u8, count: 1, save: a}' --arg 1 --json ./a").err,
               HasSubstr("--json and the 'save' of buffer 'arg0' cannot both write"));
+  EXPECT_THAT(shell("ln -s later link; heddle run nested_branch --json link --csv later").err,
+              HasSubstr("cannot both write"));
+}
+
+TEST_F(Outputs, ABufferThatCannotBeSavedCostsNoOther) {
+  folder_.write("w.yaml", R"(ptx: count.ptx
+buffers: {a: {type: u8, count: 1, save: /dev/full}, b: {type: u8, count: 3, save: b}}
+launches: [{kernel: k, args: [a, 1]}])");
+  const ShellResult result = shell("heddle run w.yaml --config minimal");
+  EXPECT_EQ(result.status, 2);
+  EXPECT_EQ(folder_.read("b").size(), 3U) << result;
 }
 
 TEST_F(Outputs, NoOutputReplacesAConfigOrAnArgumentsFile) {

@@ -66,7 +66,7 @@ class WorkloadFile : public testing::Test {
     loaded.check_saves();
     loaded.fill();
     EXPECT_TRUE(loaded.run(session));
-    loaded.save_buffers();
+    EXPECT_TRUE(loaded.save_buffers());
     return std::move(session.record());
   }
 
@@ -115,6 +115,26 @@ TEST_F(WorkloadFile, BuffersStartAsTheirInitSays) {
               ElementsAre(1, 0.5, 0));
   folder_.write("in.bin", "\1\0\0\1"s);
   EXPECT_THAT(contents<uint16_t>("type: u16, init: {file: in.bin}"), ElementsAre(1, 256));
+}
+
+TEST_F(WorkloadFile, TheBitsOfAFloatStayBits) {
+  EXPECT_THAT(contents<uint32_t>("type: b32, init: [0f3F800000]"), ElementsAre(0x3f800000));
+  EXPECT_THAT(contents<uint32_t>("type: f32, init: [0f7F800001]"), ElementsAre(0x7f800001));
+  EXPECT_THAT(contents<double>("type: f64, init: [0f3F800000]"), ElementsAre(1.0));
+  EXPECT_EQ(out_after("kernel: scalars, args: [out, 0, 0, 0f40000000]")[2], 0x40000000U);
+}
+
+TEST_F(WorkloadFile, RandomBoundsMayBeBitsToo) {
+  EXPECT_THAT(contents<int8_t>("type: s8, count: 64, init: {random: {min: 0xf0, max: 0xff}}"),
+              testing::Each(testing::AllOf(testing::Ge(-16), testing::Le(-1))));
+}
+
+TEST_F(WorkloadFile, AnArrayIsSavedInTheShapeOfItsInit) {
+  const std::string data(6, '\0');
+  folder_.write("in.npy", npy_header(Type::u8, {2, 3}) + data);
+  folder_.write("want.npy", npy_header(Type::u8, {6}) + data);
+  run("b: {type: u8, init: {file: in.npy}, expect: {file: want.npy}, save: out.npy}");
+  EXPECT_THAT(folder_.read("out.npy"), HasSubstr("(2,3,)"));
 }
 
 TEST_F(WorkloadFile, RandomValuesFollowTheSeedAndKeepInRange) {

@@ -247,7 +247,9 @@ TEST_F(Diff, AFileThatIsNotAWholeRecordIsRefusedByBothCommands) {
     EXPECT_THAT(refusal("diff run.json bad.json"), HasSubstr(message));
     EXPECT_THAT(refusal("report bad.json -o page.html"), HasSubstr(message));
   }
-  shell("jq 'del(.cause) | .kernels[0].timed = \"x\"' run.json >bad.json");
+  json old = json::parse(with("/kernels/0/timed", "x"));
+  old.erase("cause");
+  write("bad.json", old.dump());
   EXPECT_THAT(refusal("diff run.json bad.json"), HasSubstr("is damaged"));
   write("bad.json", with("/profiles/0/instructions/0/issued", "one"));
   EXPECT_THAT(refusal("diff run.json bad.json"), HasSubstr("is damaged"));

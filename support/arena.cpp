@@ -69,8 +69,8 @@ bool Arena::lies_in_slab(size_t bytes, Use use) const {
 
 void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment, Use use) {
   if (means_heap(arena)) {
-    return alignment <= kGranule ? operator new(bytes) :
-                                 operator new (bytes, std::align_val_t{alignment});
+    return alignment <= kGranule ? operator new(bytes)
+                                 : operator new(bytes, std::align_val_t{alignment});
   }
   if (!arena->lies_in_slab(bytes, use)) return arena->pages_.take(bytes);
   const SizeClass size = class_of(bytes);
@@ -82,7 +82,7 @@ void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment, 
   if (means_heap(arena)) {
     // As the two sides of a ?:, clang 19 makes both of these calls.
     if (alignment <= kGranule) return operator delete(object);
-    return operator delete (object, std::align_val_t{alignment});
+    return operator delete(object, std::align_val_t{alignment});
   }
   if (!arena->lies_in_slab(bytes, use)) return arena->pages_.give_back(object, bytes);
   Free*& free = arena->free_[class_of(bytes).index];

@@ -34,7 +34,7 @@ FILE* standard_stream(const std::string& path) {
 }
 
 bool is_replaceable(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return stat(path.c_str(), &status) != 0 ? errno == ENOENT : S_ISREG(status.st_mode);
 }
 

@@ -39,7 +39,8 @@ struct Argument {
   enum class Kind : uint8_t { integer, real, other };
 
   template <class T>
-  requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>) Argument(const T& value)
+    requires(std::is_trivially_copyable_v<T> && !std::is_pointer_v<T>)
+  Argument(const T& value)
       : kind(std::is_integral_v<T>         ? Kind::integer
              : std::is_floating_point_v<T> ? Kind::real
                                            : Kind::other),

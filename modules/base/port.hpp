@@ -105,7 +105,9 @@ class Inputs : public MultiPort<Message> {
   }
 
   /// For a reader that mostly finds nothing. If it is false, for_each_ready() would visit no link.
-  bool may_be_ready(Cycle now) const requires(kMaxLinks == 64) {
+  bool may_be_ready(Cycle now) const
+    requires(kMaxLinks == 64)
+  {
     return mailboxes_[0].earliest <= now;
   }
 
@@ -193,7 +195,7 @@ class Connection {
 
 /// Makes a link from an Output or Outputs to an Input or Inputs.
 template <class From, class To>
-requires std::is_same_v<typename From::Writes, typename To::Reads>
+  requires std::is_same_v<typename From::Writes, typename To::Reads>
 void connect(From& from, To& to, LinkTiming timing = {}) {
   const Connection ends(from, to, timing);
   using Made = Link<typename To::Reads>;

@@ -53,7 +53,7 @@ void check_format(const YamlNode& file) {
 }
 
 uint64_t host_memory_bytes() {
-  struct sysinfo host {};
+  struct sysinfo host{};
   if (sysinfo(&host) != 0) return UINT64_MAX;
   return (uint64_t{host.totalram} + host.totalswap) * host.mem_unit;
 }

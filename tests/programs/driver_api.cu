@@ -364,8 +364,7 @@ void streams_and_capture() {
   WORKS(cuEventCreate(&end, 0));
   WORKS(cuStreamBeginCapture(stream, CU_STREAM_CAPTURE_MODE_GLOBAL));
   WORKS(scale(data, 1, 0, stream));
-  WORKS(cuLaunchHostFunc(
-      stream, [](void* count) { ++*static_cast<int*>(count); }, &host_calls));
+  WORKS(cuLaunchHostFunc(stream, [](void* count) { ++*static_cast<int*>(count); }, &host_calls));
   WORKS(cuStreamEndCapture(stream, &graph));
   CHECK(holds(data, Ints{0}) && host_calls == 0);
   WORKS(cuGraphInstantiate(&executable, graph, 0));

@@ -88,8 +88,7 @@ void captured_work_waits_for_its_launch() {
   OK(cudaStreamBeginCapture(stream, kGlobal));
   append<<<1, 1, 0, stream>>>(number.place, 7);
   OK(cudaMemcpyAsync(&copy, number.place, 4, cudaMemcpyDeviceToHost, stream));
-  OK(cudaLaunchHostFunc(
-      stream, [](void* value) { *static_cast<int*>(value) *= -1; }, &copy));
+  OK(cudaLaunchHostFunc(stream, [](void* value) { *static_cast<int*>(value) *= -1; }, &copy));
   OK(cudaStreamIsCapturing(stream, &status));
   CHECK(status == cudaStreamCaptureStatusActive && number.value() == 0);
   OK(cudaStreamEndCapture(stream, &graph));
@@ -507,8 +506,7 @@ int fail_in_a_graph(bool by_trap) {
   append<<<1, 1, 0, stream>>>(number.place, 1);
   if (by_trap) crash<<<1, 1, 0, stream>>>();
   OK(cudaMemsetAsync(freed, 0, 4, stream));
-  OK(cudaLaunchHostFunc(
-      stream, [](void* /*data*/) { std::puts("went on"); }, nullptr));
+  OK(cudaLaunchHostFunc(stream, [](void* /*data*/) { std::puts("went on"); }, nullptr));
   OK(cudaStreamEndCapture(stream, &graph));
   if (!by_trap) OK(cudaFree(freed));
   CHECK(cudaGraphLaunch(instantiate(graph), stream) ==

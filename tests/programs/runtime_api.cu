@@ -155,8 +155,7 @@ void streams_and_events() {
   OK(cudaFreeAsync(pooled, stream));
 
   int called = 0;
-  OK(cudaLaunchHostFunc(
-      stream, [](void* flag) { ++*static_cast<int*>(flag); }, &called));
+  OK(cudaLaunchHostFunc(stream, [](void* flag) { ++*static_cast<int*>(flag); }, &called));
   OK(cudaStreamSynchronize(stream));
   CHECK(called == 1);
   OK(cudaStreamDestroy(stream));

@@ -73,8 +73,7 @@ void the_host_may_wait_without_calling() {
     }
   }
   static std::atomic<bool> called = false;
-  OK(cudaLaunchHostFunc(
-      nullptr, [](void*) { called = true; }, nullptr));
+  OK(cudaLaunchHostFunc(nullptr, [](void*) { called = true; }, nullptr));
   while (!called) usleep(100);
 }
 
@@ -143,8 +142,7 @@ void a_host_function_holds_only_its_own_stream() {
 
 void a_host_function_cannot_wait_for_itself() {
   static cudaError_t error = cudaSuccess;
-  OK(cudaLaunchHostFunc(
-      nullptr, [](void*) { error = cudaDeviceSynchronize(); }, nullptr));
+  OK(cudaLaunchHostFunc(nullptr, [](void*) { error = cudaDeviceSynchronize(); }, nullptr));
   OK(cudaDeviceSynchronize());
   CHECK(error == cudaErrorNotPermitted);
 }

@@ -47,7 +47,7 @@ bool find_heddle(char (&folder)[PATH_MAX]) {
     const size_t length = std::strcspn(rest, ":");
     char program[PATH_MAX];
     std::snprintf(program, sizeof program, "%.*s/heddle", static_cast<int>(length), rest);
-    struct stat file {};
+    struct stat file{};
     if (stat(program, &file) == 0 && S_ISREG(file.st_mode) &&
         realpath(program, folder) != nullptr) {
       *std::strrchr(folder, '/') = 0;

@@ -20,7 +20,7 @@ namespace fs = std::filesystem;
 using Kind = Input::Kind;
 
 time_t time_of_change(const std::string& path) {
-  struct stat status {};
+  struct stat status{};
   return stat(path.c_str(), &status) == 0 ? status.st_ctime : 0;
 }
 

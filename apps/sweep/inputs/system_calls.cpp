@@ -172,7 +172,7 @@ Access listing(const SystemCall& call) {
 }
 
 bool gains_privileges(const std::string& program) {
-  struct stat status {};
+  struct stat status{};
   return stat(program.c_str(), &status) == 0 && S_ISREG(status.st_mode) &&
          (((status.st_mode & S_ISUID) != 0 && status.st_uid != geteuid()) ||
           ((status.st_mode & S_ISGID) != 0 && status.st_gid != getegid()));

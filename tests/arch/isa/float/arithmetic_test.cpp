@@ -180,10 +180,9 @@ TEST(FloatArithmetic, MinAndMaxTakeThreeInputs) {
     for (const std::string modifiers : {"", ".ftz", ".NaN", ".abs"}) {
       const Oracle of_two = oracle_for(op, kF32, MPFR_RNDN, modifiers);
       const uint64_t kept = modifiers == ".abs" ? 0x7fffffff : 0xffffffff;
-      expect_instruction(op.opcode + modifiers + ".f32 %d32, %a32, %b32, %c32", kF32.cases(),
-                         [&](Inputs x) {
-                           return of_two({of_two({x.a & kept, x.b & kept}).d, x.c & kept});
-                         });
+      expect_instruction(
+          op.opcode + modifiers + ".f32 %d32, %a32, %b32, %c32", kF32.cases(),
+          [&](Inputs x) { return of_two({of_two({x.a & kept, x.b & kept}).d, x.c & kept}); });
     }
   }
 }

@@ -2,6 +2,7 @@
 #include <optional>
 
 #include "apps/cudart/driver/call.hpp"
+#include "apps/cudart/driver/contexts.hpp"
 #include "apps/cudart/driver/copy.hpp"
 #include "apps/cudart/driver/launch.hpp"
 #include "apps/cudart/driver/runtime_calls.hpp"

@@ -190,6 +190,7 @@ def test_a_kernel_prints_where_python_does(gpu, capsys):
 @pytest.mark.parametrize("functional", [False, True])
 def test_ctrl_c_ends_a_launch_and_leaves_the_gpu_usable(gpu, saxpy, functional):
     module = kernel(gpu, "", FOREVER)
+    signal.signal(signal.SIGINT, signal.default_int_handler)  # A background job ignores it.
     # The timer's thread runs only if the launch lets go of the interpreter.
     threading.Timer(0.2, os.kill, [os.getpid(), signal.SIGINT]).start()
     with pytest.raises(KeyboardInterrupt):

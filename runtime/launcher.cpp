@@ -48,7 +48,7 @@ struct Launcher::Running {
       : environment(device), grid(std::move(launch), environment) {}
 
   /// It is running untimed, and may yet be taken back.
-  bool is_tentative() const { return survey && survey->journal; }
+  bool is_tentative() const { return survey && survey->journal != nullptr; }
 
   Environment environment;
   Grid grid;
@@ -66,7 +66,8 @@ Launcher::Launcher(Environment& environment, const DeviceOptions& options)
     : environment_(environment),
       options_(options),
       warmer_(std::make_unique<CacheWarmer>(environment.config)),
-      sampler_(std::make_unique<Sampler>()) {
+      sampler_(std::make_unique<Sampler>()),
+      journal_(std::make_unique<Journal>(environment.memory)) {
   if (options.outside_memory != nullptr)
     gpu_ = guest_ = std::make_shared<Gpu>(environment.config, options.outside_memory);
 }
@@ -145,8 +146,7 @@ void Launcher::begin(Running& launch, Timing timing) {
   for (Observer* observer : grid.observers) observer->begin_launch(grid);
   const uint64_t wave = uint64_t{occupancy.blocks_per_sm} * environment_.sm_count;
   if (timing == Timing::sampled) {
-    launch.survey.emplace(warmer_->trail(), grid.memory,
-                          plan_legs(grid.launch.grid.volume(), wave));
+    launch.survey.emplace(warmer_->trail(), *journal_, plan_legs(grid.launch.grid.volume(), wave));
     launch.environment.print = [&launch](std::string_view text) { launch.held_output += text; };
   } else if (timing == Timing::functional && warms_caches_) {
     launch.survey.emplace(warmer_->trail());

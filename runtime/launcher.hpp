@@ -21,6 +21,7 @@ namespace heddle {
 
 class CacheWarmer;
 class Gpu;
+class Journal;
 class Sampler;
 
 extern const IntegerParameter kChildLaunchCycles;
@@ -97,9 +98,10 @@ class Launcher {
   bool warms_caches_ = options_.warms_caches;
   const std::unique_ptr<CacheWarmer> warmer_;
   const std::unique_ptr<Sampler> sampler_;
-  std::list<Running> running_;  ///< The oldest first.
-  std::shared_ptr<Gpu> guest_;  ///< Keeps its modules while their simulation runs.
-  std::shared_ptr<Gpu> gpu_;    ///< Built for the first timed launch.
+  const std::unique_ptr<Journal> journal_;  ///< Of the tentative launch.
+  std::list<Running> running_;              ///< The oldest first.
+  std::shared_ptr<Gpu> guest_;              ///< Keeps its modules while their simulation runs.
+  std::shared_ptr<Gpu> gpu_;                ///< Built for the first timed launch.
   Watchdog watchdog_;
   std::optional<Livelock> livelock_;
 

@@ -7,6 +7,7 @@
 #include <cstdint>
 #include <heddle/bits.hpp>
 #include <new>
+#include <ranges>
 
 #include "support/prefetch.hpp"
 
@@ -16,6 +17,43 @@ namespace {
 constexpr size_t kHugePageBytes = 2 << 20;
 /// What is not touched takes no memory.
 constexpr size_t kMappingBytes = 32 << 20;
+
+/// Mappings of dead pools. A sampled run builds GPU after GPU, and fresh pages would cost as much
+/// as the rest of that. The kernel may take these back whenever it is short.
+class SpareMappings {
+ public:
+  static SpareMappings& instance() {
+    // Never destroyed: a CUDA program can still launch while its process is exiting.
+    static SpareMappings& spares = *new SpareMappings;
+    return spares;
+  }
+
+  /// Null if there is none of that size.
+  void* take(size_t bytes) {
+    const std::scoped_lock lock(mutex_);
+    if (bytes != kBytes || starts_.empty()) return nullptr;
+    void* start = starts_.back();
+    starts_.pop_back();
+    return start;
+  }
+
+  void keep_or_unmap(std::span<std::byte> mapping) {
+    const std::scoped_lock lock(mutex_);
+    if (mapping.size() == kBytes && starts_.size() < kMost &&
+        madvise(mapping.data(), kBytes, MADV_FREE) == 0) {
+      starts_.push_back(mapping.data());
+    } else {
+      munmap(mapping.data(), mapping.size());
+    }
+  }
+
+ private:
+  static constexpr size_t kBytes = kMappingBytes + kHugePageBytes;
+  static constexpr size_t kMost = 4;
+
+  std::mutex mutex_;
+  std::vector<void*> starts_;
+};
 
 }  // namespace
 
@@ -36,7 +74,8 @@ void populate_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes)
 }
 
 HugePages::~HugePages() {
-  for (const std::span<std::byte> mapping : mappings_) munmap(mapping.data(), mapping.size());
+  for (const std::span<std::byte> mapping : std::views::reverse(mappings_))
+    SpareMappings::instance().keep_or_unmap(mapping);
 }
 
 void* HugePages::take(size_t bytes) {
@@ -88,8 +127,11 @@ HugePages::Hole HugePages::remove(Hole hole) {
 HugePages::Hole HugePages::map_more(size_t bytes) {
   const size_t usable = round_up(bytes, kMappingBytes);
   const size_t mapped = usable + kHugePageBytes;
-  void* pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE,
-                     MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  void* pages = SpareMappings::instance().take(mapped);
+  if (pages == nullptr) {
+    pages = mmap(nullptr, mapped, PROT_READ | PROT_WRITE,
+                 MAP_PRIVATE | MAP_ANONYMOUS | MAP_NORESERVE, -1, 0);
+  }
   if (pages == MAP_FAILED) throw std::bad_alloc();
   mappings_.emplace_back(static_cast<std::byte*>(pages), mapped);
   advise_huge_pages(pages, mapped);

@@ -76,17 +76,32 @@ const DraftPort::DraftLine* DraftPort::note_read(Line line, ByteMask mask) {
   return draft != nullptr && draft->stored.mask.overlaps(mask) ? draft : nullptr;
 }
 
+bool DraftPort::note_if_quiet(Regions read) {
+  if (read.overlaps(contested_) || read.overlaps(drafted_)) return false;
+  unlisted_ |= read;
+  return true;
+}
+
 MemoryPort::Sight DraftPort::look(const Context& context, LaneMask lanes) {
-  const Regions regions = regions_of(*context.footprint);
-  if (!regions.overlaps(contested_) && !regions.overlaps(drafted_) &&
-      context.footprint->varying_bits != ~Address{0}) {
-    unlisted_ |= regions;
+  if (context.footprint->varying_bits != ~Address{0} &&
+      note_if_quiet(regions_of(*context.footprint)))
     return Sight::as_it_lies;
-  }
   bool is_drafted = false;
   for_each_line(*context.footprint, lanes,
                 [&](Line line, ByteMask mask) { is_drafted |= note_read(line, mask) != nullptr; });
   return is_drafted ? Sight::amended : Sight::as_it_lies;
+}
+
+bool DraftPort::lets_pass(const Operation& op, std::span<const ByteRange> ranges) {
+  if (op.access != AccessKind::load) return false;
+  Regions regions;
+  for (const auto [address, bytes] : ranges)
+    regions |= Regions::around(address, address ^ (address + bytes - 1));
+  if (note_if_quiet(regions)) return true;
+  bool is_drafted = false;
+  for_each_line(ranges,
+                [&](Line line, ByteMask mask) { is_drafted |= note_read(line, mask) != nullptr; });
+  return !is_drafted;
 }
 
 void DraftPort::read(const Context& /*context*/, Address address, std::span<std::byte> bytes) {

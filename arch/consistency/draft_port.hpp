@@ -45,6 +45,7 @@ class DraftPort final : public MemoryPort {
   size_t size() const { return reads_.size() + (lines_.next_number() - lines_.first_number()); }
 
   Sight look(const Context& context, LaneMask lanes) override;
+  bool lets_pass(const Operation& op, std::span<const ByteRange> ranges) override;
   void read(const Context& context, Address address, std::span<std::byte> bytes) override;
   void store(const Context& context, LaneMask lanes, const std::byte* values,
              uint32_t kept) override;
@@ -64,6 +65,8 @@ class DraftPort final : public MemoryPort {
   };
 
   DraftLine& draft_of(Line line);
+  /// If nobody has written there, a read is noted by its regions alone. Returns whether it was.
+  bool note_if_quiet(Regions read);
   /// Returns the draft of the line if the read overlaps it.
   const DraftLine* note_read(Line line, ByteMask mask);
   LinePatch& patch_for_store(Line line);

@@ -12,15 +12,23 @@ inline Regions regions_of(const Footprint& footprint) {
   return Regions::around(footprint.addresses[footprint.global.lowest()], footprint.varying_bits);
 }
 
+/// Calls visit(line, mask) for each line of each range.
+template <class Visit>
+void for_each_line(std::span<const ByteRange> ranges, const Visit& visit) {
+  for (const auto [address, bytes] : ranges) {
+    for_each_line(address, bytes, [&](Line line, unsigned first, unsigned count, size_t /*done*/) {
+      visit(line, ByteMask::range(first, count));
+    });
+  }
+}
+
 /// Calls visit(line, mask) for each run of `lanes` that lie in one line.
 template <class Visit>
 void for_each_line(const Footprint& footprint, LaneMask lanes, const Visit& visit) {
   if (lanes.none()) return;
   if (footprint.is_contiguous) {
-    return for_each_line(footprint.addresses[lanes.lowest()], lanes.count() * footprint.bytes,
-                         [&](Line line, unsigned first, unsigned count, size_t /*done*/) {
-                           visit(line, ByteMask::range(first, count));
-                         });
+    const ByteRange all{footprint.addresses[lanes.lowest()], lanes.count() * footprint.bytes};
+    return for_each_line(std::span(&all, 1), visit);
   }
   const auto whole_lane = static_cast<uint32_t>(low_bits(footprint.bytes));
   Line line = footprint.addresses[lanes.lowest()] / kLineBytes;

@@ -4,24 +4,36 @@
 
 namespace heddle {
 
+void Journal::clear() {
+  memory_ = LineStore(global_);
+  size_ = undone_ = 0;
+  starts_ = {0};
+}
+
 void Journal::save(Line line, ByteMask mask) {
-  newest_.reserve(entries_.size() - starts_.back() + 1);
+  newest_.reserve(size_ - starts_.back() + 1);
   uint32_t& newest = newest_[line];
   // A line that the index has forgotten gets a second entry, which does no harm.
-  if (newest < starts_.back() || newest >= entries_.size() || entries_[newest].line != line) {
-    newest = entries_.size();
-    entries_.push_back({line, {}});
+  if (newest < starts_.back() || newest >= size_ || at(newest).line != line) {
+    newest = size_;
+    add(line);
   }
-  LinePatch& saved = entries_[newest].other;
-  if (const ByteMask unsaved = mask - saved.mask; unsaved.any())
-    memory_.read(line, unsaved, saved.bytes);
-  saved.mask |= mask;
+  at(newest).other.mask |= mask;
+}
+
+void Journal::add(Line line) {
+  if (size_ == sheets_.size() * kSheetEntries)
+    sheets_.push_back(std::make_unique_for_overwrite<Sheet>());
+  Entry& entry = at(size_++);
+  entry.line = line;
+  entry.other.mask = {};
+  memory_.read(line, entry.other.bytes);
 }
 
 void Journal::turn(size_t entries_in_effect) {
-  const size_t wanted = entries_.size() - entries_in_effect;
-  while (undone_ < wanted) swap(entries_[entries_.size() - ++undone_]);
-  while (undone_ > wanted) swap(entries_[entries_.size() - undone_--]);
+  const size_t wanted = size_ - entries_in_effect;
+  while (undone_ < wanted) swap(at(size_ - ++undone_));
+  while (undone_ > wanted) swap(at(size_ - undone_--));
 }
 
 void Journal::swap(Entry& entry) {
@@ -37,6 +49,12 @@ MemoryPort::Sight JournalPort::look(const Context& context, LaneMask lanes) {
                   [&](Line line, ByteMask mask) { journal_.save(line, mask); });
   }
   return Sight::as_it_lies;
+}
+
+bool JournalPort::lets_pass(const Operation& op, std::span<const ByteRange> ranges) {
+  if (op.access == AccessKind::store)
+    for_each_line(ranges, [&](Line line, ByteMask mask) { journal_.save(line, mask); });
+  return true;
 }
 
 void JournalPort::read(const Context& /*context*/, Address address, std::span<std::byte> bytes) {

@@ -3,7 +3,8 @@
 // are, since the host may be using them.
 #pragma once
 
-#include <deque>
+#include <array>
+#include <memory>
 #include <vector>
 
 #include "arch/consistency/line_index.hpp"
@@ -14,19 +15,21 @@ namespace heddle {
 
 class Journal {
  public:
-  /// No allocation may be freed while it is in use.
-  explicit Journal(const GlobalMemory& memory) : memory_(memory) {}
+  explicit Journal(const GlobalMemory& memory) : global_(memory) {}
+
+  /// For another launch. Allocations may be freed only just before.
+  void clear();
 
   /// Before those bytes are written.
   void save(Line line, ByteMask mask);
   /// The first, number 0, begins by itself.
-  void begin_chapter() { starts_.push_back(entries_.size()); }
+  void begin_chapter() { starts_.push_back(size_); }
 
   /// Nothing more may be saved after these.
   void turn_to(size_t chapter) { turn(starts_[chapter]); }
-  void turn_to_end() { turn(entries_.size()); }
+  void turn_to_end() { turn(size_); }
 
-  uint64_t bytes() const { return entries_.size() * sizeof(Entry); }
+  uint64_t bytes() const { return size_ * sizeof(Entry); }
 
  private:
   struct Entry {
@@ -34,11 +37,19 @@ class Journal {
     LinePatch other;  ///< The version that memory does not hold at present.
   };
 
+  static constexpr size_t kSheetEntries = 256;
+  /// The journal grows by these, and keeps them: fresh pages cost more than filling them does.
+  using Sheet = std::array<Entry, kSheetEntries>;
+
+  Entry& at(size_t index) { return (*sheets_[index / kSheetEntries])[index % kSheetEntries]; }
+  void add(Line line);
   void turn(size_t entries_in_effect);
   void swap(Entry& entry);
 
-  LineStore memory_;
-  std::deque<Entry> entries_;
+  const GlobalMemory& global_;
+  LineStore memory_{global_};
+  std::vector<std::unique_ptr<Sheet>> sheets_;
+  size_t size_ = 0;  ///< In entries.
   std::vector<size_t> starts_ = {0};
   size_t undone_ = 0;  ///< The last so many entries.
   LineIndex<uint32_t> newest_;
@@ -52,6 +63,7 @@ class JournalPort final : public MemoryPort {
   }
 
   Sight look(const Context& context, LaneMask lanes) override;
+  bool lets_pass(const Operation& op, std::span<const ByteRange> ranges) override;
   void read(const Context& context, Address address, std::span<std::byte> bytes) override;
   void write(const Context& context, Address address, std::span<const std::byte> bytes) override;
 

@@ -43,6 +43,12 @@ void LineStore::read(Line line, ByteMask mask, LineBytes& to) {
   });
 }
 
+void LineStore::read(Line line, LineBytes& to) {
+  const std::span<std::byte> rest = from(line * kLineBytes);
+  if (rest.size() < kLineBytes) return read(line, ByteMask::range(0, kLineBytes), to);
+  std::memcpy(to.data(), rest.data(), kLineBytes);
+}
+
 void LineStore::write(Line line, const LinePatch& patch) {
   for_each_stretch(line, patch.mask, [&](std::byte* place, unsigned first, unsigned count) {
     std::memmove(place, &patch.bytes[first], count);

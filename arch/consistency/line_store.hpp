@@ -14,6 +14,8 @@ class LineStore {
   explicit LineStore(const GlobalMemory& memory) : memory_(&memory) {}
 
   void read(Line line, ByteMask mask, LineBytes& to);
+  /// All of it.
+  void read(Line line, LineBytes& to);
   void write(Line line, const LinePatch& patch);
   void prefetch(Line line);
   /// Runs lanes of an atomic or a load that was sent, on memory itself.

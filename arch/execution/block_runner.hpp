@@ -1,13 +1,13 @@
-// Runs blocks without timing: each warp in turn, for a while or until it waits.
+// Runs blocks without timing. Warps take turns in teams of neighbours, for a while or until they
+// wait. Those of a team that stand at the same operation run it as a gang, one right after the
+// other, which is several times as fast as each alone. The hindmost go first, and so catch up.
 #pragma once
 
-#include <algorithm>
 #include <vector>
 
 #include "arch/execution/executor.hpp"
 #include "arch/execution/rendezvous.hpp"
 #include "arch/execution/warp_stack.hpp"
-#include "arch/state/cached_line.hpp"
 
 namespace heddle {
 
@@ -18,11 +18,10 @@ struct UntimedBlock {
   bool has_finished() const { return running.rendezvous.all_exited(); }
 
   /// The most operations that one of its warps has run.
-  Cycle longest_path() const { return std::ranges::max(paths); }
+  Cycle longest_path() const;
 
   RunningBlock running;
   std::vector<WarpStack> stacks;
-  std::vector<Cycle> paths;  ///< By warp.
 };
 
 class BlockRunner final : private ReleaseListener {
@@ -35,15 +34,16 @@ class BlockRunner final : private ReleaseListener {
   /// Gives each warp a turn, from the time `now`. Returns how many operations ran.
   Cycle run_round(UntimedBlock& block, Cycle now);
 
-  /// If it is set, the lines that accesses reach are added there.
-  std::vector<CachedLine>* touches = nullptr;
-
  private:
+  void run_turn(std::span<Warp> team, Rendezvous& rendezvous);
+  /// Up to an operation after which they may part.
+  void run_together(std::span<Warp* const> gang, Rendezvous& rendezvous);
   void release(std::span<const Waiter> waiters, const Footprint* footprint) override;
 
   GridShare& share_;
   Executor executor_;
   Footprint footprint_;
+  Cycle now_ = 0;
 };
 
 }  // namespace heddle

@@ -66,16 +66,84 @@ Executor::Executor(GridShare& share, Cycle time_base)
   context_.pools[static_cast<size_t>(Row::Kind::constant)] = grid_.constants.data();
 }
 
+inline LaneMask Executor::enabled_lanes(const Operation& op, LaneMask active) const {
+  const LaneMask holds = true_lanes(context_.row(op.guard), context_.stride, active);
+  return op.guard_negated ? active - holds : holds;
+}
+
+inline size_t Executor::serve(const Operation& op, std::span<const GangMember> gang) {
+  if (gang.size() > 1 || op.access != AccessKind::none) return op.handler.for_gang(context_, gang);
+  context_.lanes = gang.front().lanes;
+  if (context_.lanes.any()) op.handler(context_);
+  return 1;
+}
+
+inline void Executor::move_on(Warp& warp, unsigned count, Cycle now) {
+  warp.operations += count;
+  share_.profile.by_active_lanes[warp.path.lanes.count()] += count;
+  warp.now = time_base_ + now;
+  warp.path.at.pc += count - 1;
+  go_on(warp, operations_[warp.path.at.pc]);
+}
+
+Executor::Remainder Executor::run_gang(std::span<Warp* const> gang, Cycle& now) {
+  std::array<GangMember, kLargestGang> all;
+  const std::span members(all.data(), gang.size());
+  unsigned lanes = 0;
+  for (size_t i = 0; i < gang.size(); ++i) {
+    members[i] = {gang[i]->registers, gang[i]->path.lanes};
+    lanes += members[i].lanes.count();
+  }
+  const Pc first = gang.front()->path.at.pc;
+  const Operation* op = &operations_[first];
+  OperationProfile* profile = &share_.profile.operations[first];
+  prepare(*gang.front(), *op, nullptr);
+  Pc pc = first;
+  size_t served = 0;  // Of the operation at `pc`.
+  do {
+    context_.operation = op;
+    served = op->guarded ? serve_guarded(pc, members) : serve(*op, members);
+    profile->executions += served;
+    if (served != gang.size()) {
+      for (const GangMember& member : members.first(served)) profile->lanes += member.lanes.count();
+      break;
+    }
+    profile++->lanes += lanes;
+    served = 0;
+    ++pc;
+  } while ((++op)->serves_gangs && !op->is_leader);
+
+  now += (pc - first) * gang.size() + served;
+  for (size_t i = 0; i < gang.size(); ++i) {
+    const unsigned count = pc - first + (i < served ? 1 : 0);
+    if (count != 0) move_on(*gang[i], count, now - (i < served ? served : gang.size()) + i);
+  }
+  const bool has_left_block = pc != first && op->is_leader;
+  return {pc, gang.subspan(has_left_block ? gang.size() : served)};
+}
+
+size_t Executor::serve_guarded(Pc pc, std::span<const GangMember> gang) {
+  const Operation& op = operations_[pc];
+  std::array<GangMember, kLargestGang> enabled;
+  for (size_t i = 0; i < gang.size(); ++i) {
+    context_.use_registers(gang[i].registers);
+    enabled[i] = {gang[i].registers, enabled_lanes(op, gang[i].lanes)};
+  }
+  const size_t served = serve(op, std::span(enabled).first(gang.size()));
+  for (size_t i = 0; i < served; ++i)
+    share_.profile.guards[pc].add(gang[i].lanes, enabled[i].lanes);
+  return served;
+}
+
 Step Executor::run_in_full(Context& context) {
   Warp& warp = *context.warp;
   const Operation& op = *context.operation;
   if (op.guarded) {
-    const LaneMask holds = true_lanes(context.row(op.guard), context.stride, context.lanes);
-    context.lanes = context.members = op.guard_negated ? context.lanes - holds : holds;
+    context.lanes = context.members = enabled_lanes(op, context.lanes);
     share_.profile.guards[warp.path.at.pc].add(warp.path.lanes, context.lanes);
   }
   if (op.reads_clock) [[unlikely]] {
-    isa::load_special_rows(warp, grid_.program.clocks);
+    isa::load_special_rows({&warp, 1}, grid_.program.clocks);
   }
   if (!grid_.observers.empty()) [[unlikely]] {
     show_issue(context);

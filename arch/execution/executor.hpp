@@ -28,6 +28,9 @@ Position join_of(const Warp& warp, const Operation& op);
 
 class Executor {
  public:
+  /// The registers of so many warps mostly stay in the host's nearest cache.
+  static constexpr size_t kLargestGang = 8;
+
   /// `time_base` is added to the times that step() is given, to make them the device's.
   Executor(GridShare& share, Cycle time_base);
 
@@ -43,21 +46,19 @@ class Executor {
     return go_on(warp, op);
   }
 
-  /// As step() with no footprint, for as long as the warp's next operation goes straight on and
-  /// `is_wanted`. Each takes one unit of time. Returns the time after them.
-  Cycle run_straight(Warp& warp, Cycle now, Cycle end, const auto& is_wanted) {
-    if (!grid_.observers.empty()) return now;
-    Pc pc = warp.path.at.pc;
-    const Operation* op = &operations_[pc];
-    prepare(warp, *op, nullptr);
-    const unsigned active = warp.path.lanes.count();
-    OperationProfile* profile = &share_.profile.operations[pc];
-    for (; op->goes_straight_on && now != end && is_wanted(*op); warp.path.at.pc = ++pc) {
-      count(warp, *profile++, active, now++);
-      context_.operation = op;
-      op++->handler(context_);
-    }
-    return now;
+  /// Warps that have yet to run an operation.
+  struct Remainder {
+    Pc pc;
+    std::span<Warp* const> warps;
+  };
+
+  /// As step() for each of up to kLargestGang warps of a block that stand at one operation, and so
+  /// on within their basic block, for as long as there is a Handler::for_gang that serves them all.
+  /// Each step takes one unit of time.
+  Remainder run_together(std::span<Warp* const> gang, Cycle& now) {
+    const Pc pc = gang.front()->path.at.pc;
+    if (!operations_[pc].serves_gangs || !grid_.observers.empty()) return {pc, gang};
+    return run_gang(gang, now);
   }
 
   /// As step() in a timed run, where other warps mostly issue before this one does again.
@@ -114,7 +115,7 @@ class Executor {
     context_.operation = &op;
     context_.lanes = context_.members = warp.path.lanes;
     context_.first_thread = warp.first_thread;
-    context_.pools[0] = context_.pools[1] = context_.pools[2] = warp.registers;
+    context_.use_registers(warp.registers);
     context_.warp = &warp;
     context_.footprint = footprint;
     if (footprint != nullptr) footprint->clear();
@@ -127,6 +128,12 @@ class Executor {
     return {};
   }
 
+  Remainder run_gang(std::span<Warp* const> gang, Cycle& now);
+  size_t serve(const Operation& op, std::span<const GangMember> gang);
+  size_t serve_guarded(Pc pc, std::span<const GangMember> gang);
+  /// After the gang has run so many operations, which the profile has by Pc already.
+  void move_on(Warp& warp, unsigned count, Cycle now);
+  LaneMask enabled_lanes(const Operation& op, LaneMask active) const;
   Step run_in_full(Context& context);
   void show_issue(Context& context);
   void run_handler(Context& context) const;

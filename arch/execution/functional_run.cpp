@@ -16,8 +16,8 @@ FunctionalRun::FunctionalRun(Grid& grid, uint64_t max_resident_blocks, Cycle tim
                              Survey* survey)
     : grid_(grid), runner_(share_, time_base), survey_(survey), max_resident_(max_resident_blocks) {
   if (survey == nullptr) return;
-  runner_.touches = &touches_;
-  if (survey->journal) share_.port = &port_.emplace(grid.memory, *survey->journal);
+  share_.touches = &touches_;
+  if (survey->journal != nullptr) share_.port = &port_.emplace(grid.memory, *survey->journal);
 }
 
 FunctionalRun::State FunctionalRun::advance_to(Cycle time, Cycle undisturbed) {
@@ -83,7 +83,7 @@ bool FunctionalRun::run_round() {
     throw;
   }
   if (survey_ != nullptr) {
-    survey_->trail.add(touches_);
+    survey_->trail.add(touches_.list());
     touches_.clear();
     if (block.has_finished()) survey_->note_block(block.longest_path());
   }

@@ -13,6 +13,7 @@
 #include "arch/execution/block_runner.hpp"
 #include "arch/execution/kernel_run.hpp"
 #include "arch/execution/speculation.hpp"
+#include "arch/state/touches.hpp"
 
 namespace heddle {
 
@@ -53,7 +54,7 @@ class FunctionalRun final : public KernelRun {
   BlockRunner runner_;
   Survey* const survey_;
   std::optional<JournalPort> port_;
-  std::vector<CachedLine> touches_;
+  Touches touches_;
   Speculation speculation_{share_, survey_};
   const uint64_t max_resident_;
   uint64_t wanted_resident_ = 1;

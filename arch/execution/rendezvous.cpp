@@ -55,7 +55,7 @@ RunningBlock::RunningBlock(GridShare& share)
 void RunningBlock::start(uint64_t number, unsigned sm) {
   const Grid& grid = block.grid;
   block.start(number, sm);
-  for (Warp& warp : block.warps) isa::load_special_rows(warp, grid.program.specials);
+  isa::load_special_rows(block.warps, grid.program.specials);
   rendezvous.reset(block);
   for (Observer* observer : grid.observers) observer->begin_block(block);
 }

@@ -6,6 +6,7 @@
 #include "arch/execution/block_runner.hpp"
 #include "arch/execution/survey.hpp"
 #include "arch/isa/builtin/builtin.hpp"
+#include "arch/state/touches.hpp"
 
 namespace heddle {
 namespace {
@@ -23,7 +24,7 @@ constexpr Cycle kFewestOperations = 1 << 17;
 struct Speculation::Draft {
   Draft(Grid& grid, bool lists_touches) : port(grid.memory), share(grid) {
     share.port = &port;
-    if (lists_touches) runner.touches = &touches;
+    if (lists_touches) share.touches = &touches;
   }
 
   void run(uint64_t first, uint64_t end, Regions contested) {
@@ -57,7 +58,7 @@ struct Speculation::Draft {
   BlockRunner runner{share, 0};
   UntimedBlock block{share};
   std::vector<Round> rounds;
-  std::vector<CachedLine> touches;
+  Touches touches;
   Cycle operations = 0;
   bool is_whole = false;
 };
@@ -72,17 +73,18 @@ Speculation::Speculation(GridShare& main, Survey* survey)
     : main_(main),
       survey_(survey),
       team_(main.grid.environment.threads),
-      is_possible_(main.grid.program.clocks.empty() && !isa::reaches_beyond_sm(main.grid)) {}
+      is_possible_(main.grid.environment.threads.count > 1 && main.grid.program.clocks.empty() &&
+                   !isa::reaches_beyond_sm(main.grid)) {}
 
 Speculation::~Speculation() = default;
 
 void Speculation::commit_next(const Progress& progress, std::deque<Round>& rounds) {
-  if (progress.blocks < resumes_at_) return;
+  if (!is_possible_ || progress.blocks < resumes_at_) return;
   const uint64_t blocks_left = progress.blocks_in_reach();
   if (blocks_left == 0) return;
   const bool is_large = blocks_left > 1 && main_.grid.launch.grid.volume() - progress.blocks >=
                                                kFewestOperations / progress.operations_per_block();
-  if (!is_possible_ || !main_.grid.observers.empty() || !team_.should_share(is_large)) return;
+  if (!main_.grid.observers.empty() || !team_.should_share(is_large)) return;
 
   const size_t count = run_drafts(progress);
   GridShare::publish(std::array{&main_});
@@ -135,9 +137,8 @@ size_t Speculation::run_drafts(const Progress& progress) {
 }
 
 void Speculation::commit(Draft& draft, std::deque<Round>& rounds) {
-  draft.port.commit(written_,
-                    survey_ != nullptr && survey_->journal ? &*survey_->journal : nullptr);
-  if (survey_ != nullptr) survey_->trail.add(draft.touches);
+  draft.port.commit(written_, survey_ != nullptr ? survey_->journal : nullptr);
+  if (survey_ != nullptr) survey_->trail.add(draft.touches.list());
   GridShare::publish(std::array{&draft.share});
   main_.profile += draft.share.profile;
   draft.share.profile.clear();

@@ -13,6 +13,7 @@ void Work::operator+=(const Work& other) {
   memory.touches += other.memory.touches;
   memory.sectors += other.memory.sectors;
   memory.fresh_lines += other.memory.fresh_lines;
+  memory.written_back += other.memory.written_back;
   longest_path = std::max(longest_path, other.longest_path);
   paths += other.paths;
   squared_paths += other.squared_paths;
@@ -24,24 +25,25 @@ Work sum_of(std::span<const Work> legs) {
   return sum;
 }
 
-Survey::Survey(Trail& kept, const GlobalMemory& memory, std::vector<uint64_t> first_blocks)
+Survey::Survey(Trail& kept, Journal& reused, std::vector<uint64_t> first_blocks)
     : trail(kept),
-      journal(memory),
+      journal(&reused),
       first_blocks_(std::move(first_blocks)),
       legs_(1),
       counts_(trail.counts()) {
+  reused.clear();
   trail.begin_leg();
 }
 
 Survey::~Survey() {
-  if (journal) trail.end_legs();
+  if (journal != nullptr) trail.end_legs();
 }
 
 void Survey::pass_milestone(const Profile& profile) {
   end(profile);
   legs_.emplace_back();
   trail.begin_leg();
-  if (journal) journal->begin_chapter();
+  if (journal != nullptr) journal->begin_chapter();
 }
 
 void Survey::end(const Profile& profile) {
@@ -53,7 +55,8 @@ void Survey::end(const Profile& profile) {
   }
   const Trail::Counts before = std::exchange(counts_, trail.counts());
   leg.memory = {counts_.touches - before.touches, counts_.sectors - before.sectors,
-                counts_.fresh_lines - before.fresh_lines};
+                counts_.fresh_lines - before.fresh_lines,
+                counts_.written_back - before.written_back};
 }
 
 void Survey::note_block(uint64_t longest_path) {

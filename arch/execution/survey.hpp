@@ -2,7 +2,6 @@
 // sampling also a journal and an account of its work. All three are kept by legs of its blocks.
 #pragma once
 
-#include <optional>
 #include <vector>
 
 #include "arch/consistency/journal.hpp"
@@ -31,7 +30,7 @@ class Survey {
  public:
   explicit Survey(Trail& kept) : trail(kept) {}
   /// `first_blocks` are those of the legs, rising from 0.
-  Survey(Trail& kept, const GlobalMemory& memory, std::vector<uint64_t> first_blocks);
+  Survey(Trail& kept, Journal& reused, std::vector<uint64_t> first_blocks);
   Survey(const Survey&) = delete;
   Survey& operator=(const Survey&) = delete;
   ~Survey();
@@ -49,7 +48,7 @@ class Survey {
   uint64_t first_block(size_t leg) const { return first_blocks_[leg]; }
 
   Trail& trail;
-  std::optional<Journal> journal;
+  Journal* const journal = nullptr;
   bool legs_overlap = false;  ///< One began before the last had ended, so their work is mixed.
 
  private:

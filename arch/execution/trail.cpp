@@ -14,42 +14,16 @@ constexpr uint64_t kCachefulsKept = 3;
 constexpr uint64_t kRefreshesPerCacheful = 4;
 constexpr uint64_t kLargestCache = uint64_t{1} << 22;  // In lines.
 
-}  // namespace
-
-[[gnu::flatten]] void list_touches(const Operation& op, const Footprint& footprint, unsigned sm,
-                                   std::vector<CachedLine>& touches) {
-  const bool writes = op.access == AccessKind::store || op.is_atomic() ||
-                      (footprint.errand && footprint.errand->writes_global);
-  const uint64_t holders = CachedLine::kHome | (writes ? 0 : CachedLine::side_of(sm));
-  const auto add = [&](Line line, Sectors sectors) {
-    // In place, or the host would store it field by field and stall on reading it back.
-    touches.emplace_back() = {sectors, writes ? sectors : 0U, holders, line};
-  };
-  const auto add_range = [&](Address address, size_t bytes) {
-    for_each_line(address, bytes, [&](Line line, unsigned first, unsigned count, size_t /*done*/) {
-      add(line, sectors_of(first, count));
-    });
-  };
-  if (footprint.errand) {
-    for (const auto [address, bytes] : footprint.errand->global) add_range(address, bytes);
-  } else if (footprint.texture_planes != 0 && !footprint.texels.empty()) {
-    for (const Address texel : footprint.texels) add_range(texel, 1);
-  } else if (footprint.global.any()) {
-    const Address first = footprint.addresses[footprint.global.lowest()];
-    if (footprint.is_contiguous)
-      return add_range(first, footprint.global.count() * footprint.bytes);
-    if (footprint.varying_bits < kSectorBytes) return add_range(first, 1);
-    Line line = first / kLineBytes;
-    Sectors sectors = 0;
-    for (const unsigned lane : footprint.global) {
-      const Address address = footprint.addresses[lane];
-      if (address / kLineBytes != line)
-        add(std::exchange(line, address / kLineBytes), std::exchange(sectors, 0));
-      sectors |= 1U << (address % kLineBytes / kSectorBytes);
-    }
-    add(line, sectors);
-  }
+/// A write makes no copy on its own side of the cache, and drops that of the other.
+CachedLine after(CachedLine entry, CachedLine touch) {
+  // As whole words, or the host would store them field by field and stall on reading them back.
+  const auto bits = [](CachedLine line) { return std::bit_cast<uint64_t>(line); };
+  const uint64_t sides = bits({0, 0, CachedLine::kEvenSms | CachedLine::kOddSms, 0});
+  const uint64_t lacking = touch.dirty != 0 ? sides & ~(bits(entry) & bits(touch)) : 0;
+  return std::bit_cast<CachedLine>((bits(entry) | bits(touch)) & ~lacking);
 }
+
+}  // namespace
 
 Trail::Trail(uint64_t cache_bytes)
     : capacity_(std::min(cache_bytes / kLineBytes, kLargestCache)),
@@ -59,61 +33,60 @@ Trail::Trail(uint64_t cache_bytes)
 
 void Trail::add(std::span<const CachedLine> touches) {
   constexpr size_t kAhead = 8;
-  counts_.touches += touches.size();
+  const uint64_t first_open = std::max(sealed_, legs_.empty() ? 0 : legs_.back().number);
+  Counts counts = counts_;
+  counts.touches += touches.size();
   for (size_t i = 0; i < touches.size(); ++i) {
     if (i + kAhead < touches.size()) prefetch(&newest_[touches[i + kAhead].line]);
-    add(touches[i]);
-  }
-}
-
-inline void Trail::add(CachedLine touch) {
-  counts_.sectors += std::popcount(static_cast<Sectors>(touch.valid));
-  const auto [newest, owner] = newest_[touch.line];
-  const uint32_t age = static_cast<uint32_t>(next_) - newest;
-  const bool is_known = owner == static_cast<uint32_t>(touch.line);
-  std::deque<CachedLine>& entries = legs_.back().entries;
-  if (is_known &&
-      age - 1 < std::min({entries.size(), next_ - sealed_, capacity_ / kRefreshesPerCacheful})) {
-    if (CachedLine& entry = entries[entries.size() - age]; entry.line == touch.line) {
-      entry = std::bit_cast<CachedLine>(std::bit_cast<uint64_t>(entry) |
-                                        std::bit_cast<uint64_t>(touch));
-      return;
+    const CachedLine touch = touches[i];
+    counts.sectors += std::popcount(static_cast<Sectors>(touch.valid));
+    const auto [newest, owner] = newest_[touch.line];
+    const uint32_t age = static_cast<uint32_t>(next_) - newest;
+    const bool is_known = owner == static_cast<uint32_t>(touch.line);
+    if (is_known && age - 1 < std::min(next_ - first_open, capacity_ / kRefreshesPerCacheful)) {
+      if (CachedLine& entry = *(entries_.end() - age); entry.line == touch.line) {
+        entry = after(entry, touch);
+        continue;
+      }
     }
+    if (!is_known || age > capacity_) {
+      ++counts.fresh_lines;
+      const bool is_full = entries_.size() >= capacity_;
+      counts.written_back += is_full && entries_[entries_.size() - capacity_].dirty != 0 ? 1 : 0;
+    }
+    append(after({}, touch));
   }
-  counts_.fresh_lines += is_known && age <= capacity_ ? 0 : 1;
-  append(touch);
+  counts_ = counts;
 }
 
 void Trail::append(CachedLine entry) {
-  newest_[entry.line] = {static_cast<uint32_t>(next_), static_cast<uint32_t>(entry.line)};
-  Leg& leg = legs_.back();
-  leg.entries.push_back(entry);
-  if (leg.entries.size() > kept_) leg.entries.pop_front();
-  leg.end = ++next_;
+  newest_[entry.line] = {static_cast<uint32_t>(next_++), static_cast<uint32_t>(entry.line)};
+  entries_.push_back(entry);
+  if (entries_.size() - (legs_.empty() ? 0 : legs_.back().index) > 2 * kept_) trim();
+}
+
+void Trail::trim() {
+  const auto first =
+      entries_.begin() + static_cast<ptrdiff_t>(legs_.empty() ? 0 : legs_.back().index);
+  const auto kept = static_cast<ptrdiff_t>(kept_);
+  if (entries_.end() - first > kept) entries_.erase(first, entries_.end() - kept);
 }
 
 size_t Trail::begin_leg() {
-  legs_.push_back({{}, next_});
-  return legs_.size() - 2;
+  if (!legs_.empty()) trim();
+  legs_.push_back({entries_.size(), next_});
+  return legs_.size() - 1;
 }
 
 void Trail::end_legs() {
-  std::deque<CachedLine>& past = legs_.front().entries;
-  for (const Leg& leg : std::span(legs_).subspan(1)) {
-    past.insert(past.end(), leg.entries.begin(), leg.entries.end());
-    while (past.size() > kept_) past.pop_front();
-  }
-  legs_.resize(1);
-  legs_.front().end = next_;
+  legs_.clear();
+  if (entries_.size() > 2 * kept_) trim();
 }
 
 void Trail::play(uint64_t from, size_t leg, const std::function<void(CachedLine)>& visit) const {
-  const auto played = std::span(legs_).first(std::min(leg, legs_.size() - 1) + 1);
-  from = std::max(from, played.back().end - std::min(played.back().end, kept_));
-  for (const auto& [entries, end] : played) {
-    const uint64_t count = std::min<uint64_t>(end - std::min(end, from), entries.size());
-    std::for_each(entries.end() - static_cast<ptrdiff_t>(count), entries.end(), visit);
-  }
+  const Mark end = leg < legs_.size() ? legs_[leg] : Mark{entries_.size(), next_};
+  const uint64_t count = std::min(end.number - std::min(end.number, from), kept_);
+  std::ranges::for_each(std::span(entries_).first(end.index).last(count), visit);
 }
 
 }  // namespace heddle

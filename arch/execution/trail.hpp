@@ -5,21 +5,14 @@
 // kept. Within a launch the trail has legs, so that it can also be played up to the start of each.
 #pragma once
 
-#include <deque>
 #include <functional>
 #include <span>
 #include <vector>
 
 #include "arch/consistency/line_index.hpp"
-#include "arch/program/operation.hpp"
 #include "arch/state/cached_line.hpp"
-#include "arch/state/footprint.hpp"
 
 namespace heddle {
-
-/// Adds the lines of global memory that an access from that SM has reached.
-void list_touches(const Operation& op, const Footprint& footprint, unsigned sm,
-                  std::vector<CachedLine>& touches);
 
 /// Visits the lines of a copy from the host that can stay in a cache of that size: the last ones.
 template <class Visit>
@@ -37,7 +30,8 @@ class Trail {
   struct Counts {
     uint64_t touches = 0;
     uint64_t sectors = 0;
-    uint64_t fresh_lines = 0;  ///< Those that the cache would probably have missed.
+    uint64_t fresh_lines = 0;   ///< Those that the cache would probably have missed,
+    uint64_t written_back = 0;  ///< and those of them that would have displaced a dirty line.
   };
 
   explicit Trail(uint64_t cache_bytes);
@@ -64,16 +58,19 @@ class Trail {
     uint32_t number = 0;
     uint32_t line = 0;
   };
-  struct Leg {
-    std::deque<CachedLine> entries;
-    uint64_t end = 0;  ///< The number after its last entry.
+  /// A place in the trail.
+  struct Mark {
+    size_t index = 0;
+    uint64_t number = 0;
   };
 
-  void add(CachedLine touch);
+  /// Drops the entries of the present leg that can no longer matter.
+  void trim();
 
   const uint64_t capacity_;  ///< Of the cache, in lines.
   const uint64_t kept_;
-  std::vector<Leg> legs_{1};  ///< The past comes first.
+  std::vector<CachedLine> entries_;  ///< The past, and then the legs.
+  std::vector<Mark> legs_;           ///< Where each begins.
   uint64_t next_ = 0;
   uint64_t sealed_ = 0;
   LineIndex<Sighting> newest_;

@@ -33,4 +33,13 @@ void Context::fault(FaultKind kind, unsigned lane, const std::string& cause) con
   throw Fault(kind, instruction.line, message);
 }
 
+size_t one_by_one(Context& context, std::span<const GangMember> gang) {
+  for (const auto [registers, lanes] : gang) {
+    context.use_registers(registers);
+    context.lanes = lanes;
+    if (lanes.any()) context.operation->handler(context);
+  }
+  return gang.size();
+}
+
 }  // namespace heddle

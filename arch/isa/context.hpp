@@ -34,6 +34,7 @@ struct Context {
   std::byte* const* places = nullptr;
 
   Word* row(Row r) const { return pools[static_cast<size_t>(r.kind())] + r.index() * stride; }
+  void use_registers(Word* registers) { pools[0] = pools[1] = pools[2] = registers; }
   const Word* source(unsigned word) const { return row(operation->rows[word]); }
   Word* destination(unsigned word) const {
     return row(operation->rows[operation->source_count + word]);
@@ -45,5 +46,14 @@ struct Context {
   /// Ends the launch. The message gains the file, line, kernel, block, thread and instruction.
   [[noreturn]] void fault(FaultKind kind, unsigned lane, const std::string& cause) const;
 };
+
+/// One of several warps of a block that stand at the same operation, in an untimed run.
+struct GangMember {
+  Word* registers;
+  LaneMask lanes;  ///< Active, with the guard true. There may be none.
+};
+
+/// A Handler::for_gang for any operation that only computes rows from rows.
+size_t one_by_one(Context& context, std::span<const GangMember> gang);
 
 }  // namespace heddle

@@ -6,10 +6,6 @@
 
 #include "arch/isa/lanewise.hpp"
 
-#if defined(__x86_64__)
-#include <immintrin.h>
-#endif
-
 namespace heddle::isa {
 
 using Words = Word __attribute__((vector_size(kLaneGroup * sizeof(Word))));

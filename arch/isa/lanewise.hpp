@@ -17,6 +17,10 @@
 #include "arch/isa/context.hpp"
 #include "arch/isa/decoder.hpp"
 
+#if defined(__x86_64__)
+#include <immintrin.h>
+#endif
+
 namespace heddle::isa {
 
 /// Operation::mode as it stands, for a function that needs no struct of its own.
@@ -123,15 +127,35 @@ class LaneOperands;
 template <auto kFunction, class Result, class... Arguments>
 class LaneOperands<kFunction, Result (*)(Arguments...)> {
  public:
+  static constexpr unsigned kResultWords = Codec<Result>::kWords;
+
   explicit LaneOperands(const Context& context) : mode_{context.operation->mode} {
-    unrolled<kSourceWords>([&](size_t i) { sources_[i] = context.source(i); });
+    unrolled<kSourceWords>([&](size_t i) {
+      sources_[i] = context.source(i);
+      follows_warp_[i] =
+          mask_if<ptrdiff_t>(context.operation->rows[i].kind() != Row::Kind::constant);
+    });
     unrolled<kResultWords>([&](size_t i) { destinations_[i] = context.destination(i); });
   }
 
-  /// Writes the result's bits where `select` has ones, and keeps the old bits elsewhere.
-  void apply(size_t lane, Word select) const {
+  /// The same rows of another warp, whose registers lie `distance` words further on.
+  LaneOperands moved(ptrdiff_t distance) const {
+    LaneOperands other = *this;
+    unrolled<kSourceWords>([&](size_t i) { other.sources_[i] += distance & follows_warp_[i]; });
+    unrolled<kResultWords>([&](size_t i) { other.destinations_[i] += distance; });
+    return other;
+  }
+
+  std::array<Word, kResultWords> result(size_t lane) const {
     std::array<Word, kResultWords> words;
     Codec<Result>::split(call(lane, std::index_sequence_for<Arguments...>{}), words.data());
+    return words;
+  }
+  Word* destination(size_t word) const { return destinations_[word]; }
+
+  /// Writes the result's bits where `select` has ones, and keeps the old bits elsewhere.
+  void apply(size_t lane, Word select) const {
+    const std::array words = result(lane);
     unrolled<kResultWords>([&](size_t i) {
       destinations_[i][lane] = (words[i] & select) | (destinations_[i][lane] & ~select);
     });
@@ -139,7 +163,6 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
 
  private:
   static constexpr unsigned kSourceWords = (0 + ... + Codec<Arguments>::kWords);
-  static constexpr unsigned kResultWords = Codec<Result>::kWords;
 
   static constexpr unsigned first_word(size_t argument) {
     constexpr std::array<unsigned, sizeof...(Arguments)> kSizes{Codec<Arguments>::kWords...};
@@ -164,6 +187,7 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
 
   uint32_t mode_;
   std::array<const Word*, kSourceWords> sources_;
+  std::array<ptrdiff_t, kSourceWords> follows_warp_;
   std::array<Word*, kResultWords> destinations_;
 };
 
@@ -189,20 +213,22 @@ inline constexpr auto kLaneBit = [] {
   return bits;
 }();
 
-/// A handler that computes every lane of each group in use and blends the results by mask. A
-/// whole warp of the usual width needs no blend.
+/// A whole warp of the usual width needs no blend.
 template <auto kFunction>
-[[gnu::noinline]] HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
-  const LaneOperands<kFunction> operands(context);
+HEDDLE_VECTOR_TARGET inline void apply_to_whole_warp(const LaneOperands<kFunction>& operands) {
   // A destination may be a source, but only ever in the same lane.
-  if (context.lanes == kUsualLanes) {
 #ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-    for (size_t lane = 0; lane < kUsualWidth; ++lane) operands.apply(lane, ~Word{0});
-    return;
-  }
+  for (size_t lane = 0; lane < kUsualWidth; ++lane) operands.apply(lane, ~Word{0});
+}
+
+/// A handler that computes every lane of each group in use and blends the results by mask.
+template <auto kFunction>
+[[gnu::noinline]] HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
+  const LaneOperands<kFunction> operands(context);
+  if (context.lanes == kUsualLanes) return apply_to_whole_warp(operands);
   size_t first = 0;
   for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, first += kLaneGroup) {
     const auto group = static_cast<Word>(rest);
@@ -216,8 +242,23 @@ template <auto kFunction>
   }
 }
 
-/// The same for a host with AVX-512, on which a warp of the usual width is two vectors, and a blend
-/// costs less than a branch on the mask.
+/// The rows are looked up once for all whole warps.
+template <auto kFunction>
+HEDDLE_VECTOR_TARGET size_t all_warps(Context& context, std::span<const GangMember> gang) {
+  const LaneOperands<kFunction> operands(context);
+  const Word* own = context.pools[0];
+  for (const GangMember& member : gang) {
+    if (member.lanes == kUsualLanes) [[likely]] {
+      apply_to_whole_warp(operands.moved(member.registers - own));
+    } else {
+      one_by_one(context, {&member, 1});
+    }
+  }
+  return gang.size();
+}
+
+/// As all_lanes for a host with AVX-512, on which a warp of the usual width is two vectors, and a
+/// blend costs less than a branch on the mask.
 template <auto kFunction>
 HEDDLE_WIDE_TARGET void all_lanes_at_once(Context& context) {
   if (context.stride != kUsualWidth) return all_lanes<kFunction>(context);
@@ -232,6 +273,43 @@ HEDDLE_WIDE_TARGET void all_lanes_at_once(Context& context) {
   }
 }
 
+/// Copies the words of `lanes` for a warp of the usual width.
+HEDDLE_WIDE_TARGET inline void store_lanes(Word* to, const Word* from, LaneMask lanes) {
+#if defined(__x86_64__)
+  _mm512_mask_storeu_epi32(to, lanes.bits(), _mm512_load_epi32(from));
+  _mm512_mask_storeu_epi32(to + 16, lanes.bits() >> 16, _mm512_load_epi32(from + 16));
+#else
+  for (const unsigned lane : lanes) to[lane] = from[lane];
+#endif
+}
+
+/// Storing by mask costs less than a blend, but only if other work comes before the result is read.
+template <auto kFunction>
+HEDDLE_WIDE_TARGET inline void apply_by_mask(const LaneOperands<kFunction>& operands,
+                                             LaneMask lanes) {
+  constexpr size_t kWords = LaneOperands<kFunction>::kResultWords;
+  alignas(64) std::array<std::array<Word, kUsualWidth>, kWords> rows;
+#ifndef __clang__
+#pragma GCC unroll 2
+#endif
+  for (size_t lane = 0; lane < kUsualWidth; ++lane) {
+    const std::array words = operands.result(lane);
+    unrolled<kWords>([&](size_t i) { rows[i][lane] = words[i]; });
+  }
+#pragma GCC unroll 8
+  for (size_t i = 0; i < kWords; ++i) store_lanes(operands.destination(i), rows[i].data(), lanes);
+}
+
+/// As all_warps for such a host.
+template <auto kFunction>
+HEDDLE_WIDE_TARGET size_t all_warps_at_once(Context& context, std::span<const GangMember> gang) {
+  if (context.stride != kUsualWidth) return one_by_one(context, gang);
+  const LaneOperands<kFunction> operands(context);
+  const Word* own = context.pools[0];
+  for (const auto [registers, lanes] : gang) apply_by_mask(operands.moved(registers - own), lanes);
+  return gang.size();
+}
+
 /// Whether the host has vector instructions and the config lets handlers use them.
 bool use_vector_path(const Config& config);
 /// Whether it also has AVX-512, and warps have the usual width.
@@ -240,8 +318,9 @@ bool use_wide_path(const Config& config);
 /// The fastest handler for `kFunction`, which must be harmless on any bits: idle lanes run it too.
 template <auto kFunction>
 Handler lanewise(const Config& config) {
-  if (use_wide_path(config)) return all_lanes_at_once<kFunction>;
-  return use_vector_path(config) ? all_lanes<kFunction> : each_lane<kFunction>;
+  if (use_wide_path(config)) return {all_lanes_at_once<kFunction>, all_warps_at_once<kFunction>};
+  if (use_vector_path(config)) return {all_lanes<kFunction>, all_warps<kFunction>};
+  return {each_lane<kFunction>, one_by_one};
 }
 template <auto kFunction>
 Handler lanewise(const Decoder& decoder) {

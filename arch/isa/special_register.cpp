@@ -1,7 +1,6 @@
 #include "arch/isa/special_register.hpp"
 
 #include <algorithm>
-#include <cstring>
 #include <map>
 #include <string>
 #include <utility>
@@ -67,6 +66,13 @@ constexpr uint64_t kReserveBytes = 1024;
 
 uint64_t reserve_start(const Grid& grid) { return round_up(grid.shared_bytes, 16); }
 
+void fill_row(Word* row, size_t stride, Word word) {
+  for (size_t first = 0; first < stride; first += kLaneGroup) {
+#pragma GCC unroll 8
+    for (size_t lane = 0; lane < kLaneGroup; ++lane) row[first + lane] = word;
+  }
+}
+
 class Table {
  public:
   Table() {
@@ -93,23 +99,23 @@ class Table {
     add(name + ".x", 32, varies, component<kVector, &Dim3::x>);
     add(name + ".y", 32, varies, component<kVector, &Dim3::y>);
     add(name + ".z", 32, varies, component<kVector, &Dim3::z>);
-    add(name + ".w", 32, Varies::by_warp, fixed<0>);
+    add(name + ".w", 32, Varies::by_block, fixed<0>);
   }
 
   void add_geometry() {
     add_vector<thread_index>("%tid", Varies::by_lane);
-    add_vector<block_size>("%ntid", Varies::by_warp);
-    add_vector<block_index>("%ctaid", Varies::by_warp);
-    add_vector<grid_size>("%nctaid", Varies::by_warp);
-    add_vector<cluster_index>("%clusterid", Varies::by_warp);
-    add_vector<cluster_count>("%nclusterid", Varies::by_warp);
-    add_vector<place_in_cluster>("%cluster_ctaid", Varies::by_warp);
-    add_vector<cluster_size>("%cluster_nctaid", Varies::by_warp);
-    add("%cluster_ctarank", 32, Varies::by_warp,
+    add_vector<block_size>("%ntid", Varies::by_block);
+    add_vector<block_index>("%ctaid", Varies::by_block);
+    add_vector<grid_size>("%nctaid", Varies::by_block);
+    add_vector<cluster_index>("%clusterid", Varies::by_block);
+    add_vector<cluster_count>("%nclusterid", Varies::by_block);
+    add_vector<place_in_cluster>("%cluster_ctaid", Varies::by_block);
+    add_vector<cluster_size>("%cluster_nctaid", Varies::by_block);
+    add("%cluster_ctarank", 32, Varies::by_block,
         [](const Warp& warp, unsigned) -> uint64_t { return warp.block->rank; });
-    add("%cluster_nctarank", 32, Varies::by_warp,
+    add("%cluster_nctarank", 32, Varies::by_block,
         [](const Warp& warp, unsigned) -> uint64_t { return warp.grid->layout.blocks(); });
-    add("%is_explicit_cluster", 1, Varies::by_warp, [](const Warp& warp, unsigned) -> uint64_t {
+    add("%is_explicit_cluster", 1, Varies::by_block, [](const Warp& warp, unsigned) -> uint64_t {
       return warp.grid->launch.explicit_cluster() ? 1 : 0;
     });
   }
@@ -131,30 +137,30 @@ class Table {
   }
 
   void add_machine() {
-    add("%nwarpid", 32, Varies::by_warp, [](const Warp& warp, unsigned) {
+    add("%nwarpid", 32, Varies::by_block, [](const Warp& warp, unsigned) {
       return ceil_div(warp.grid->environment.max_threads_per_sm, warp.grid->logical_width);
     });
-    add("%smid", 32, Varies::by_warp,
+    add("%smid", 32, Varies::by_block,
         [](const Warp& warp, unsigned) -> uint64_t { return warp.block->sm; });
-    add("%nsmid", 32, Varies::by_warp,
+    add("%nsmid", 32, Varies::by_block,
         [](const Warp& warp, unsigned) -> uint64_t { return warp.grid->environment.sm_count; });
-    add("%gridid", 64, Varies::by_warp,
+    add("%gridid", 64, Varies::by_block,
         [](const Warp& warp, unsigned) { return warp.grid->launch.grid_id(); });
-    add("%dynamic_smem_size", 32, Varies::by_warp,
+    add("%dynamic_smem_size", 32, Varies::by_block,
         [](const Warp& warp, unsigned) { return warp.grid->launch.dynamic_shared_bytes; });
-    add("%total_smem_size", 32, Varies::by_warp, [](const Warp& warp, unsigned) {
+    add("%total_smem_size", 32, Varies::by_block, [](const Warp& warp, unsigned) {
       return round_up(warp.grid->shared_bytes, warp.grid->environment.config[kSharedGranularity]);
     });
-    add("%aggr_smem_size", 32, Varies::by_warp,
+    add("%aggr_smem_size", 32, Varies::by_block,
         [](const Warp& warp, unsigned) { return warp.grid->shared_bytes; });
     for (const std::string part : {"begin", "0", "1"}) {
-      add(kReservePrefix + part, 32, Varies::by_warp,
+      add(kReservePrefix + part, 32, Varies::by_block,
           [](const Warp& warp, unsigned) { return reserve_start(*warp.grid); });
     }
-    add(kReservePrefix + std::string("end"), 32, Varies::by_warp,
+    add(kReservePrefix + std::string("end"), 32, Varies::by_block,
         [](const Warp& warp, unsigned) { return reserve_start(*warp.grid) + kReserveBytes; });
-    add(kReservePrefix + std::string("cap"), 32, Varies::by_warp, fixed<kReserveBytes>);
-    add("%current_graph_exec", 64, Varies::by_warp, fixed<0>);
+    add(kReservePrefix + std::string("cap"), 32, Varies::by_block, fixed<kReserveBytes>);
+    add("%current_graph_exec", 64, Varies::by_block, fixed<0>);
   }
 
   void add_time() {
@@ -169,14 +175,14 @@ class Table {
         [](const Warp& warp, unsigned lane) { return nanoseconds(warp, lane) >> 32; });
     // PTX leaves the performance counters undefined.
     for (unsigned i = 0; i < 8; ++i) {
-      add("%pm" + std::to_string(i), 32, Varies::by_warp, fixed<0>);
-      add("%pm" + std::to_string(i) + "_64", 64, Varies::by_warp, fixed<0>);
+      add("%pm" + std::to_string(i), 32, Varies::by_block, fixed<0>);
+      add("%pm" + std::to_string(i) + "_64", 64, Varies::by_block, fixed<0>);
     }
   }
 
   template <size_t... kIndex>
   void add_environment(std::index_sequence<kIndex...> /*indices*/) {
-    (add("%envreg" + std::to_string(kIndex), 32, Varies::by_warp, environment_register<kIndex>),
+    (add("%envreg" + std::to_string(kIndex), 32, Varies::by_block, environment_register<kIndex>),
      ...);
   }
 
@@ -199,26 +205,25 @@ uint64_t shared_bytes_with_reserve(const Grid& grid) {
   return is_used ? reserve_start(grid) + kReserveBytes : grid.shared_bytes;
 }
 
-void load_special_rows(Warp& warp, std::span<const SpecialRow> rows) {
-  const Grid& grid = *warp.grid;
-  ArenaVector<Word>& known = warp.block->share->lane_rows[warp.index];
+void load_special_rows(std::span<Warp> warps, std::span<const SpecialRow> rows) {
+  const Grid& grid = *warps.front().grid;
   size_t next_known = 0;
   for (const SpecialRow& special : rows) {
-    Word* row = warp.registers + size_t{special.row} * grid.stride;
-    const auto word_of = [&](unsigned lane) {
+    const size_t place = size_t{special.row} * grid.stride;
+    const auto word_of = [&](const Warp& warp, unsigned lane) {
       return static_cast<Word>(special.source->value(warp, lane) >> 32 * special.word);
     };
     if (special.source->varies != Varies::by_lane) {
-      std::array<Word, kLaneGroup> group;
-      group.fill(word_of(0));
-      for (unsigned lane = 0; lane < grid.stride; lane += kLaneGroup)
-        std::memcpy(row + lane, group.data(), sizeof group);
+      const Word word = word_of(warps.front(), 0);
+      for (Warp& warp : warps) fill_row(warp.registers + place, grid.stride, word);
       continue;
     }
-    if (next_known == known.size()) {
-      for (unsigned lane = 0; lane < grid.width; ++lane) known.push_back(word_of(lane));
+    for (Warp& warp : warps) {
+      ArenaVector<Word>& known = warp.block->share->lane_rows[warp.index];
+      while (known.size() < next_known + grid.width)
+        known.push_back(word_of(warp, known.size() - next_known));
+      std::copy_n(&known[next_known], grid.width, warp.registers + place);
     }
-    std::copy_n(&known[next_known], grid.width, row);
     next_known += grid.width;
   }
 }

@@ -15,7 +15,7 @@ namespace heddle::isa {
 
 struct SpecialRegister {
   /// One that varies by lane depends on nothing but the thread's number in its block.
-  enum class Varies : uint8_t { by_warp, by_lane, with_time };
+  enum class Varies : uint8_t { by_block, by_lane, with_time };
 
   std::string_view name;  ///< With its component: "%tid.x".
   unsigned bits;
@@ -30,7 +30,8 @@ struct SpecialRegister {
 /// Cooperative groups keep the scratch of their multi-warp tiles there.
 uint64_t shared_bytes_with_reserve(const Grid& grid);
 
-/// Sets the rows to their registers' present values. They are a Program's specials or its clocks.
-void load_special_rows(Warp& warp, std::span<const SpecialRow> rows);
+/// Sets the rows to their registers' present values. They are a Program's specials, for warps of
+/// one block, or its clocks, for one warp.
+void load_special_rows(std::span<Warp> warps, std::span<const SpecialRow> rows);
 
 }  // namespace heddle::isa

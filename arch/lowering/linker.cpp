@@ -52,11 +52,9 @@ class Linker {
       }
     }
     for (Operation& op : program_.operations) {
-      op.summarize(stride, op.handler == run_parts
+      op.summarize(stride, op.handler.for_warp == run_parts
                                ? std::span(program_.parts).subspan(op.offset, op.mode)
                                : std::span<Operation>());
-      op.goes_straight_on =
-          op.is_plain && &op != &program_.operations.back() && !(&op + 1)->is_leader;
     }
     // What one warp has read at L2 before a barrier, another must not miss after it.
     if (std::ranges::any_of(program_.operations, &Operation::reads_only_at_issue)) {

@@ -77,6 +77,16 @@ Node as_half(Node node) {
   return node;
 }
 
+void for_each_part(Context& context, const auto& run) {
+  const Operation* whole = context.operation;
+  const Operation* parts = &context.warp->grid->program.parts[whole->offset];
+  for (const Operation& part : std::span(parts, whole->mode)) {
+    context.operation = &part;
+    run(part.handler);
+  }
+  context.operation = whole;
+}
+
 }  // namespace
 
 void copy_rows(Context& context) {
@@ -89,13 +99,16 @@ void copy_rows(Context& context) {
 }
 
 void run_parts(Context& context) {
-  const Operation* whole = context.operation;
-  const Operation* parts = &context.warp->grid->program.parts[whole->offset];
-  for (const Operation& part : std::span(parts, whole->mode)) {
-    context.operation = &part;
-    part.handler(context);
-  }
-  context.operation = whole;
+  for_each_part(context, [&](const Handler& handler) { handler(context); });
+}
+
+Handler fused_handler(std::span<const Node> parts) {
+  const auto for_gang = [](Context& context, std::span<const GangMember> gang) {
+    for_each_part(context, [&](const Handler& handler) { handler.for_gang(context, gang); });
+    return gang.size();
+  };
+  const auto has_one = [](const Node& part) { return part.operation.handler.for_gang != nullptr; };
+  return {run_parts, std::ranges::all_of(parts, has_one) ? +for_gang : nullptr};
 }
 
 Node make_copy(std::vector<Value> destinations, std::vector<Value> sources, const Config& config) {
@@ -109,7 +122,9 @@ Node make_copy(std::vector<Value> destinations, std::vector<Value> sources, cons
 
 Node make_filler(Pipe pipe, OccurrenceId origin, Value destination, std::vector<Value> sources) {
   Node node;
-  node.operation.handler = [](Context& /*context*/) {};
+  node.operation.handler = {
+      [](Context& /*context*/) {},
+      [](Context& /*context*/, std::span<const GangMember> gang) { return gang.size(); }};
   node.operation.pipe = pipe;
   node.origin = origin;
   node.destinations = {destination};

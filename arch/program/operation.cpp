@@ -55,7 +55,9 @@ std::string_view name(Pipe pipe) {
 }
 
 void Operation::summarize(unsigned stride, std::span<const Operation> parts) {
-  is_plain = control == Control::none && !guarded && !reads_clock && extension_count == 0;
+  const bool only_runs_handler = control == Control::none && !reads_clock && extension_count == 0;
+  is_plain = only_runs_handler && !guarded;
+  serves_gangs = only_runs_handler && handler.for_gang != nullptr;
   summary = {
       .reads_by_residue = count_by_residue(ported_reads()),
       .writes_by_residue = count_by_residue(ported_writes()),

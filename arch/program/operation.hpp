@@ -5,6 +5,7 @@
 #include <span>
 #include <string_view>
 
+#include "arch/program/handler.hpp"
 #include "arch/program/row_summary.hpp"
 #include "arch/program/types.hpp"
 
@@ -63,11 +64,8 @@ enum class CacheOperator : uint8_t { normal, cg, cs, lu, cv, wt };
 /// Asynchronous operations are committed and awaited in groups, each kind apart from the others.
 enum class Grouping : uint8_t { none, copies, bulk_copies, products };
 
-struct Context;
-using Handler = void (*)(Context&);
-
 struct Operation {
-  Handler handler = nullptr;
+  Handler handler{};
   /// Sources, then destinations, then reads; owned by the Program.
   const Row* rows = nullptr;
   uint8_t source_count = 0;
@@ -120,7 +118,7 @@ struct Operation {
   /// These follow from the rest, and summarize() works them out once. A plain operation only runs
   /// its handler on all the path's lanes.
   bool is_plain = false;
-  bool goes_straight_on = false;  ///< It is plain, and not the last of its basic block.
+  bool serves_gangs = false;  ///< Handler::for_gang does all of it but the guard.
   RowSummary summary{};
 
   /// Only speed depends on Context::stride, and on the `parts` of a fused operation.

@@ -13,6 +13,7 @@
 namespace heddle {
 
 class MemoryPort;
+class Touches;
 
 class GridShare {
  public:
@@ -31,8 +32,9 @@ class GridShare {
   Grid& grid;
   /// Its way to global memory. Without one, accesses take effect there at once.
   MemoryPort* port = nullptr;
-  bool is_timed = false;  ///< Operations may have late effects.
-  Cycle now = 0;          ///< By the clock of whoever runs it.
+  Touches* touches = nullptr;  ///< Where an untimed run lists them, if it does.
+  bool is_timed = false;       ///< Operations may have late effects.
+  Cycle now = 0;               ///< By the clock of whoever runs it.
   Profile profile;
   LateEffects late;
   /// By warp, the special rows that vary by lane. They are the same in every block.

@@ -88,7 +88,7 @@ void decode_cvt(Decoder& d) {
   if (kPairTypes.has(c.to) && !kPairTypes.has(c.from)) d.source(2, c.from, 1, Fit::or_wider);
   d.destination(0, c.to, 1, Fit::or_wider);
   const Handler common = common_conversion(d, c);
-  implement(d, common != nullptr ? common : general_conversion(d, c), conversion_cost(c));
+  implement(d, common ? common : general_conversion(d, c), conversion_cost(c));
 }
 
 const Opcode kCvt{

@@ -92,7 +92,7 @@ Pipe float_pipe(Type type);
 
 /// Runs a handler under the rounding of its FloatMode. The handler's loads and stores cannot cross
 /// the calls that switch the mode, and so neither can the arithmetic between them.
-template <Handler kHandler>
+template <Handler::ForWarp kHandler>
 void directed(Context& context) {
   const HostRounding rounding(mode_as<FloatMode>(context.operation->mode).rounding);
   kHandler(context);

@@ -51,7 +51,7 @@ Word fns(Word mask, Word base, int32_t offset) {
 
 Cost per_word(Type type) { return {Pipe::sfu, static_cast<uint16_t>(words(type))}; }
 
-template <Handler kNarrow, Handler kWide, bool kCounts>
+template <Handler::ForWarp kNarrow, Handler::ForWarp kWide, bool kCounts>
 void decode_unary(Decoder& d) {
   const Type type = d.take_type({Type::b32, Type::b64});
   bind_operands(d, kCounts ? Type::u32 : type, {type});

@@ -4,6 +4,7 @@
 #include <cstring>
 
 #include "arch/isa/lane_group.hpp"
+#include "arch/isa/memory/gang_access.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 #include "arch/isa/memory/operands.hpp"
 #include "arch/isa/memory/port.hpp"
@@ -201,7 +202,7 @@ void bind_load(Decoder& d, Space space) {
   const Value value = take_value(d);
   bind_access(d, 1, AccessKind::load, {space, value.bytes});
   d.destination(0, value.type, value.count, Fit::or_wider);
-  Handler handler = load<Word>;
+  Handler handler{load<Word>, load_for_gang};
   if (bits(value.type) == 8) handler = is_signed(value.type) ? load<int8_t> : load<uint8_t>;
   if (bits(value.type) == 16) handler = is_signed(value.type) ? load<int16_t> : load<uint16_t>;
   d.operation().handler = handler;
@@ -228,7 +229,8 @@ void decode_st(Decoder& d) {
   d.source(1, value.type, value.count, Fit::or_wider);
   bind_cache_policy(d, 2);
   const unsigned size = bits(value.type);
-  d.operation().handler = size == 8 ? store<uint8_t> : size == 16 ? store<uint16_t> : store<Word>;
+  d.operation().handler = {store<Word>, store_for_gang};
+  if (size < 32) d.operation().handler = size == 8 ? store<uint8_t> : store<uint16_t>;
 }
 
 const Opcode kLd{"ld", decode_ld, "Memory",

@@ -81,7 +81,7 @@ Address row_address(const Context& context, unsigned lane, unsigned first_row) {
 }
 
 void make_fence(Operation& op, bool leaves_sm) {
-  const Handler order_accesses = [](Context& context) {
+  const Handler::ForWarp order_accesses = [](Context& context) {
     if (MemoryPort* port = context.warp->block->share->port) port->fence(context);
   };
   op.cache = leaves_sm ? CacheOperator::cg : CacheOperator::normal;

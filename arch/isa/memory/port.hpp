@@ -22,6 +22,11 @@ class MemoryPort {
   virtual ~MemoryPort() = default;
 
   virtual Sight look(const Context& context, LaneMask lanes) = 0;
+  /// A shorter way for a plain load or store: whether it may take effect in memory as that lies, at
+  /// once. If so it counts as made.
+  virtual bool lets_pass(const Operation& /*op*/, std::span<const ByteRange> /*ranges*/) {
+    return false;
+  }
   /// Gives the bytes as the share sees them. Those outside any allocation are zero.
   virtual void read(const Context& context, Address address, std::span<std::byte> bytes) = 0;
 

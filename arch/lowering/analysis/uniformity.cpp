@@ -33,7 +33,7 @@ Uniformity::Uniformity(const Routine& routine)
 bool Uniformity::holds(const Value& value) const {
   if (value.is_register()) return value.word < varies_.size() && !varies_[value.word];
   if (value.kind != Value::Kind::special) return value.is_constant();
-  return value.special->varies == isa::SpecialRegister::Varies::by_warp;
+  return value.special->varies == isa::SpecialRegister::Varies::by_block;
 }
 
 bool Uniformity::parts(BlockId block) const {

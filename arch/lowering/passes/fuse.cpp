@@ -142,7 +142,7 @@ void fuse(const Node& inner, Node& outer) {
   if (inner.is("setp")) outer.operation.pipe = inner.operation.pipe;
   outer.parts = std::move(parts);
   outer.sources = std::move(operands);
-  outer.operation.handler = run_parts;
+  outer.operation.handler = fused_handler(outer.parts);
 }
 
 class Fuser {

@@ -27,7 +27,7 @@ struct Expression {
 
 struct Hash {
   size_t operator()(const Expression& expression) const {
-    size_t hash = std::hash<Handler>()(expression.handler) + expression.mode;
+    size_t hash = std::hash<Handler::ForWarp>()(expression.handler.for_warp) + expression.mode;
     for (const Value& source : expression.sources) hash = hash * 1'000'003 + source.word;
     return hash;
   }

@@ -62,5 +62,16 @@ TEST_F(JournalOfWrites, DoesNotGrowWithWritesToOneLine) {
   EXPECT_EQ(journal.bytes(), size);
 }
 
+TEST_F(JournalOfWrites, ServesAnotherLaunchOnceItIsCleared) {
+  write(3, 0, 4, 1);
+  journal.begin_chapter();
+  write(4, 0, 4, 2);
+  journal.clear();
+  const Image between = image();
+  write(3, 2, 4, 3);
+  journal.turn_to(0);
+  EXPECT_EQ(image(), between);
+}
+
 }  // namespace
 }  // namespace heddle

@@ -66,5 +66,24 @@ TEST_F(TrailOfLines, PlaysUpToTheStartOfALeg) {
   EXPECT_THAT(played(), ElementsAre(1, 2, 3));
 }
 
+TEST_F(TrailOfLines, AWriteDropsTheCopyOfTheOtherSideAndMakesNone) {
+  constexpr unsigned kFromEven = CachedLine::kHome | CachedLine::kEvenSms;
+  constexpr unsigned kFromOdd = CachedLine::kHome | CachedLine::kOddSms;
+  trail.add(std::array<CachedLine, 4>{
+      {{1, 0, kFromEven, 7}, {1, 0, kFromOdd, 7}, {1, 1, kFromOdd, 7}, {1, 1, kFromOdd, 8}}});
+  std::vector<unsigned> holders;
+  trail.play(0, 0, [&](CachedLine entry) { holders.push_back(entry.holders); });
+  EXPECT_THAT(holders, ElementsAre(kFromOdd, CachedLine::kHome));
+}
+
+TEST_F(TrailOfLines, CountsDirtyLinesAsACachefulOfOthersFollowsThem) {
+  for (Line line = 1; line <= 5; ++line)
+    trail.add(std::array{CachedLine{1, 1, CachedLine::kHome, line}});
+  for (Line line = 6; line <= 18; ++line) touch(line);
+  EXPECT_EQ(trail.counts().written_back, 2);
+  for (Line line = 19; line <= 99; ++line) touch(line);
+  EXPECT_EQ(trail.counts().written_back, 5);
+}
+
 }  // namespace
 }  // namespace heddle

@@ -13,6 +13,7 @@ constexpr double kSizeTolerance = 0.1;
 /// A kind stands for launches as far away as it is expected to miss by this, up to a limit.
 constexpr double kTolerableMiss = 0.025;
 constexpr double kFarthest = 5;
+constexpr uint64_t kAfterFirstLaunch = 6;
 constexpr uint64_t kFirstGap = 32;
 constexpr uint64_t kLongestGap = 4096;
 constexpr double kNearMiss = 0.02;
@@ -65,7 +66,7 @@ Estimate LaunchKinds::scale(const Kind& kind, const LaunchShape& launch) const {
   const Growth logs = growth(kind.shape, launch);
   Estimate cost = kind.cost.scaled(std::exp(logs[0]), law_.factor(logs));
   const double miss = std::sqrt((squared_misses_ + kUsualMiss * kUsualMiss) / (checks_ + 1));
-  const double error = std::hypot(miss * (1 + 1 / std::sqrt(kind.measurements)),
+  const double error = std::hypot(miss * (1 + 1 / std::sqrt(std::max(kind.measurements, 1U))),
                                   2 * sensitivity_.miss_at(distance(kind.shape, launch)));
   cost.error = std::hypot(cost.error, error * cost.cycles);
   return cost;
@@ -78,7 +79,9 @@ std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch) {
   return scale(*kind, launch);
 }
 
-void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured) {
+void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, bool is_first) {
+  if (is_first)
+    return kinds_.push_back({launch, measured, 0, kFirstGap, kAfterFirstLaunch, ++launches_});
   Kind* kind = nearest(launch);
   if (kind == nullptr) return add(launch, measured);
   const bool is_of_kind = stands_for(*kind, launch);

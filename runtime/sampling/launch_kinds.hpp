@@ -30,15 +30,16 @@ class LaunchKinds {
  public:
   /// Nothing if such a launch is to be measured.
   std::optional<Estimate> estimate(const LaunchShape& launch);
-  void learn(const LaunchShape& launch, const Estimate& measured);
+  /// A kernel's first launch finds other caches than the rest, and stands for only a few.
+  void learn(const LaunchShape& launch, const Estimate& measured, bool is_first = false);
 
  private:
   struct Kind {
     LaunchShape shape;
     Estimate cost;
-    unsigned measurements = 1;
-    uint64_t gap = 0;   ///< In launches, from one measurement to the next,
-    uint64_t left = 0;  ///< and until the next.
+    unsigned measurements = 1;  ///< In its mean. A first launch does not count.
+    uint64_t gap = 0;           ///< In launches, from one measurement to the next,
+    uint64_t left = 0;          ///< and until the next.
     uint64_t last_use = 0;
   };
 

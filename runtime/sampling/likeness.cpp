@@ -21,6 +21,21 @@ double apart(double a, double b, double floor = 0) {
   return std::fabs(a - b) / std::max({a, b, floor});
 }
 
+/// More or less of the same, as far as distance() looks.
+Work resized(Work work, double operations) {
+  const double factor = ratio(operations, work.operations);
+  const auto scale = [&](uint64_t& count) {
+    count = std::llround(static_cast<double>(count) * factor);
+  };
+  std::ranges::for_each(work.executions, scale);
+  for (uint64_t* count :
+       {&work.blocks, &work.operations, &work.memory.touches, &work.memory.sectors,
+        &work.memory.fresh_lines, &work.memory.written_back})
+    scale(*count);
+  work.paths *= factor;
+  return work;
+}
+
 }  // namespace
 
 double mix_distance(std::span<const uint64_t> a, std::span<const uint64_t> b) {
@@ -42,7 +57,26 @@ double distance(const Work& a, const Work& b) {
                    traffic(&Trail::Counts::touches, kFewTouches),
                    traffic(&Trail::Counts::sectors, kFewSectors),
                    traffic(&Trail::Counts::fresh_lines, kFewFreshLines),
+                   // These matter as a part of all that DRAM moves.
+                   traffic(&Trail::Counts::written_back,
+                           kFewFreshLines + 2 * ratio(a.memory.fresh_lines, a.operations)),
                    apart(ratio(a.paths, a.blocks), ratio(b.paths, b.blocks)) / kLengthTolerance});
+}
+
+Mixture nearest_mixture(const Work& work, const Work& first, const Work& second) {
+  // By least squares.
+  double product = 0;
+  double square = 0;
+  for (size_t pc = 0; pc < work.executions.size(); ++pc) {
+    const auto part = [&](const Work& of) { return ratio(of.executions[pc], of.operations); };
+    product += (part(work) - part(second)) * (part(first) - part(second));
+    square += (part(first) - part(second)) * (part(first) - part(second));
+  }
+  const double share = square == 0 ? 1 : std::clamp(product / square, 0.0, 1.0);
+  constexpr double kMany = 1e15;  // So that rounding is lost in them.
+  Work mixture = resized(first, share * kMany);
+  mixture += resized(second, (1 - share) * kMany);
+  return {share, distance(work, mixture)};
 }
 
 void Sensitivity::learn(double distance, double expected, double measured) {

@@ -18,6 +18,14 @@ double mix_distance(std::span<const uint64_t> a, std::span<const uint64_t> b);
 /// first of these may change the time by some per cent.
 double distance(const Work& a, const Work& b);
 
+struct Mixture {
+  double share_of_first;  ///< Of the operations.
+  double distance;
+};
+
+/// The mixture of two others that comes nearest to the work's mix of operations.
+Mixture nearest_mixture(const Work& work, const Work& first, const Work& second);
+
 /// How much a kernel's time has been seen to change with distance.
 class Sensitivity {
  public:

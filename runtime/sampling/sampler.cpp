@@ -31,6 +31,11 @@ bool may_signal_host(const Grid& grid) {
          std::ranges::any_of(grid.program.operations, signals);
 }
 
+/// Whether it is like the other work, and hardly larger.
+bool promises_no_more(const Work& work, const Work& other) {
+  return ratio(work.operations, other.operations) < 1.1 && distance(work, other) <= 2;
+}
+
 }  // namespace
 
 bool Sampler::can_sample(const Grid& grid) const {
@@ -46,12 +51,15 @@ std::optional<Estimate> Sampler::estimate(const SurveyedLaunch& launch, Case& no
       LaunchShape{launch.work, grid.threads_per_block, launch.wave(), grid.environment.sm_count});
   notes.is_cold = !launch.warmer.has_run(grid.launch.program);
 
-  LaunchKinds& kinds = kernels_[grid.launch.program].kinds;
-  std::optional<Estimate> cost = kinds.estimate(shape);
+  Kernel& kernel = kernels_[grid.launch.program];
+  std::optional<Estimate> cost = kernel.kinds.estimate(shape);
   if (!cost) {
+    if (kernel.undivided && promises_no_more(shape.work, *kernel.undivided)) return std::nullopt;
     cost = estimate_from_stretches(launch, notes.sampling.timed_operations);
+    if (!cost && ratio(notes.sampling.timed_operations, shape.work.operations) > kMostTimed / 2)
+      kernel.undivided = shape.work;
     if (!cost) return std::nullopt;
-    kinds.learn(shape, *cost);
+    kernel.kinds.learn(shape, *cost, notes.is_cold);
     launch.survey.journal->turn_to_end();
   }
   has_estimated_ = notes.sampling.is_estimate = true;
@@ -72,7 +80,7 @@ void Sampler::learn(const Grid& grid, const Statistics& statistics, Case& notes)
   if (cold <= kMostColdFetching) {
     Estimate warm = measured.scaled(1, 1 - cold);
     warm.error = cold * warm.cycles;
-    kernel.kinds.learn(*notes.shape, warm);
+    kernel.kinds.learn(*notes.shape, warm, notes.is_cold);
   }
   if (has_estimated_) notes.sampling.error = kErrorOfWarming * measured.cycles;
 }

@@ -31,6 +31,7 @@ class Sampler {
  private:
   struct Kernel {
     LaunchKinds kinds;
+    std::optional<Work> undivided;  ///< The last launch of which much was timed in vain.
     bool depends_on_timing = false;
   };
 

@@ -39,6 +39,26 @@ struct Phase {
   Work work;
   std::vector<Window> windows;
   bool is_elusive = false;  ///< A trial has missed it.
+  double last_trial = 0;    ///< What that timed, as a share of the launch.
+
+  /// For so many operations at the mean rate of its windows.
+  Estimate cost_of(double operations) const {
+    Estimate cost;
+    for (const Window& window : windows) cost += window.cost_of(ratio(operations, windows.size()));
+    return cost;
+  }
+};
+
+/// Two measured phases, or one twice, that stand for another.
+struct Guess : Mixture {
+  const Phase* first;
+  const Phase* second;
+
+  Estimate cost_of(double operations) const {
+    Estimate cost = first->cost_of(share_of_first * operations);
+    cost += second->cost_of((1 - share_of_first) * operations);
+    return cost;
+  }
 };
 
 /// Puts each leg with the first phase whose first leg is like it.
@@ -75,6 +95,8 @@ class Estimator {
   std::optional<Estimate> estimate() {
     const size_t tail = find_tail();
     phases_ = find_phases(legs_.first(tail));
+    if (std::ranges::none_of(legs_, may_be_loop) && least_timed(tail) > kMostTimed)
+      return std::nullopt;
     while (Phase* phase = most_in_doubt()) add_window(*phase);
     Estimate total = measure_tail(tail, sum_of(legs_.subspan(tail)));
     for (Phase& phase : phases_) {
@@ -106,25 +128,35 @@ class Estimator {
     return legs_.size() - 1;
   }
 
+  /// The share that the tail and one short stretch would take.
+  double least_timed(size_t tail) const {
+    return share_of(sum_of(legs_.subspan(tail))) +
+           kWavesToSettle * ratio(launch_.wave(), whole_.blocks);
+  }
+
   Estimate measure_tail(size_t leg, const Work& work) {
     Trial trial(launch_, leg, timed_);
     return work.blocks <= launch_.wave() ? measure_last_wave(trial, work)
                                          : measure_to_end(trial, work);
   }
 
-  /// The measured phase that is most like this one, or null.
-  const Phase* model_for(const Phase& phase) const {
-    const Phase& model = *std::ranges::min_element(phases_, {}, [&](const Phase& each) {
-      return each.windows.empty() ? INFINITY : distance(each.work, phase.work);
-    });
-    return model.windows.empty() ? nullptr : &model;
+  /// The measured phase that is most like this one, or the two of which it is most like a mixture,
+  /// as a leg is in which one gives way to the other.
+  std::optional<Guess> guess_for(const Phase& phase) const {
+    std::optional<Guess> best;
+    for (const Phase& one : phases_) {
+      for (const Phase& other : std::span(phases_.data(), &one + 1)) {
+        if (one.windows.empty() || other.windows.empty()) continue;
+        const Mixture mixture = nearest_mixture(phase.work, one.work, other.work);
+        if (!best || mixture.distance < best->distance) best = Guess{mixture, &one, &other};
+      }
+    }
+    return best;
   }
 
-  /// By how much its model's rate may be wrong for a phase, as a fraction.
-  double doubt(const Phase& phase) const {
-    const Phase* model = model_for(phase);
-    if (model == nullptr) throw Trial::Failure();
-    return std::min(kWorstGuess, sensitivity_.miss_at(distance(model->work, phase.work)));
+  /// By how much a guess may be wrong, as a fraction.
+  double doubt(const Guess& guess) const {
+    return std::min(kWorstGuess, sensitivity_.miss_at(guess.distance));
   }
 
   double wave_operations(const Phase& phase) const {
@@ -134,9 +166,10 @@ class Estimator {
   /// What a trial of it would gain, less what that would cost.
   double worth_of_trial(const Phase& phase) const {
     if (!phase.windows.empty() || phase.is_elusive) return 0;
-    if (model_for(phase) == nullptr) return share_of(phase.work);
-    const double timed = ratio(kWavesToSettle * wave_operations(phase), whole_.operations);
-    return share_of(phase.work) * doubt(phase) - std::max(kHarmlessGuess, kErrorForTime * timed);
+    const std::optional<Guess> guess = guess_for(phase);
+    if (!guess) return share_of(phase.work);
+    const double timed = ratio((kWavesToSettle + 1) * wave_operations(phase), whole_.operations);
+    return share_of(phase.work) * doubt(*guess) - std::max(kHarmlessGuess, kErrorForTime * timed);
   }
 
   /// Null once all that are left are better guessed.
@@ -161,7 +194,7 @@ class Estimator {
     constexpr std::array kPlaces = {0.25, 0.6, 0.05, 0.75, 0.42};
     size_t index =
         std::lround(kPlaces.at(phase.windows.size()) * static_cast<double>(phase.legs.size() - 1));
-    const auto wanted = static_cast<uint64_t>(2 * kWavesToSettle * wave_operations(phase));
+    const auto wanted = static_cast<uint64_t>(3 * kWavesToSettle * wave_operations(phase));
     while (index > 0 && room_in(phase, index) < wanted &&
            room_in(phase, index - 1) > room_in(phase, index)) {
       --index;
@@ -169,10 +202,12 @@ class Estimator {
     Trial trial(launch_, phase.legs[index], timed_);
     std::optional<Window> window = measure_steady(trial, phase.work, room_in(phase, index));
     phase.is_elusive = !window;
+    phase.last_trial = ratio(trial.operations(), whole_.operations);
     if (!window) return;
-    if (const Phase* model = model_for(phase); model != nullptr && model != &phase) {
-      sensitivity_.learn(distance(model->work, phase.work),
-                         model->windows[0].cycles_per_operation(), window->cycles_per_operation());
+    if (const std::optional<Guess> guess = guess_for(phase); guess && phase.windows.empty()) {
+      sensitivity_.learn(guess->distance,
+                         guess->cost_of(static_cast<double>(window->operations)).cycles,
+                         window->cost.cycles);
     }
     phase.windows.push_back(std::move(*window));
   }
@@ -184,17 +219,17 @@ class Estimator {
         3 * (count + 1) > phase.legs.size())
       return false;
     const double spent = ratio(timed_, whole_.operations);
-    const bool is_in_doubt = standard_error(phase.windows) * share_of(phase.work) > kAgreement / 2;
+    const bool is_in_doubt = standard_error(phase.windows) * share_of(phase.work) >
+                             std::max(kAgreement, phase.last_trial) / 2;
     return is_in_doubt ? spent < kBudgetInDoubt : count == 1 && spent < kBudget;
   }
 
   Estimate cost_of(const Phase& phase) const {
-    const double error = phase.windows.empty() ? doubt(phase) : 2 * standard_error(phase.windows);
-    const std::vector<Window>& windows =
-        (phase.windows.empty() ? *model_for(phase) : phase).windows;
-    Estimate cost;
-    for (const Window& window : windows)
-      cost += window.cost_of(ratio(phase.work.operations, windows.size()));
+    const std::optional<Guess> guess = phase.windows.empty() ? guess_for(phase) : std::nullopt;
+    if (phase.windows.empty() && !guess) throw Trial::Failure();
+    const auto operations = static_cast<double>(phase.work.operations);
+    Estimate cost = guess ? guess->cost_of(operations) : phase.cost_of(operations);
+    const double error = guess ? doubt(*guess) : 2 * standard_error(phase.windows);
     cost.error += error * cost.cycles;
     return cost;
   }

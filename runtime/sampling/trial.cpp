@@ -11,8 +11,6 @@ namespace {
 
 constexpr Cycle kLongestStep = 1 << 11;
 constexpr Cycle kShortestStep = 16;
-/// Beyond this share of a launch, an exact figure is the better buy.
-constexpr double kMostTimed = 0.5;
 
 Environment silenced(Environment environment) {
   environment.print = [](std::string_view /*text*/) {};
@@ -33,6 +31,7 @@ Trial::Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed)
   launch.warmer.warm(gpu, leg, grid_.launch.program);
   launch.survey.journal->turn_to(leg);
   run_ = &gpu.start_at(first_block_, grid_, launch.occupancy, journal_);
+  gpu.advance(environment_.config[kLaunchOverhead]);
 }
 
 Trial::~Trial() {
@@ -40,9 +39,7 @@ Trial::~Trial() {
   journal_.turn_to(0);
 }
 
-Cycle Trial::cycles() const {
-  return run_->elapsed() - std::min(run_->elapsed(), environment_.config[kLaunchOverhead]);
-}
+Cycle Trial::cycles() const { return run_->elapsed() - environment_.config[kLaunchOverhead]; }
 
 bool Trial::can_afford(double operations) const {
   return static_cast<double>(timed_ - operations_) + operations <=
@@ -69,7 +66,7 @@ void Trial::advance(Cycle cycles) {
 void Trial::run_to(uint64_t operations) {
   while (operations_ < operations && !has_ended_) {
     // Half the way at the rate so far, so that it stops close behind the mark.
-    const Cycle half = (operations - operations_) * run_->elapsed() / (2 * operations_ + 1);
+    const Cycle half = (operations - operations_) * cycles() / (2 * operations_ + 1);
     advance(std::clamp(half, kShortestStep, operations_ == 0 ? 4 * kShortestStep : kLongestStep));
   }
 }

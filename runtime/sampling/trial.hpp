@@ -23,6 +23,9 @@ struct SurveyedLaunch {
   uint64_t wave() const { return uint64_t{occupancy.blocks_per_sm} * grid.environment.sm_count; }
 };
 
+/// Beyond this share of a launch, an exact figure is the better buy.
+inline constexpr double kMostTimed = 0.5;
+
 class Trial {
  public:
   /// What it has done since it began.

@@ -25,7 +25,9 @@ struct Window {
 std::optional<Window> measure_steady(Trial& trial, const Work& like, uint64_t room);
 
 /// The fewest waves that it takes where blocks are not long loops.
-inline constexpr unsigned kWavesToSettle = 3;
+inline constexpr unsigned kWavesToSettle = 2;
+/// Whether they may be.
+bool may_be_loop(const Work& work);
 
 /// The whole cost of a trial whose blocks are all resident from its start. Where they are alike,
 /// and long loops, it is projected from their first part.

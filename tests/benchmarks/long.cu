@@ -1,5 +1,6 @@
-// Programs of over 100 million warp instructions, for scripts/benchmark-sampling. The argument
-// chooses one. Each prints a hash of its results.
+// Programs of over 100 million warp instructions, for scripts/benchmark-sampling. The first
+// argument chooses one, and `large` after it makes that about four times as long. Each prints a
+// hash of its results.
 #include <cstdint>
 #include <cstdio>
 #include <map>
@@ -46,12 +47,12 @@ __global__ void multiply(const float* a, const float* b, float* c, int inner, in
   c[row * columns + column] = sum;
 }
 
-void matmul() {
-  constexpr int kSide = 1024;
-  float* c = allocate<float>(kSide * kSide);
-  multiply<<<dim3(kSide / 16, kSide / 16), dim3(16, 16)>>>(
-      allocate<float>(kSide * kSide), allocate<float>(kSide * kSide), c, kSide, kSide);
-  print_hash(c, kSide * kSide * 4);
+void matmul(bool is_large) {
+  const int side = is_large ? 1600 : 1024;
+  float* c = allocate<float>(side * side);
+  multiply<<<dim3(side / 16, side / 16), dim3(16, 16)>>>(
+      allocate<float>(side * side), allocate<float>(side * side), c, side, side);
+  print_hash(c, side * side * 4);
 }
 
 // Irregular: blocks whose lengths differ a hundredfold.
@@ -67,11 +68,11 @@ __global__ void escape(int* steps, int side, int limit) {
   steps[row * side + column] = step;
 }
 
-void mandelbrot() {
-  constexpr int kSide = 2560;
-  int* steps = allocate<int>(kSide * kSide);
-  escape<<<dim3(kSide / 16, kSide / 16), dim3(16, 16)>>>(steps, kSide, 160);
-  print_hash(steps, kSide * kSide * 4);
+void mandelbrot(bool is_large) {
+  const int side = is_large ? 5120 : 2560;
+  int* steps = allocate<int>(side * side);
+  escape<<<dim3(side / 16, side / 16), dim3(16, 16)>>>(steps, side, 160);
+  print_hash(steps, side * side * 4);
 }
 
 // Irregular: rounds over a graph with skewed degrees, most of whose edges are short.
@@ -87,12 +88,12 @@ __global__ void gather(const float* ranks, float* next, unsigned nodes) {
   next[node] = 0.15f + 0.85f * sum / degree;
 }
 
-void pagerank() {
-  constexpr unsigned kNodes = 1 << 17;
-  float* ranks[] = {allocate<float>(kNodes), allocate<float>(kNodes)};
-  for (int round = 0; round < 50; ++round)
-    gather<<<kNodes / 256, 256>>>(ranks[round % 2], ranks[1 - round % 2], kNodes);
-  print_hash(ranks[0], kNodes * 4);
+void pagerank(bool is_large) {
+  const unsigned nodes = is_large ? 1 << 18 : 1 << 17;
+  float* ranks[] = {allocate<float>(nodes), allocate<float>(nodes)};
+  for (int round = 0; round < (is_large ? 76 : 50); ++round)
+    gather<<<nodes / 256, 256>>>(ranks[round % 2], ranks[1 - round % 2], nodes);
+  print_hash(ranks[0], nodes * 4);
 }
 
 // Phased: the blocks of one launch compute, then stream, then count with atomics.
@@ -115,13 +116,13 @@ __global__ void change(const unsigned* in, unsigned* out, unsigned* bins, unsign
   out[thread] = value;
 }
 
-void phases() {
-  constexpr unsigned kBlocks = 24000;
+void phases(bool is_large) {
+  const unsigned blocks = is_large ? 96000 : 24000;
   constexpr unsigned kWords = 1 << 23;
-  unsigned* out = allocate<unsigned>(kBlocks * 256);
+  unsigned* out = allocate<unsigned>(blocks * 256);
   unsigned* bins = allocate<unsigned>(256);
-  change<<<kBlocks, 256>>>(allocate<unsigned>(kWords), out, bins, kWords);
-  print_hash(out, kBlocks * 256 * 4);
+  change<<<blocks, 256>>>(allocate<unsigned>(kWords), out, bins, kWords);
+  print_hash(out, blocks * 256 * 4);
   print_hash(bins, 256 * 4);
 }
 
@@ -133,14 +134,14 @@ __global__ void update(float* weights, const float* outputs, unsigned count) {
   weights[thread_index()] -= 0.01f * outputs[thread_index() % count];
 }
 
-void training() {
+void training(bool is_large) {
   constexpr int kBatch = 32;
   constexpr int kWidths[] = {128, 256, 64, 16};
   float* values[4];
   float* weights[3];
   for (int i = 0; i < 4; ++i) values[i] = allocate<float>(kBatch * kWidths[i]);
   for (int i = 0; i < 3; ++i) weights[i] = allocate<float>(kWidths[i] * kWidths[i + 1]);
-  for (int step = 0; step < 500; ++step) {
+  for (int step = 0; step < (is_large ? 2000 : 500); ++step) {
     for (int i = 0; i < 3; ++i) {
       const int outputs = kWidths[i + 1];
       multiply<<<dim3(outputs / 16, kBatch / 16), dim3(16, 16)>>>(
@@ -164,20 +165,21 @@ __global__ void exchange(unsigned* keys, unsigned stride, unsigned run) {
   keys[low + stride] = a;
 }
 
-void sort() {
-  constexpr unsigned kKeys = 1 << 20;
-  unsigned* keys = allocate<unsigned>(kKeys);
-  for (unsigned run = 2; run <= kKeys; run *= 2) {
+void sort(bool is_large) {
+  const unsigned count = is_large ? 1 << 22 : 1 << 20;
+  unsigned* keys = allocate<unsigned>(count);
+  for (unsigned run = 2; run <= count; run *= 2) {
     for (unsigned stride = run / 2; stride > 0; stride /= 2)
-      exchange<<<kKeys / 512, 256>>>(keys, stride, run);
+      exchange<<<count / 512, 256>>>(keys, stride, run);
   }
-  print_hash(keys, kKeys * 4);
+  print_hash(keys, count * 4);
 }
 
 int main(int count, char** arguments) {
-  const std::map<std::string, void (*)()> programs = {
+  const std::map<std::string, void (*)(bool)> programs = {
       {"matmul", matmul}, {"mandelbrot", mandelbrot}, {"pagerank", pagerank},
       {"phases", phases}, {"training", training},     {"sort", sort}};
-  if (count == 2) return programs.at(arguments[1])(), 0;
+  const bool is_large = count > 2 && arguments[2] == std::string("large");
+  if (count > 1) return programs.at(arguments[1])(is_large), 0;
   for (const auto& [name, program] : programs) std::puts(name.c_str());
 }

@@ -56,6 +56,17 @@ TEST(Likeness, SeesTheSameOperationsWithOtherTraffic) {
   EXPECT_NEAR(distance(coalesced, scattered), 0.2 / 0.08, 1e-9);
 }
 
+TEST(Likeness, FindsWorkBetweenTwoOthersButNotBeyondThem) {
+  const Work first = launch_of(100, 100).work;
+  const Work second = launch_of(30, 500).work;
+  const Mixture between = nearest_mixture(launch_of(50, 200).work, first, second);
+  EXPECT_NEAR(between.share_of_first, 0.75, 1e-6);
+  EXPECT_NEAR(between.distance, 0, 1e-6);
+  const Mixture beyond = nearest_mixture(launch_of(50, 600).work, first, second);
+  EXPECT_EQ(beyond.share_of_first, 0);
+  EXPECT_NEAR(beyond.distance, 2, 1e-6);
+}
+
 TEST(Growth, IsProportionalAtFirst) {
   const double twice = std::log(2);
   EXPECT_NEAR(GrowthLaw().factor({twice, twice, twice}), 2, 1e-9);
@@ -100,6 +111,15 @@ TEST(Kinds, AreMeasuredEverLessOftenWhileTheyHold) {
 TEST(Kinds, ThatKeepMissingAreAlwaysMeasured) {
   // Gaps of 32, 16, 8, 4, 2 and 1, and then none.
   EXPECT_EQ(measurements(1000, [](unsigned n) { return n % 2 == 0 ? 5000.0 : 9000.0; }), 1000 - 63);
+}
+
+TEST(Kinds, AKernelsFirstLaunchStandsForOnlyAFew) {
+  LaunchKinds kinds;
+  kinds.learn(launch_of(100), taking(5000), true);
+  for (int launch = 0; launch < 6; ++launch) EXPECT_TRUE(kinds.estimate(launch_of(100)));
+  EXPECT_FALSE(kinds.estimate(launch_of(100)));
+  kinds.learn(launch_of(100), taking(4000));
+  EXPECT_NEAR(kinds.estimate(launch_of(100)).value_or(Estimate()).cycles, 4000, 1e-6);
 }
 
 }  // namespace

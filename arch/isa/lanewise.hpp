@@ -213,24 +213,22 @@ inline constexpr auto kLaneBit = [] {
   return bits;
 }();
 
-/// A whole warp of the usual width needs no blend.
+/// Computes every lane of each group in use and blends the results by mask. A whole warp of the
+/// usual width needs no blend.
 template <auto kFunction>
-HEDDLE_VECTOR_TARGET inline void apply_to_whole_warp(const LaneOperands<kFunction>& operands) {
+HEDDLE_VECTOR_TARGET inline void apply_by_group(const LaneOperands<kFunction>& operands,
+                                                LaneMask lanes) {
   // A destination may be a source, but only ever in the same lane.
+  if (lanes == kUsualLanes) {
 #ifndef __clang__
 #pragma GCC ivdep
 #pragma GCC unroll 1
 #endif
-  for (size_t lane = 0; lane < kUsualWidth; ++lane) operands.apply(lane, ~Word{0});
-}
-
-/// A handler that computes every lane of each group in use and blends the results by mask.
-template <auto kFunction>
-[[gnu::noinline]] HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
-  const LaneOperands<kFunction> operands(context);
-  if (context.lanes == kUsualLanes) return apply_to_whole_warp(operands);
+    for (size_t lane = 0; lane < kUsualWidth; ++lane) operands.apply(lane, ~Word{0});
+    return;
+  }
   size_t first = 0;
-  for (uint64_t rest = context.lanes.bits(); rest != 0; rest >>= kLaneGroup, first += kLaneGroup) {
+  for (uint64_t rest = lanes.bits(); rest != 0; rest >>= kLaneGroup, first += kLaneGroup) {
     const auto group = static_cast<Word>(rest);
 #ifndef __clang__
 #pragma GCC ivdep
@@ -242,18 +240,18 @@ template <auto kFunction>
   }
 }
 
-/// The rows are looked up once for all whole warps.
+/// A handler for a host with vector instructions.
+template <auto kFunction>
+[[gnu::noinline]] HEDDLE_VECTOR_TARGET void all_lanes(Context& context) {
+  apply_by_group(LaneOperands<kFunction>(context), context.lanes);
+}
+
+/// The rows are looked up once for all warps.
 template <auto kFunction>
 HEDDLE_VECTOR_TARGET size_t all_warps(Context& context, std::span<const GangMember> gang) {
   const LaneOperands<kFunction> operands(context);
   const Word* own = context.pools[0];
-  for (const GangMember& member : gang) {
-    if (member.lanes == kUsualLanes) [[likely]] {
-      apply_to_whole_warp(operands.moved(member.registers - own));
-    } else {
-      one_by_one(context, {&member, 1});
-    }
-  }
+  for (const auto [registers, lanes] : gang) apply_by_group(operands.moved(registers - own), lanes);
   return gang.size();
 }
 

@@ -13,7 +13,7 @@ constexpr double kSizeTolerance = 0.1;
 /// A kind stands for launches as far away as it is expected to miss by this, up to a limit.
 constexpr double kTolerableMiss = 0.025;
 constexpr double kFarthest = 5;
-constexpr uint64_t kAfterFirstLaunch = 6;
+constexpr uint64_t kAfterFirstLaunch = 12;
 constexpr uint64_t kFirstGap = 32;
 constexpr uint64_t kLongestGap = 4096;
 constexpr double kNearMiss = 0.02;
@@ -57,9 +57,9 @@ LaunchKinds::Kind* LaunchKinds::nearest(const LaunchShape& launch) {
   return found;
 }
 
-bool LaunchKinds::stands_for(const Kind& kind, const LaunchShape& launch) const {
+bool LaunchKinds::stands_for(const Kind& kind, const LaunchShape& launch, double leeway) const {
   const double apart = distance(kind.shape, launch);
-  return apart <= kFarthest && sensitivity_.miss_at(apart) <= kTolerableMiss;
+  return apart <= kFarthest && sensitivity_.miss_at(apart) <= leeway * kTolerableMiss;
 }
 
 Estimate LaunchKinds::scale(const Kind& kind, const LaunchShape& launch) const {
@@ -72,23 +72,27 @@ Estimate LaunchKinds::scale(const Kind& kind, const LaunchShape& launch) const {
   return cost;
 }
 
-std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch) {
+std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch, double leeway) {
   Kind* kind = nearest(launch);
-  if (kind == nullptr || kind->left == 0 || !stands_for(*kind, launch)) return std::nullopt;
+  if (kind == nullptr || kind->left == 0 || !stands_for(*kind, launch, leeway)) return std::nullopt;
   --kind->left;
   return scale(*kind, launch);
 }
 
-void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, bool is_first) {
-  if (is_first)
-    return kinds_.push_back({launch, measured, 0, kFirstGap, kAfterFirstLaunch, ++launches_});
+void LaunchKinds::learn_first(const LaunchShape& launch, const Estimate& measured) {
+  add(launch, measured);
+  kinds_.back().measurements = 0;
+  kinds_.back().left = kAfterFirstLaunch;
+}
+
+void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, double leeway) {
   Kind* kind = nearest(launch);
   if (kind == nullptr) return add(launch, measured);
-  const bool is_of_kind = stands_for(*kind, launch);
+  const bool is_of_kind = stands_for(*kind, launch, leeway);
   const double apart = distance(kind->shape, launch);
   const double expected = scale(*kind, launch).cycles;
   law_.learn(growth(kind->shape, launch), measured.cycles / kind->cost.cycles);
-  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected);
+  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected, leeway);
   sensitivity_.learn(apart, expected, measured.cycles);
   add(launch, measured);
 }
@@ -100,12 +104,12 @@ void LaunchKinds::add(const LaunchShape& launch, const Estimate& measured) {
 }
 
 void LaunchKinds::renew(Kind& kind, const LaunchShape& launch, const Estimate& measured,
-                        double expected) {
+                        double expected, double leeway) {
   const double miss = std::fabs(expected / measured.cycles - 1);
   squared_misses_ += miss * miss;
   ++checks_;
-  if (miss <= kNearMiss) kind.gap = std::min(2 * kind.gap + 1, kLongestGap);
-  if (miss > kWideMiss) kind.gap /= 2;
+  if (miss <= leeway * kNearMiss) kind.gap = std::min(2 * kind.gap + 1, kLongestGap);
+  if (miss > leeway * kWideMiss) kind.gap /= 2;
   kind.left = kind.gap;
   kind.measurements = std::min(kind.measurements + 1, kMeasurementsAveraged);
   const double mean = expected + (measured.cycles - expected) / kind.measurements;

@@ -28,10 +28,11 @@ struct LaunchShape {
 
 class LaunchKinds {
  public:
-  /// Nothing if such a launch is to be measured.
-  std::optional<Estimate> estimate(const LaunchShape& launch);
+  /// Nothing if such a launch is to be measured. Misses may be `leeway` times as wide as usual.
+  std::optional<Estimate> estimate(const LaunchShape& launch, double leeway = 1);
+  void learn(const LaunchShape& launch, const Estimate& measured, double leeway = 1);
   /// A kernel's first launch finds other caches than the rest, and stands for only a few.
-  void learn(const LaunchShape& launch, const Estimate& measured, bool is_first = false);
+  void learn_first(const LaunchShape& launch, const Estimate& measured);
 
  private:
   struct Kind {
@@ -44,9 +45,10 @@ class LaunchKinds {
   };
 
   Kind* nearest(const LaunchShape& launch);
-  bool stands_for(const Kind& kind, const LaunchShape& launch) const;
+  bool stands_for(const Kind& kind, const LaunchShape& launch, double leeway) const;
   void add(const LaunchShape& launch, const Estimate& measured);
-  void renew(Kind& kind, const LaunchShape& launch, const Estimate& measured, double expected);
+  void renew(Kind& kind, const LaunchShape& launch, const Estimate& measured, double expected,
+             double leeway);
   Estimate scale(const Kind& kind, const LaunchShape& launch) const;
 
   std::vector<Kind> kinds_;

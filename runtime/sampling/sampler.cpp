@@ -16,6 +16,9 @@ constexpr double kMostColdFetching = 0.05;
 constexpr double kSameWork = 0.03;
 /// A whole launch is exact but for its caches, if untimed launches have warmed them.
 constexpr double kErrorOfWarming = 0.01;
+/// While a run has timed more than this, its launches take rougher guesses, up to a limit.
+constexpr double kAffordableShare = 0.02;
+constexpr double kMostLeeway = 3;
 
 /// A host that watches memory for a kernel's signs would see them come, go and come again.
 bool may_signal_host(const Grid& grid) {
@@ -45,6 +48,23 @@ bool Sampler::can_sample(const Grid& grid) const {
          grid.program.clocks.empty() && !isa::reaches_beyond_sm(grid) && !may_signal_host(grid);
 }
 
+double Sampler::leeway_for(const Work& work) const {
+  const double by_chance = std::sqrt(ratio(so_far_.operations, work.operations)) / 2;
+  const double by_need = ratio(so_far_.timed_operations, so_far_.operations + 1) / kAffordableShare;
+  return std::clamp(std::min(by_chance, by_need), 1.0, kMostLeeway);
+}
+
+void Sampler::remember(LaunchKinds& kinds, const LaunchShape& shape, const Estimate& measured,
+                       bool is_first) const {
+  if (is_first) return kinds.learn_first(shape, measured);
+  kinds.learn(shape, measured, leeway_for(shape.work));
+}
+
+void Sampler::count(const Sampling& launch) {
+  so_far_.operations += launch.operations;
+  so_far_.timed_operations += launch.timed_operations;
+}
+
 std::optional<Estimate> Sampler::estimate(const SurveyedLaunch& launch, Case& notes) {
   const Grid& grid = launch.grid;
   LaunchShape& shape = notes.shape.emplace(
@@ -52,19 +72,19 @@ std::optional<Estimate> Sampler::estimate(const SurveyedLaunch& launch, Case& no
   notes.is_cold = !launch.warmer.has_run(grid.launch.program);
 
   Kernel& kernel = kernels_[grid.launch.program];
-  std::optional<Estimate> cost = kernel.kinds.estimate(shape);
+  std::optional<Estimate> cost = kernel.kinds.estimate(shape, leeway_for(shape.work));
   if (!cost) {
     if (kernel.undivided && promises_no_more(shape.work, *kernel.undivided)) return std::nullopt;
     cost = estimate_from_stretches(launch, notes.sampling.timed_operations);
-    if (!cost && ratio(notes.sampling.timed_operations, shape.work.operations) > kMostTimed / 2)
-      kernel.undivided = shape.work;
+    if (!cost && notes.sampling.timed_operations != 0) kernel.undivided = shape.work;
     if (!cost) return std::nullopt;
-    kernel.kinds.learn(shape, *cost, notes.is_cold);
+    remember(kernel.kinds, shape, *cost, notes.is_cold);
     launch.survey.journal->turn_to_end();
   }
   has_estimated_ = notes.sampling.is_estimate = true;
   notes.sampling.error = cost->error;
   notes.sampling.operations = shape.work.operations;
+  count(notes.sampling);
   return cost;
 }
 
@@ -72,6 +92,7 @@ void Sampler::learn(const Grid& grid, const Statistics& statistics, Case& notes)
   const uint64_t operations = grid.profile.executions();
   notes.sampling = {false, 0, operations, notes.sampling.timed_operations + operations};
   if (!notes.shape) return;
+  count(notes.sampling);
   const Estimate measured = Estimate::of(statistics, grid.profile);
   Kernel& kernel = kernels_[grid.launch.program];
   kernel.depends_on_timing =
@@ -80,7 +101,7 @@ void Sampler::learn(const Grid& grid, const Statistics& statistics, Case& notes)
   if (cold <= kMostColdFetching) {
     Estimate warm = measured.scaled(1, 1 - cold);
     warm.error = cold * warm.cycles;
-    kernel.kinds.learn(*notes.shape, warm, notes.is_cold);
+    remember(kernel.kinds, *notes.shape, warm, notes.is_cold);
   }
   if (has_estimated_) notes.sampling.error = kErrorOfWarming * measured.cycles;
 }

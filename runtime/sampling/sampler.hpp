@@ -31,11 +31,18 @@ class Sampler {
  private:
   struct Kernel {
     LaunchKinds kinds;
-    std::optional<Work> undivided;  ///< The last launch of which much was timed in vain.
+    std::optional<Work> undivided;  ///< The last launch whose stretches were timed in vain.
     bool depends_on_timing = false;
   };
 
+  /// How many times the usual miss a guess may have. Those of many small launches mostly cancel.
+  double leeway_for(const Work& work) const;
+  void remember(LaunchKinds& kinds, const LaunchShape& shape, const Estimate& measured,
+                bool is_first) const;
+  void count(const Sampling& launch);
+
   std::map<CacheWarmer::Kernel, Kernel> kernels_;
+  Sampling so_far_;  ///< Of the launches that could be sampled.
   bool has_estimated_ = false;
 };
 

@@ -6,6 +6,7 @@
 
 #include "modules/dispatch/block_dispatcher.hpp"
 #include "modules/gpu/timed_launch.hpp"
+#include "runtime/sampling/drift.hpp"
 #include "runtime/sampling/likeness.hpp"
 #include "runtime/sampling/window.hpp"
 
@@ -23,6 +24,8 @@ constexpr double kOverhang = 0.005;
 constexpr double kHarmlessGuess = 0.004;
 /// So is one whose trial would time five times as much as the error that it saves.
 constexpr double kErrorForTime = 0.2;
+/// No trial begins if they promise to take more.
+constexpr double kMostPlanned = 0.35;
 /// If the interval is wider, the launch is timed whole.
 constexpr double kWidestInterval = 0.12;
 /// A phase gets a second stretch while less has been timed, and more if its stretches disagree.
@@ -95,14 +98,17 @@ class Estimator {
   std::optional<Estimate> estimate() {
     const size_t tail = find_tail();
     phases_ = find_phases(legs_.first(tail));
-    if (std::ranges::none_of(legs_, may_be_loop) && least_timed(tail) > kMostTimed)
+    if (std::ranges::none_of(legs_, may_be_loop) && least_timed(tail) > kMostPlanned)
       return std::nullopt;
     while (Phase* phase = most_in_doubt()) add_window(*phase);
     Estimate total = measure_tail(tail, sum_of(legs_.subspan(tail)));
     for (Phase& phase : phases_) {
       while (wants_another_window(phase)) add_window(phase);
     }
-    for (const Phase& phase : phases_) total += cost_of(phase);
+    Estimate body;
+    for (const Phase& phase : phases_) body += cost_of(phase);
+    if (tail != 0 && tail + 1 == legs_.size()) total = with_drift(total, body.cycles);
+    total += body;
     total.error += kLeastError * total.cycles;
     if (total.error > kWidestInterval * total.cycles) return std::nullopt;
     add_lane_counts(total.counts, launch_.grid);
@@ -128,16 +134,32 @@ class Estimator {
     return legs_.size() - 1;
   }
 
-  /// The share that the tail and one short stretch would take.
+  /// The share that the tail would take, and a short stretch of each large phase.
   double least_timed(size_t tail) const {
+    const auto is_large = [&](const Phase& phase) { return share_of(phase.work) > 0.25; };
+    const auto trials = std::max<ptrdiff_t>(std::ranges::count_if(phases_, is_large), 1);
     return share_of(sum_of(legs_.subspan(tail))) +
-           kWavesToSettle * ratio(launch_.wave(), whole_.blocks);
+           ratio(trials * kWavesOfStretch * launch_.wave(), whole_.blocks);
   }
 
   Estimate measure_tail(size_t leg, const Work& work) {
     Trial trial(launch_, leg, timed_);
     return work.blocks <= launch_.wave() ? measure_last_wave(trial, work)
                                          : measure_to_end(trial, work);
+  }
+
+  /// It matters where blocks are long, and so a wave can be much of the launch.
+  Estimate with_drift(const Estimate& last_wave, double cycles_before) {
+    const Work& work = legs_.back();
+    if (!may_be_loop(whole_)) return last_wave;
+    Trial lone(launch_, legs_.size() - 1, timed_, work.blocks - 1);
+    lone.run_to(2 * work.operations / work.blocks);
+    if (!lone.has_ended()) return last_wave;
+    const uint64_t waves = (whole_.blocks - work.blocks) / launch_.wave();
+    return allow_for_drift(last_wave, {.waves_before = waves,
+                                       .fullness = ratio(work.blocks, launch_.wave()),
+                                       .life_alone = static_cast<double>(lone.cycles()),
+                                       .life_in_crowd = ratio(cycles_before, waves)});
   }
 
   /// The measured phase that is most like this one, or the two of which it is most like a mixture,
@@ -168,7 +190,7 @@ class Estimator {
     if (!phase.windows.empty() || phase.is_elusive) return 0;
     const std::optional<Guess> guess = guess_for(phase);
     if (!guess) return share_of(phase.work);
-    const double timed = ratio((kWavesToSettle + 1) * wave_operations(phase), whole_.operations);
+    const double timed = ratio(kWavesOfStretch * wave_operations(phase), whole_.operations);
     return share_of(phase.work) * doubt(*guess) - std::max(kHarmlessGuess, kErrorForTime * timed);
   }
 
@@ -194,7 +216,7 @@ class Estimator {
     constexpr std::array kPlaces = {0.25, 0.6, 0.05, 0.75, 0.42};
     size_t index =
         std::lround(kPlaces.at(phase.windows.size()) * static_cast<double>(phase.legs.size() - 1));
-    const auto wanted = static_cast<uint64_t>(3 * kWavesToSettle * wave_operations(phase));
+    const auto wanted = static_cast<uint64_t>(2 * kWavesOfStretch * wave_operations(phase));
     while (index > 0 && room_in(phase, index) < wanted &&
            room_in(phase, index - 1) > room_in(phase, index)) {
       --index;

@@ -19,10 +19,10 @@ Environment silenced(Environment environment) {
 
 }  // namespace
 
-Trial::Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed)
+Trial::Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, uint64_t skipped)
     : launch_(launch),
       timed_(timed),
-      first_block_(launch.survey.first_block(leg)),
+      first_block_(launch.survey.first_block(leg) + skipped),
       environment_(silenced(launch.grid.environment)),
       grid_(launch.grid.launch, environment_),
       journal_(grid_.memory) {

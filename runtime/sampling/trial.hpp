@@ -39,8 +39,8 @@ class Trial {
   /// The launch cannot be sampled: it has faulted here, or the user has lost patience.
   struct Failure {};
 
-  /// It adds the operations that it runs to `timed`.
-  Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed);
+  /// It adds the operations that it runs to `timed`. The leg's first `skipped` blocks do not run.
+  Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, uint64_t skipped = 0);
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial();

@@ -11,6 +11,10 @@ namespace {
 
 /// Long enough for the queues of the memory system to fill, and for its swings to even out.
 constexpr Cycle kShortestPart = 1500;
+/// Blocks that start together load DRAM's channels evenly. Where the pins are this busy, the rate
+/// falls by up to a sixth as the blocks drift apart, which takes so many cycles, and then swings.
+constexpr double kBusyDram = 0.5;
+constexpr Cycle kDramSettling = 9000;
 /// Of the launch, for each half of a window.
 constexpr double kHalfShare = 0.002;
 constexpr double kSteadySpread = 0.04;
@@ -19,7 +23,8 @@ constexpr double kShareForSteadiness = 0.06;
 /// With a wider spread it may be of no use, and all of the launch be timed.
 constexpr double kWildSpread = 0.08;
 constexpr double kShareForTaming = 0.35;
-/// A first wave, whose blocks start together, can be several per cent slower than the rest.
+/// A first wave, whose blocks start together, can be so much slower than the rest.
+constexpr double kFirstWaveError = 0.025;
 constexpr double kShareForSecondWave = 0.07;
 /// Whole waves have the mix of their blocks, unless those wait for each other in loops.
 constexpr double kWaveMixTolerance = 0.1;
@@ -37,10 +42,22 @@ constexpr double kSettledSpread = 0.01;
 
 uint64_t rounded(double count) { return std::max<uint64_t>(std::llround(count), 1); }
 
-/// Runs at least so many operations and cycles, in whole steps.
+bool keeps_dram_busy(Trial& trial) {
+  return trial.read().cost.counts.ratio("dram.data_clocks", "dram.clocks") > kBusyDram;
+}
+
+void let_dram_settle(Trial& trial) {
+  if (trial.cycles() >= kDramSettling || !keeps_dram_busy(trial)) return;
+  // With two parts, each rounded up to whole waves.
+  if (!trial.can_afford(ratio(3 * kDramSettling * trial.operations(), trial.cycles())))
+    throw Trial::Failure();
+  trial.run_for(kDramSettling - trial.cycles());
+}
+
+/// Runs at least so many operations, and long enough for swings to even out, in whole steps.
 void run_part(Trial& trial, uint64_t operations, uint64_t step) {
   const uint64_t start = trial.operations();
-  trial.run_for(kShortestPart);
+  trial.run_for(keeps_dram_busy(trial) ? kDramSettling / 2 : kShortestPart);
   trial.run_to(start +
                ceil_div(std::max({operations, trial.operations() - start, uint64_t{1}}), step) *
                    step);
@@ -107,6 +124,7 @@ std::optional<Window> measure_loop(Trial& trial, const Work& like, double wave_o
       rounded((1 + kMostOfLoop) * wave_operations) <= share_of_launch(trial, kShareForSecondWave);
   if (waits) trial.run_to(rounded(wave_operations));
   run_part(trial, half, 1);
+  let_dram_settle(trial);
   const double end = ((waits ? 1 : 0) + kMostOfLoop) * wave_operations;
   for (; life() > kLongLife && !trial.has_ended(); half *= 2) {
     if (static_cast<double>(trial.operations() + 2 * half) > end) break;
@@ -118,7 +136,7 @@ std::optional<Window> measure_loop(Trial& trial, const Work& like, double wave_o
     }
     const double loss = kLossAtEnds * ratio(window.operations, wave_operations);
     window.cost.cycles += loss / trial.launch().occupancy.blocks_per_sm;
-    window.cost.error += loss;
+    window.cost.error += loss + (waits ? 0 : kFirstWaveError * window.cost.cycles);
     return window;
   }
   return std::nullopt;
@@ -194,7 +212,9 @@ std::optional<Window> measure_steady(Trial& trial, const Work& like, uint64_t ro
   if (!trial.can_afford(static_cast<double>(warm_up + step))) throw Trial::Failure();
   trial.run_for(kShortestPart);
   const Trial::Reading early = trial.read();
-  trial.run_to(std::max(warm_up, ceil_div(trial.operations(), step) * step));
+  trial.run_to(warm_up);
+  let_dram_settle(trial);
+  trial.run_to(ceil_div(trial.operations() - step / 16, step) * step);
   return measure_waves(trial, like, early, step, room);
 }
 

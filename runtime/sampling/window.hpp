@@ -24,8 +24,8 @@ struct Window {
 /// These three throw a Trial::Failure if they would take too much of the launch.
 std::optional<Window> measure_steady(Trial& trial, const Work& like, uint64_t room);
 
-/// The fewest waves that it takes where blocks are not long loops.
-inline constexpr unsigned kWavesToSettle = 2;
+/// The waves that it mostly takes where blocks are not long loops.
+inline constexpr unsigned kWavesOfStretch = 3;
 /// Whether they may be.
 bool may_be_loop(const Work& work);
 

@@ -1,5 +1,5 @@
 // Programs of over 100 million warp instructions, for scripts/benchmark-sampling. The first
-// argument chooses one, and `large` after it makes that about four times as long. Each prints a
+// argument chooses one, and `large` after it makes that four to ten times as long. Each prints a
 // hash of its results.
 #include <cstdint>
 #include <cstdio>
@@ -69,7 +69,7 @@ __global__ void escape(int* steps, int side, int limit) {
 }
 
 void mandelbrot(bool is_large) {
-  const int side = is_large ? 5120 : 2560;
+  const int side = is_large ? 8192 : 2560;
   int* steps = allocate<int>(side * side);
   escape<<<dim3(side / 16, side / 16), dim3(16, 16)>>>(steps, side, 160);
   print_hash(steps, side * side * 4);
@@ -91,7 +91,7 @@ __global__ void gather(const float* ranks, float* next, unsigned nodes) {
 void pagerank(bool is_large) {
   const unsigned nodes = is_large ? 1 << 18 : 1 << 17;
   float* ranks[] = {allocate<float>(nodes), allocate<float>(nodes)};
-  for (int round = 0; round < (is_large ? 76 : 50); ++round)
+  for (int round = 0; round < (is_large ? 200 : 50); ++round)
     gather<<<nodes / 256, 256>>>(ranks[round % 2], ranks[1 - round % 2], nodes);
   print_hash(ranks[0], nodes * 4);
 }

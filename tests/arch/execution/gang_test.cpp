@@ -106,8 +106,8 @@ TEST(Gangs, AFaultNamesItsOwnWarpAndThoseBeforeItHaveStored) {
   const std::string ptx = kernel_with(R"(
     mov.u32 %r1, %tid.x; ld.param.u64 %rd0, [a]; mad.wide.u32 %rd0, %r1, 4, %rd0;
     st.global.u32 [%rd0], %r1;)");
-  const LaunchResult result = gpu.device.launch(gpu.prepare(ptx, {{}, {256}}, {out}),
-                                                Timing::functional);
+  const LaunchResult result =
+      gpu.device.launch(gpu.prepare(ptx, {{}, {256}}, {out}), Timing::functional);
   EXPECT_THAT(result.fault ? result.fault->what() : "", HasSubstr("thread (100,0,0)"));
   EXPECT_EQ(gpu.download<uint32_t>(out, 100)[95], 95);
 }

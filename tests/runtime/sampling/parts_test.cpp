@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "runtime/sampling/drift.hpp"
 #include "runtime/sampling/launch_kinds.hpp"
 #include "runtime/sampling/stretches.hpp"
 
@@ -25,11 +26,12 @@ LaunchShape launch_of(uint64_t blocks, uint64_t second = 500) {
 Estimate taking(double cycles) { return {cycles, 0, {}, {}}; }
 
 /// How many of so many like launches are measured, if launch n takes cycles(n).
-unsigned measurements(unsigned launches, double (*cycles)(unsigned)) {
+unsigned measurements(unsigned launches, double (*cycles)(unsigned), double leeway = 1) {
   LaunchKinds kinds;
   unsigned count = 0;
   for (unsigned i = 0; i < launches; ++i) {
-    if (!kinds.estimate(launch_of(100))) kinds.learn(launch_of(100), taking(cycles(count++)));
+    if (!kinds.estimate(launch_of(100), leeway))
+      kinds.learn(launch_of(100), taking(cycles(count++)), leeway);
   }
   return count;
 }
@@ -115,11 +117,46 @@ TEST(Kinds, ThatKeepMissingAreAlwaysMeasured) {
 
 TEST(Kinds, AKernelsFirstLaunchStandsForOnlyAFew) {
   LaunchKinds kinds;
-  kinds.learn(launch_of(100), taking(5000), true);
-  for (int launch = 0; launch < 6; ++launch) EXPECT_TRUE(kinds.estimate(launch_of(100)));
+  kinds.learn_first(launch_of(100), taking(5000));
+  for (int launch = 0; launch < 12; ++launch) EXPECT_TRUE(kinds.estimate(launch_of(100)));
   EXPECT_FALSE(kinds.estimate(launch_of(100)));
   kinds.learn(launch_of(100), taking(4000));
   EXPECT_NEAR(kinds.estimate(launch_of(100)).value_or(Estimate()).cycles, 4000, 1e-6);
+}
+
+TEST(Kinds, WithLeewayStandForFartherLaunches) {
+  LaunchKinds kinds;
+  kinds.learn(launch_of(100), taking(5000));
+  // At a distance of 3 the assumed miss is 6%.
+  EXPECT_FALSE(kinds.estimate(launch_of(100, 650), 2));
+  EXPECT_TRUE(kinds.estimate(launch_of(100, 650), 3));
+}
+
+TEST(Kinds, WithLeewayTakeNoiseAsHolding) {
+  const auto noisy = [](unsigned n) { return n % 2 == 0 ? 5000.0 : 5250.0; };
+  EXPECT_EQ(measurements(1000, noisy, 3), 5);
+  // Every miss is between 2% and 5%, so every 33rd is measured.
+  EXPECT_EQ(measurements(1000, noisy), 31);
+}
+
+TEST(Drift, LeavesBlocksThatDoNotCompeteTogether) {
+  const Estimate cost = allow_for_drift(
+      taking(1000),
+      {.waves_before = 20, .fullness = 0.1, .life_alone = 1000, .life_in_crowd = 1000});
+  EXPECT_EQ(cost.cycles, 1000);
+  EXPECT_EQ(cost.error, 0);
+}
+
+TEST(Drift, GrowsWithEachWaveToTheMeanLossOfALastOne) {
+  const auto after = [](uint64_t waves) {
+    return allow_for_drift(
+               taking(500),
+               {.waves_before = waves, .fullness = 0.1, .life_alone = 500, .life_in_crowd = 1000})
+        .cycles;
+  };
+  // A wave that is less than half full loses from 500 cycles to none: 125 in the mean of all waves.
+  EXPECT_NEAR(after(40), 100 + 125, 1e-6);
+  EXPECT_NEAR(after(1), (500 + 225) / 2.0, 1e-6);
 }
 
 }  // namespace

@@ -13,15 +13,22 @@ constexpr double kSizeTolerance = 0.1;
 /// A kind stands for launches as far away as it is expected to miss by this, up to a limit.
 constexpr double kTolerableMiss = 0.025;
 constexpr double kFarthest = 5;
-constexpr uint64_t kAfterFirstLaunch = 12;
-constexpr uint64_t kFirstGap = 32;
+constexpr uint64_t kFirstGap = 12;
 constexpr uint64_t kLongestGap = 4096;
 constexpr double kNearMiss = 0.02;
 constexpr double kWideMiss = 0.05;
 /// What two launches that did the very same work are taken to differ by, until they are compared.
 constexpr double kUsualMiss = 0.015;
-/// The mean of a kind forgets older measurements, so that it follows a drift.
-constexpr unsigned kMeasurementsAveraged = 4;
+/// The mean of a kind forgets older measurements, so that it follows a drift. Where like launches
+/// differ by chance it takes more of them, and soon, to bring its standard error down to this.
+constexpr double kErrorOfMean = 0.012;
+constexpr unsigned kFewestAveraged = 4;
+constexpr unsigned kMostAveraged = 8;
+
+uint64_t next_gap(uint64_t gap, double miss) {
+  if (miss <= kNearMiss) return std::min(3 * gap + 1, kLongestGap);
+  return miss > kWideMiss ? gap / 2 : gap;
+}
 
 Growth growth(const LaunchShape& model, const LaunchShape& launch) {
   Growth logs{};
@@ -62,12 +69,16 @@ bool LaunchKinds::stands_for(const Kind& kind, const LaunchShape& launch, double
   return apart <= kFarthest && sensitivity_.miss_at(apart) <= leeway * kTolerableMiss;
 }
 
+double LaunchKinds::usual_miss() const {
+  return std::sqrt((squared_misses_ + kUsualMiss * kUsualMiss) / (checks_ + 1));
+}
+
 Estimate LaunchKinds::scale(const Kind& kind, const LaunchShape& launch) const {
   const Growth logs = growth(kind.shape, launch);
   Estimate cost = kind.cost.scaled(std::exp(logs[0]), law_.factor(logs));
-  const double miss = std::sqrt((squared_misses_ + kUsualMiss * kUsualMiss) / (checks_ + 1));
-  const double error = std::hypot(miss * (1 + 1 / std::sqrt(std::max(kind.measurements, 1U))),
-                                  2 * sensitivity_.miss_at(distance(kind.shape, launch)));
+  const double error =
+      std::hypot(usual_miss() * (1 + 1 / std::sqrt(std::max(kind.measurements, 1U))),
+                 2 * sensitivity_.miss_at(distance(kind.shape, launch)));
   cost.error = std::hypot(cost.error, error * cost.cycles);
   return cost;
 }
@@ -80,38 +91,39 @@ std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch, double 
 }
 
 void LaunchKinds::learn_first(const LaunchShape& launch, const Estimate& measured) {
-  add(launch, measured);
+  add(launch, measured, kFirstGap);
   kinds_.back().measurements = 0;
-  kinds_.back().left = kAfterFirstLaunch;
 }
 
 void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, double leeway) {
   Kind* kind = nearest(launch);
-  if (kind == nullptr) return add(launch, measured);
+  if (kind == nullptr) return add(launch, measured, kFirstGap);
   const bool is_of_kind = stands_for(*kind, launch, leeway);
   const double apart = distance(kind->shape, launch);
   const double expected = scale(*kind, launch).cycles;
+  const uint64_t gap = next_gap(kind->gap, std::fabs(expected / measured.cycles - 1) / leeway);
   law_.learn(growth(kind->shape, launch), measured.cycles / kind->cost.cycles);
-  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected, leeway);
+  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected, gap);
   sensitivity_.learn(apart, expected, measured.cycles);
-  add(launch, measured);
+  // Work that changes from launch to launch is followed as one kind would be.
+  add(launch, measured, kind->left == 0 ? std::max(gap, kFirstGap) : kFirstGap);
 }
 
-void LaunchKinds::add(const LaunchShape& launch, const Estimate& measured) {
+void LaunchKinds::add(const LaunchShape& launch, const Estimate& measured, uint64_t gap) {
   if (kinds_.size() == kMostKinds)
     kinds_.erase(std::ranges::min_element(kinds_, {}, &Kind::last_use));
-  kinds_.push_back({launch, measured, 1, kFirstGap, kFirstGap, ++launches_});
+  kinds_.push_back({launch, measured, 1, gap, gap, ++launches_});
 }
 
 void LaunchKinds::renew(Kind& kind, const LaunchShape& launch, const Estimate& measured,
-                        double expected, double leeway) {
-  const double miss = std::fabs(expected / measured.cycles - 1);
-  squared_misses_ += miss * miss;
+                        double expected, uint64_t gap) {
+  squared_misses_ += std::pow(expected / measured.cycles - 1, 2);
   ++checks_;
-  if (miss <= leeway * kNearMiss) kind.gap = std::min(2 * kind.gap + 1, kLongestGap);
-  if (miss > leeway * kWideMiss) kind.gap /= 2;
-  kind.left = kind.gap;
-  kind.measurements = std::min(kind.measurements + 1, kMeasurementsAveraged);
+  const auto wanted = static_cast<unsigned>(
+      std::min<double>(std::ceil(std::pow(usual_miss() / kErrorOfMean, 2)), kMostAveraged));
+  kind.measurements = std::min(kind.measurements + 1, std::max(wanted, kFewestAveraged));
+  const bool wants_more = kind.measurements > 1 && kind.measurements < wanted;
+  kind.left = kind.gap = wants_more ? std::min(gap, kFirstGap) : gap;
   const double mean = expected + (measured.cycles - expected) / kind.measurements;
   kind.shape = launch;
   kind.cost = measured.scaled(1, mean / measured.cycles);

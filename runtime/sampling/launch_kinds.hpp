@@ -31,8 +31,11 @@ class LaunchKinds {
   /// Nothing if such a launch is to be measured. Misses may be `leeway` times as wide as usual.
   std::optional<Estimate> estimate(const LaunchShape& launch, double leeway = 1);
   void learn(const LaunchShape& launch, const Estimate& measured, double leeway = 1);
-  /// A kernel's first launch finds other caches than the rest, and stands for only a few.
+  /// A kernel's first launch finds other caches than the rest, and counts in no later mean.
   void learn_first(const LaunchShape& launch, const Estimate& measured);
+
+  /// By how much a kind misses a launch of its very work, as a fraction.
+  double usual_miss() const;
 
  private:
   struct Kind {
@@ -46,9 +49,9 @@ class LaunchKinds {
 
   Kind* nearest(const LaunchShape& launch);
   bool stands_for(const Kind& kind, const LaunchShape& launch, double leeway) const;
-  void add(const LaunchShape& launch, const Estimate& measured);
+  void add(const LaunchShape& launch, const Estimate& measured, uint64_t gap);
   void renew(Kind& kind, const LaunchShape& launch, const Estimate& measured, double expected,
-             double leeway);
+             uint64_t gap);
   Estimate scale(const Kind& kind, const LaunchShape& launch) const;
 
   std::vector<Kind> kinds_;

@@ -14,8 +14,6 @@ namespace {
 constexpr double kMostColdFetching = 0.05;
 /// By how much a kernel's operations may differ between an untimed run and a timed one.
 constexpr double kSameWork = 0.03;
-/// A whole launch is exact but for its caches, if untimed launches have warmed them.
-constexpr double kErrorOfWarming = 0.01;
 /// While a run has timed more than this, its launches take rougher guesses, up to a limit.
 constexpr double kAffordableShare = 0.02;
 constexpr double kMostLeeway = 3;
@@ -103,7 +101,8 @@ void Sampler::learn(const Grid& grid, const Statistics& statistics, Case& notes)
     warm.error = cold * warm.cycles;
     remember(kernel.kinds, *notes.shape, warm, notes.is_cold);
   }
-  if (has_estimated_) notes.sampling.error = kErrorOfWarming * measured.cycles;
+  // After untimed launches it finds the GPU a little different, as a like launch would.
+  if (has_estimated_) notes.sampling.error = kernel.kinds.usual_miss() * measured.cycles;
 }
 
 }  // namespace heddle

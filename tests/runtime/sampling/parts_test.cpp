@@ -106,16 +106,16 @@ TEST(Kinds, AreLessSureOfALaunchThatIsFartherAway) {
 }
 
 TEST(Kinds, AreMeasuredEverLessOftenWhileTheyHold) {
-  // Launches 0, 33, 99, 231 and 495; the next would be 1,023.
+  // Launches 0, 13, 51, 164 and 502; the next would be 1,515.
   EXPECT_EQ(measurements(1000, [](unsigned) { return 5000.0; }), 5);
 }
 
 TEST(Kinds, ThatKeepMissingAreAlwaysMeasured) {
-  // Gaps of 32, 16, 8, 4, 2 and 1, and then none.
-  EXPECT_EQ(measurements(1000, [](unsigned n) { return n % 2 == 0 ? 5000.0 : 9000.0; }), 1000 - 63);
+  // Gaps of 12, 6, 3 and 1, and then none.
+  EXPECT_EQ(measurements(1000, [](unsigned n) { return n % 2 == 0 ? 5000.0 : 9000.0; }), 1000 - 22);
 }
 
-TEST(Kinds, AKernelsFirstLaunchStandsForOnlyAFew) {
+TEST(Kinds, AKernelsFirstLaunchCountsInNoMean) {
   LaunchKinds kinds;
   kinds.learn_first(launch_of(100), taking(5000));
   for (int launch = 0; launch < 12; ++launch) EXPECT_TRUE(kinds.estimate(launch_of(100)));
@@ -132,11 +132,23 @@ TEST(Kinds, WithLeewayStandForFartherLaunches) {
   EXPECT_TRUE(kinds.estimate(launch_of(100, 650), 3));
 }
 
-TEST(Kinds, WithLeewayTakeNoiseAsHolding) {
-  const auto noisy = [](unsigned n) { return n % 2 == 0 ? 5000.0 : 5250.0; };
-  EXPECT_EQ(measurements(1000, noisy, 3), 5);
-  // Every miss is between 2% and 5%, so every 33rd is measured.
-  EXPECT_EQ(measurements(1000, noisy), 31);
+TEST(Kinds, ThatDifferByChanceAreMeasuredEightTimesAndThenHoldWithLeeway) {
+  const auto noisy = [](unsigned n) { return n % 2 == 0 ? 5000.0 : 5300.0; };
+  // Every 13th launch up to 91, and then 129, 242 and 580.
+  EXPECT_EQ(measurements(1000, noisy, 3), 11);
+  EXPECT_GT(measurements(1000, noisy), 70);
+}
+
+TEST(Kinds, FollowWorkThatShrinksSlowlyAtGrowingGaps) {
+  LaunchKinds kinds;
+  std::vector<uint64_t> measured;
+  for (uint64_t i = 0; i < 60; ++i) {
+    const LaunchShape launch = launch_of(10'000 - 80 * std::min<uint64_t>(i, 14));
+    if (kinds.estimate(launch)) continue;
+    kinds.learn(launch, taking(static_cast<double>(launch.work.blocks)));
+    measured.push_back(i);
+  }
+  EXPECT_THAT(measured, ElementsAre(0, 13, 51));
 }
 
 TEST(Drift, LeavesBlocksThatDoNotCompeteTogether) {

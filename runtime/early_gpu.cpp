@@ -4,8 +4,8 @@
 
 namespace heddle {
 
-void EarlyGpu::build(const Config& config) {
-  std::packaged_task task([&] { return std::make_shared<Gpu>(config); });
+void EarlyGpu::build(const Config& config, HostThreads threads) {
+  std::packaged_task task([&] { return std::make_shared<Gpu>(config, nullptr, threads); });
   gpu_ = task.get_future();
   task();
 }

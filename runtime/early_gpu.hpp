@@ -4,6 +4,8 @@
 #include <future>
 #include <memory>
 
+#include "support/host_threads.hpp"
+
 namespace heddle {
 
 class Config;
@@ -12,7 +14,7 @@ class Gpu;
 class EarlyGpu {
  public:
   /// An error is kept for the first timed launch, which is where a run without this would meet it.
-  void build(const Config& config);
+  void build(const Config& config, HostThreads threads);
   /// Null if none was built, or after the first call.
   std::shared_ptr<Gpu> take() { return gpu_.valid() ? gpu_.get() : nullptr; }
 

@@ -111,7 +111,7 @@ Gpu& Launcher::gpu() {
   if (guest_ && !gpu_)
     throw InputError("an earlier launch did not finish, and SystemC cannot build a GPU anew");
   if (!gpu_ && options_.early_gpu != nullptr) gpu_ = options_.early_gpu->take();
-  if (!gpu_) gpu_ = std::make_shared<Gpu>(environment_.config);
+  if (!gpu_) gpu_ = std::make_shared<Gpu>(environment_.config, nullptr, environment_.threads);
   warmer_->catch_up(*gpu_);
   return *gpu_;
 }

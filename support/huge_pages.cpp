@@ -8,6 +8,7 @@
 #include <heddle/bits.hpp>
 #include <new>
 #include <ranges>
+#include <thread>
 
 #include "support/prefetch.hpp"
 
@@ -83,6 +84,7 @@ void* HugePages::take(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   const Hole hole = take_hole(bytes);
   add(hole.subspan(bytes));
+  note_frontiers(hole.subspan(bytes));
   return hole.data();
 }
 
@@ -91,6 +93,7 @@ void* HugePages::take_for_long(size_t bytes) {
   const std::scoped_lock lock(mutex_);
   const Hole hole = take_hole(bytes);
   add(hole.first(hole.size() - bytes));
+  note_frontiers(hole.first(hole.size() - bytes));
   return hole.last(bytes).data();
 }
 
@@ -105,6 +108,25 @@ void HugePages::give_back(void* begin, size_t bytes) {
     if (start + size == first) first = remove({start, size}).data();
   }
   add({first, end});
+}
+
+void HugePages::note_frontiers(Hole rest) {
+  const auto begin = std::bit_cast<uintptr_t>(rest.data());
+  const uintptr_t first = round_up(begin, kHugePageBytes);
+  const uintptr_t end = (begin + rest.size()) / kHugePageBytes * kHugePageBytes;
+  if (first >= end) return;
+  next_pages_[0].store(first, std::memory_order_relaxed);
+  next_pages_[1].store(end - kHugePageBytes, std::memory_order_relaxed);
+}
+
+void HugePages::populate_ahead(const std::stop_token& stop) {
+  for (std::array<uintptr_t, 2> done{}; !stop.stop_requested(); std::this_thread::yield()) {
+    for (size_t end = 0; end < done.size(); ++end) {
+      const uintptr_t page = next_pages_[end].load(std::memory_order_relaxed);
+      if (std::exchange(done[end], page) != page)
+        populate_pages(std::bit_cast<void*>(page), kHugePageBytes);
+    }
+  }
 }
 
 HugePages::Hole HugePages::take_hole(size_t bytes) {

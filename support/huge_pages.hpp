@@ -2,11 +2,14 @@
 // with small pages a seventh of the time goes to page faults and page-table walks.
 #pragma once
 
+#include <array>
+#include <atomic>
 #include <cstddef>
 #include <map>
 #include <mutex>
 #include <set>
 #include <span>
+#include <stop_token>
 #include <utility>
 #include <vector>
 
@@ -30,6 +33,9 @@ class HugePages {
   void* take_for_long(size_t bytes);
   void give_back(void* begin, size_t bytes);
 
+  /// For a thread with nothing else to do: has the kernel clear each page before it is taken.
+  void populate_ahead(const std::stop_token& stop);
+
  private:
   using Hole = std::span<std::byte>;
 
@@ -39,6 +45,10 @@ class HugePages {
   void add(Hole hole);
   Hole remove(Hole hole);
 
+  /// The ends of the fresh part of the newest mapping, if a hole was that.
+  void note_frontiers(Hole rest);
+
+  std::array<std::atomic<uintptr_t>, 2> next_pages_{};
   std::mutex mutex_;
   std::map<std::byte*, size_t> holes_;
   std::set<std::pair<size_t, std::byte*>> by_size_;  ///< The same.

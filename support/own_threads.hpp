@@ -1,10 +1,14 @@
-// Tells Heddle's threads from those of a program in which it runs.
+// Heddle's threads, as against those of a program in which it runs.
 #pragma once
+
+#include <functional>
+#include <thread>
 
 namespace heddle {
 
-/// The calling thread is Heddle's. Debuggers then show it under that name.
-void mark_as_own_thread();
+/// It begins on another core than the caller's, takes no signal that is meant for the program, and
+/// has a name by which debuggers show it as Heddle's.
+std::jthread start_own_thread(std::function<void(std::stop_token)> body);
 
 unsigned count_program_threads();
 

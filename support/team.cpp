@@ -1,7 +1,6 @@
 #include "support/team.hpp"
 
 #include <algorithm>
-#include <csignal>
 #include <system_error>
 #include <utility>
 
@@ -48,18 +47,13 @@ bool Team::should_share(bool is_large) {
 }
 
 void Team::start_helpers() {
-  // Signals are for the threads of the program, which may be a user's.
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
   try {
     while (helpers_.size() + 1 < threads_.count)
-      helpers_.emplace_back([this, number = helpers_.size() + 1] { help(number); });
+      helpers_.push_back(start_own_thread(
+          [this, number = helpers_.size() + 1](const std::stop_token&) { help(number); }));
   } catch (const std::system_error&) {
     threads_.count = helpers_.size() + 1;  // The host allows no more.
   }
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
 }
 
 void Team::run(const Job& job) {
@@ -76,7 +70,6 @@ void Team::run(const Job& job) {
 }
 
 void Team::help(unsigned number) {
-  mark_as_own_thread();
   for (uint32_t seen = 0;;) {
     seen = wait_for(round_, [&](uint32_t round) { return round != seen && round % 2 == 1; });
     ++busy_;

@@ -13,6 +13,7 @@
 #include "runtime/workload/loaded_workload.hpp"
 #include "support/file.hpp"
 #include "support/output_file.hpp"
+#include "support/own_threads.hpp"
 
 namespace heddle::cli {
 namespace {
@@ -85,8 +86,10 @@ std::unique_ptr<PreparedRun> prepare_run(const Arguments& arguments, EarlyGpu& e
   if (options.threads == 1 || options.functional || options.sample || !loaded_plugins().empty())
     return prepare();
   // This way round, the GPU is built in the cache of the core that runs it.
-  auto prepared = std::async(prepare);
-  early_gpu.build(options.config);
+  std::packaged_task task(prepare);
+  std::future prepared = task.get_future();
+  const std::jthread loader = start_own_thread([&](const std::stop_token&) { task(); });
+  early_gpu.build(options.config, {options.threads});
   return prepared.get();
 }
 

@@ -146,16 +146,7 @@ void in_child() {
 }  // namespace
 
 void start_thread(std::function<void()> body) {
-  sigset_t all;
-  sigset_t before;
-  sigfillset(&all);
-  for (const int own : {SIGSEGV, SIGBUS, SIGFPE, SIGILL}) sigdelset(&all, own);
-  pthread_sigmask(SIG_SETMASK, &all, &before);
-  std::thread([run = std::move(body)] {
-    mark_as_own_thread();
-    run();
-  }).detach();
-  pthread_sigmask(SIG_SETMASK, &before, nullptr);
+  start_own_thread([run = std::move(body)](const std::stop_token&) { run(); }).detach();
 }
 
 void step_aside(const std::function<void()>& meanwhile) {

@@ -6,10 +6,12 @@
 #include <algorithm>
 #include <numeric>
 #include <random>
+#include <system_error>
 #include <tuple>
 
 #include "modules/base/driver.hpp"
 #include "modules/base/warp_directory.hpp"
+#include "support/own_threads.hpp"
 #include "support/policy_host.hpp"
 
 namespace heddle {
@@ -52,6 +54,15 @@ ClockDomain::ClockDomain(const sc_core::sc_module_name& module_name, const Confi
 }
 
 ClockDomain::~ClockDomain() = default;
+
+std::jthread ClockDomain::help_to_build(HostThreads threads) {
+  if (threads.count == 1) return {};
+  try {
+    return start_own_thread([this](const std::stop_token& stop) { pages_.populate_ahead(stop); });
+  } catch (const std::system_error&) {
+    return {};  // The host allows no more.
+  }
+}
 
 Site ClockDomain::new_site() {
   const auto partition = static_cast<unsigned>(arenas_.size());

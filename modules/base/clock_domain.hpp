@@ -11,12 +11,14 @@
 #include <deque>
 #include <exception>
 #include <memory>
+#include <thread>
 #include <vector>
 
 #include "modules/base/link.hpp"
 #include "modules/base/muster.hpp"
 #include "modules/base/shared_state.hpp"
 #include "modules/base/unit.hpp"
+#include "support/host_threads.hpp"
 #include "support/huge_pages.hpp"
 
 namespace heddle {
@@ -36,6 +38,10 @@ class ClockDomain : public sc_core::sc_module {
  public:
   ClockDomain(const sc_core::sc_module_name& module_name, const Config& config);
   ~ClockDomain() override;
+
+  /// Until the thread is stopped, it makes memory ready for the units that are being built. There
+  /// is none unless `threads` has one to spare.
+  std::jthread help_to_build(HostThreads threads);
 
   /// A site in a new partition.
   Site new_site();

@@ -39,10 +39,11 @@ Config fitted_to_dram(Config config, bool is_outside) {
 
 /// Its clock runs only while a launch is past its overhead.
 struct Gpu::Machine {
-  Machine(const Config& given, OutsideMemory* outside_memory)
+  Machine(const Config& given, OutsideMemory* outside_memory, HostThreads threads)
       : config(fitted_to_dram(given, outside_memory != nullptr)),
         outside(outside_memory),
-        context(outside != nullptr ? nullptr : std::make_unique<SimulationContext>()) {}
+        context(outside != nullptr ? nullptr : std::make_unique<SimulationContext>()),
+        building_help(clock.help_to_build(threads)) {}
 
   void activate() const {
     if (context) context->activate();
@@ -240,6 +241,7 @@ struct Gpu::Machine {
   OutsideMemory* const outside;
   const std::unique_ptr<SimulationContext> context;  ///< A guest has none.
   ClockDomain clock{"clock", config};
+  std::jthread building_help;
   Chip chip{"gpu", config, clock, outside};
   std::map<std::shared_ptr<const Program>, Address> code;
   Address code_end = kCodeRegion;
@@ -258,9 +260,10 @@ struct Gpu::Machine {
   std::optional<DeclineWatch> declines;
 };
 
-Gpu::Gpu(const Config& config, OutsideMemory* outside)
-    : machine_(std::make_unique<Machine>(config, outside)) {
+Gpu::Gpu(const Config& config, OutsideMemory* outside, HostThreads threads)
+    : machine_(std::make_unique<Machine>(config, outside, threads)) {
   machine_->clock.elaborate();
+  machine_->building_help = {};
 }
 
 Gpu::~Gpu() { machine_->activate(); }

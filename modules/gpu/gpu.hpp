@@ -11,6 +11,7 @@
 #include "modules/gpu/balance.hpp"
 #include "modules/gpu/occupancy.hpp"
 #include "modules/gpu/timeline.hpp"
+#include "support/host_threads.hpp"
 #include "support/statistics.hpp"
 
 namespace heddle {
@@ -33,7 +34,7 @@ class Gpu {
     Balance balance{};  ///< Since the last launch finished.
   };
 
-  explicit Gpu(const Config& config, OutsideMemory* outside = nullptr);
+  explicit Gpu(const Config& config, OutsideMemory* outside = nullptr, HostThreads threads = {});
   ~Gpu();
 
   /// Its overhead begins now, when the device's clock reads `clock`. The result lasts until

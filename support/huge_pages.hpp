@@ -44,10 +44,9 @@ class HugePages {
   Hole map_more(size_t bytes);
   void add(Hole hole);
   Hole remove(Hole hole);
-
-  /// The ends of the fresh part of the newest mapping, if a hole was that.
   void note_frontiers(Hole rest);
 
+  /// The first and the last whole page of the hole that was last taken from, if it has any.
   std::array<std::atomic<uintptr_t>, 2> next_pages_{};
   std::mutex mutex_;
   std::map<std::byte*, size_t> holes_;

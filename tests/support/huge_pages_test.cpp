@@ -2,6 +2,9 @@
 
 #include <gtest/gtest.h>
 
+#include <algorithm>
+#include <thread>
+
 namespace heddle::test {
 namespace {
 
@@ -29,6 +32,20 @@ TEST(HugePages, UsesTheSmallestHoleThatFits) {
   pages.give_back(small, 128);
   EXPECT_EQ(pages.take(128), small);
   EXPECT_EQ(pages.take(512), large);
+}
+
+TEST(HugePages, PopulatingAheadChangesNothingThatWasTaken) {
+  constexpr size_t kPiece = 100 << 10;
+  HugePages pages;
+  std::vector<std::span<char>> pieces;
+  {
+    const std::jthread helper([&](const std::stop_token& stop) { pages.populate_ahead(stop); });
+    for (int i = 0; i < 100; ++i) {
+      void* taken = i % 2 == 0 ? pages.take(kPiece) : pages.take_for_long(kPiece);
+      std::ranges::fill(pieces.emplace_back(static_cast<char*>(taken), kPiece), i);
+    }
+  }
+  for (int i = 0; i < 100; ++i) EXPECT_EQ(std::ranges::count(pieces[i], i), kPiece);
 }
 
 }  // namespace

@@ -111,7 +111,8 @@ Executor::Remainder Executor::run_gang(std::span<Warp* const> gang, Cycle& now) 
     profile++->lanes += lanes;
     served = 0;
     ++pc;
-  } while ((++op)->serves_gangs && !op->is_leader);
+    ++op;
+  } while (op->serves_gangs && !op->is_leader);
 
   now += (pc - first) * gang.size() + served;
   for (size_t i = 0; i < gang.size(); ++i) {

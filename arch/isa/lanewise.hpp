@@ -120,6 +120,11 @@ struct Codec<std::pair<A, B>> {
   }
 };
 
+/// A mask for the distance between two warps' registers: all warps share a constant's row.
+inline ptrdiff_t follows_warp(Row row) {
+  return mask_if<ptrdiff_t>(row.kind() != Row::Kind::constant);
+}
+
 /// One operation's rows, looked up once, and `kFunction` applied to a lane of them.
 template <auto kFunction, class = decltype(kFunction)>
 class LaneOperands;
@@ -132,8 +137,7 @@ class LaneOperands<kFunction, Result (*)(Arguments...)> {
   explicit LaneOperands(const Context& context) : mode_{context.operation->mode} {
     unrolled<kSourceWords>([&](size_t i) {
       sources_[i] = context.source(i);
-      follows_warp_[i] =
-          mask_if<ptrdiff_t>(context.operation->rows[i].kind() != Row::Kind::constant);
+      follows_warp_[i] = follows_warp(context.operation->rows[i]);
     });
     unrolled<kResultWords>([&](size_t i) { destinations_[i] = context.destination(i); });
   }

@@ -25,6 +25,7 @@ constexpr double kWildSpread = 0.08;
 constexpr double kShareForTaming = 0.35;
 /// A first wave, whose blocks start together, can be so much slower than the rest.
 constexpr double kFirstWaveError = 0.025;
+/// So a loop is measured in the second, if that takes no more of the launch.
 constexpr double kShareForSecondWave = 0.07;
 /// Whole waves have the mix of their blocks, unless those wait for each other in loops.
 constexpr double kWaveMixTolerance = 0.1;

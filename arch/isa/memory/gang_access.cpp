@@ -28,8 +28,7 @@ class MovingRow {
   MovingRow() = default;
   MovingRow(const Context& context, unsigned index)
       : row_(context.row(context.operation->rows[index])),
-        follows_warp_(
-            mask_if<ptrdiff_t>(context.operation->rows[index].kind() != Row::Kind::constant)) {}
+        follows_warp_(follows_warp(context.operation->rows[index])) {}
 
   Word* at(ptrdiff_t distance) const { return row_ + (distance & follows_warp_); }
 

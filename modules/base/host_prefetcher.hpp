@@ -20,7 +20,8 @@ class HostPrefetcher {
  public:
   HostPrefetcher() = default;
   /// Fetches it in `steps` parts, unless the `ticks` of its last visit were too few to repay that.
-  HostPrefetcher(const Arena& arena, uint64_t ticks, uint64_t steps) {
+  HostPrefetcher(Arena& arena, uint64_t ticks, uint64_t steps) {
+    arena.list_lines();
     size_t lines = 0;
     for (const Slab& slab : arena.slabs()) lines += slab.lines().size();
     if (lines > kMostLines ||

@@ -70,11 +70,16 @@ void Itinerary::plan(std::span<Partition* const> partitions, Cycle from, Cycle t
   }
 }
 
-void Itinerary::make(const Visit& visit, Partition* successor) const {
+void Itinerary::make(const Visit& visit, Partition* successor, unsigned thread) {
   Partition& partition = *visit.partition;
   for (Cycle cycle = visit.from; !sleep_ && cycle < visit.to; ++cycle) partition.wake_all(cycle);
   if (partition.next() >= visit.to) return;
-  partition.run_until(visit.to, visit.to - visit.from >= kShortestPrefetch ? successor : nullptr);
+  PrefetchTrial& trial = trials_[thread];
+  if (successor == nullptr || visit.to - visit.from < kShortestPrefetch) {
+    partition.run_until(visit.to, nullptr, trial.prefetches());
+  } else {
+    trial.time([&] { return partition.run_until(visit.to, successor, trial.prefetches()); });
+  }
   if (visit.is_last) partition.pause(visit.to);
 }
 
@@ -90,13 +95,14 @@ void Itinerary::run_alone(Cycle start, Cycle middle, Cycle end) {
 
 void Itinerary::make_planned_visits() {
   for (size_t i = 0; i < planned_.size(); ++i) {
-    make(planned_[i], i + 1 < planned_.size() ? planned_[i + 1].partition : nullptr);
+    make(planned_[i], i + 1 < planned_.size() ? planned_[i + 1].partition : nullptr, 0);
   }
   planned_.clear();
 }
 
 void Itinerary::run_shared(Cycle start, Cycle middle, Cycle end, Team& team) {
   for (LinkBase* link : std::exchange(unreserved_, {})) link->reserve();
+  trials_.resize(team.size());
   plan(hubs_, start, middle);
   const size_t hubs = planned_.size();
   plan(spokes_, start, middle);
@@ -160,7 +166,7 @@ void Itinerary::take_visits(size_t needed, unsigned thread, size_t threads) {
     // hub's long one, or while others have none left.
     const bool looks_ahead = index >= hubs_.size() && taken_ + threads < none;
     const size_t next = looks_ahead ? take_visit(thread, step) : none;
-    make(planned_[index], next != none ? planned_[next].partition : nullptr);
+    make(planned_[index], next != none ? planned_[next].partition : nullptr, thread);
     if (index < needed) --needed_left_;
     index = next != none ? next : take_visit(thread, step);
   }

@@ -22,6 +22,7 @@
 
 #include "modules/base/partition.hpp"
 #include "modules/base/shared_state.hpp"
+#include "support/prefetch_trial.hpp"
 #include "support/team.hpp"
 
 namespace heddle {
@@ -52,7 +53,7 @@ class Itinerary {
     bool is_taken = false;  ///< By a thread of a team.
   };
 
-  void make(const Visit& visit, Partition* successor) const;
+  void make(const Visit& visit, Partition* successor, unsigned thread);
   /// Adds the visits that have work.
   void plan(std::span<Partition* const> partitions, Cycle from, Cycle to);
   /// Whether a window that lasts until `end` is likely to repay sharing.
@@ -81,6 +82,7 @@ class Itinerary {
   bool is_reversed_ = false;
   std::vector<LinkBase*> unreserved_;
   std::vector<Visit> planned_;
+  std::vector<PrefetchTrial> trials_{1};  ///< By thread.
 
   alignas(64) std::atomic<size_t> taken_{0};
   alignas(64) std::atomic<size_t> needed_left_{0};

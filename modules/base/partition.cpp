@@ -87,11 +87,11 @@ void Partition::publish() {
   notices_.clear();
 }
 
-void Partition::run_until(Cycle end, Partition* successor) {
+uint64_t Partition::run_until(Cycle end, Partition* successor, bool prefetches_state) {
   const Arena::Scope scope(&arena_);
   HostPrefetcher ahead;
   if (successor != nullptr) {
-    ahead = {successor->arena_, successor->last_ticks_, end - next_};
+    if (prefetches_state) ahead = {successor->arena_, successor->last_ticks_, end - next_};
     for (const LinkBase* link : successor->expected_) prefetch_range(link, sizeof *link);
   }
   is_running_ = true;
@@ -108,13 +108,14 @@ void Partition::run_until(Cycle end, Partition* successor) {
       for (const LinkBase* link : successor->expected_) link->prefetch_arrivals();
     }
     ahead.finish();
-    arena_.list_lines();
+    if (prefetches_state) arena_.list_lines();  // While they are in the cache.
     ticks_ += last_ticks_;
   } catch (...) {
     error_ = std::current_exception();
     halt();
   }
   is_running_ = false;
+  return last_ticks_;
 }
 
 /// An SM has one wheel, and its loop is worth compiling for just that. Returns the ticks.

@@ -57,9 +57,9 @@ class alignas(64) Partition : public InArena {
   Cycle next() const { return next_; }
 
   /// Ticks the units that ask for it, up to but not including the cycle `end`. Meanwhile it brings
-  /// the state of the partition that runs next, if one is given, into the host's cache.
-  /// If a unit throws, the partition halts.
-  void run_until(Cycle end, Partition* successor = nullptr);
+  /// the messages of the partition that runs next, if one is given, into the host's cache, and with
+  /// `prefetches_state` all else. If a unit throws, the partition halts. Returns the ticks.
+  uint64_t run_until(Cycle end, Partition* successor, bool prefetches_state);
   /// The clock is about to pause in `cycle`, to which this thread has just brought the partition.
   void pause(Cycle cycle) const {
     if (on_pause_ && halted_at_ == kNever) on_pause_(cycle);

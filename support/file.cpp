@@ -39,15 +39,31 @@ void unify_line_ends(std::string& text) {
 /// A device such as /dev/zero never ends.
 constexpr uint64_t kMaxPipeBytes = uint64_t{256} << 20;
 
+InputError unreadable(const std::string& path, std::string_view cause,
+                      const SourceLocation& named_at) {
+  return {named_at, fmt::format("cannot read '{}': {}", path, cause)};
+}
+
+std::unique_ptr<FILE, int (*)(FILE*)> open_to_read(const std::string& path,
+                                                   const SourceLocation& named_at) {
+  FILE* const file = std::fopen(path.c_str(), "rbe");
+  if (file == nullptr) throw unreadable(path, std::strerror(errno), named_at);
+  return {file, std::fclose};
+}
+
 }  // namespace
 
+void read_start(const std::string& path, std::span<std::byte> to, const SourceLocation& named_at) {
+  const auto file = open_to_read(path, named_at);
+  if (std::fread(to.data(), 1, to.size(), file.get()) == to.size()) return;
+  const bool has_failed = std::ferror(file.get()) != 0;
+  throw unreadable(path, has_failed ? std::strerror(errno) : "it has become shorter", named_at);
+}
+
 std::string read_file(const std::string& path, uint64_t max_bytes, const SourceLocation& named_at) {
-  const auto refuse = [&](std::string_view cause) {
-    return InputError(named_at, fmt::format("cannot read '{}': {}", path, cause));
-  };
+  const auto refuse = [&](std::string_view cause) { return unreadable(path, cause, named_at); };
   const std::string too_long = "it is longer than the limit of " + format_bytes(max_bytes);
-  const std::unique_ptr<FILE, int (*)(FILE*)> file(std::fopen(path.c_str(), "rbe"), std::fclose);
-  if (!file) throw refuse(std::strerror(errno));
+  const auto file = open_to_read(path, named_at);
 
   std::string bytes;
   std::error_code no_size;  // A pipe has none, and is read up to the limit.

@@ -3,6 +3,7 @@
 
 #include <cstdint>
 #include <heddle/error.hpp>
+#include <span>
 #include <string>
 #include <string_view>
 
@@ -14,6 +15,9 @@ inline constexpr uint64_t kMaxPtxBytes = uint64_t{256} << 20;
 /// longer than `max_bytes`.
 std::string read_file(const std::string& path, uint64_t max_bytes,
                       const SourceLocation& named_at = {});
+
+/// Fills `to` from the start of a file, which must be long enough. It throws likewise.
+void read_start(const std::string& path, std::span<std::byte> to, const SourceLocation& named_at);
 
 /// As read_file, followed by decode_text.
 std::string read_text_file(const std::string& path, uint64_t max_bytes,

@@ -52,6 +52,13 @@ void check_format(const YamlNode& file) {
   }
 }
 
+/// 0 for a pipe, and for a file that read_file will refuse.
+uint64_t size_of(const std::string& path) {
+  std::error_code unknown;  // The size is then -1.
+  const uint64_t size = std::filesystem::file_size(path, unknown);
+  return size <= kMaxBufferBytes ? size : 0;
+}
+
 uint64_t host_memory_bytes() {
   struct sysinfo host{};
   if (sysinfo(&host) != 0) return UINT64_MAX;
@@ -74,7 +81,7 @@ class BufferReader {
     const YamlNode* init = node_.find("init");
     const YamlNode* source = init == nullptr ? nullptr : source_of(*init);
     const bool listed = source != nullptr && !is_generator(*source);
-    if (listed) copy_from(read_data(*source));
+    if (listed) read_contents(*source);
     if (const YamlNode* expect = node_.find("expect")) read_expectation(*expect);
     if (source != nullptr && !listed) read_generator(*source);
     if (source != nullptr) occupy(buffer_.count.value_or(0) * element_bytes(buffer_.type));
@@ -124,6 +131,27 @@ class BufferReader {
                     format_count(host_memory_bytes() >> 20)));
   }
 
+  void read_contents(const YamlNode& source) {
+    if (source.key() != "file") return copy_from(read_data(source));
+    const std::string path = find_file(source);
+    if (!read_later(source, path)) copy_from(read_array(source, path));
+  }
+
+  /// A large file of raw bytes goes straight into its buffer, so that it is not held twice.
+  bool read_later(const YamlNode& file, const std::string& path) {
+    const uint64_t size = size_of(path);
+    if (size <= kNumberTextSample || has_extension(path, ".npy")) return false;
+    std::string start(kNumberTextSample, 0);
+    read_start(path, std::as_writable_bytes(std::span(start)), file.where());
+    if (is_npy(start)) return false;
+    check_raw(file, path, start, size);
+    settle_count(file, size);
+    buffer_.initialize = [path, where = file.where()](std::span<std::byte> to) {
+      read_start(path, to, where);
+    };
+    return true;
+  }
+
   void copy_from(std::string data) {
     buffer_.initialize =
         [shared = std::make_shared<std::string>(std::move(data))](std::span<std::byte> to) {
@@ -152,20 +180,21 @@ class BufferReader {
   }
 
   std::string read_data(const YamlNode& source) {
+    if (source.key() == "file") return read_array(source, find_file(source));
     std::string data;
-    if (source.key() == "file") {
-      data = read_array(source);
-    } else {
-      append_values(source, data);
-    }
-    const uint64_t count = data.size() / element_bytes(buffer_.type);
+    append_values(source, data);
+    settle_count(source, data.size());
+    return data;
+  }
+
+  void settle_count(const YamlNode& source, uint64_t bytes) {
+    const uint64_t count = bytes / element_bytes(buffer_.type);
     if (buffer_.count.value_or(count) != count) {
       source.fail(fmt::format("'{}' gives {} of type {}, but buffer '{}' has {}", source.key(),
                               format_count(count, "value"), name(buffer_.type), buffer_.name,
                               format_count(*buffer_.count)));
     }
     buffer_.count = count;
-    return data;
   }
 
   /// Lists may nest, as the rows of a matrix do.
@@ -178,12 +207,14 @@ class BufferReader {
     data.append(reinterpret_cast<const char*>(&element), element_bytes(buffer_.type));
   }
 
-  std::string read_array(const YamlNode& file) {
-    const std::string path = files_.input(file);
+  std::string find_file(const YamlNode& file) {
+    std::string path = files_.input(file);
     check_format(file);
-    std::error_code unreadable;  // The size is then -1, and read_file says why.
-    if (const uint64_t size = std::filesystem::file_size(path, unreadable); size <= kMaxBufferBytes)
-      occupy(size);
+    return path;
+  }
+
+  std::string read_array(const YamlNode& file, const std::string& path) {
+    occupy(size_of(path));
     std::string bytes = read_file(path, kMaxBufferBytes, file.where());
     if (has_extension(path, ".npy") || is_npy(bytes)) {
       NpyArray array = parse_npy(bytes, path);
@@ -193,21 +224,28 @@ class BufferReader {
                         path, name(array.type), buffer_.name, name(buffer_.type)));
       }
       if (!buffer_.shape) buffer_.shape = std::move(array.shape);
-      return std::move(array.data);
+      bytes = std::move(array.data);
+    } else {
+      check_raw(file, path, bytes, bytes.size());
     }
+    settle_count(file, bytes.size());
+    return bytes;
+  }
+
+  void check_raw(const YamlNode& file, const std::string& path, std::string_view start,
+                 uint64_t size) const {
     // A buffer of bytes may be meant to hold text, and so may a captured one, which has an address.
     const bool holds_numbers = element_bytes(buffer_.type) > 1 && node_.find("address") == nullptr;
-    if (holds_numbers && is_number_text(bytes)) {
+    if (holds_numbers && is_number_text(start)) {
       file.fail(
           fmt::format("'{}' is a text of numbers, not raw bytes; save them as .npy, or list "
                       "them under 'values'",
                       path));
     }
-    if (bytes.size() % element_bytes(buffer_.type) != 0) {
+    if (size % element_bytes(buffer_.type) != 0) {
       file.fail(fmt::format("'{}' has {} bytes, which is not a whole number of {} values", path,
-                            bytes.size(), name(buffer_.type)));
+                            size, name(buffer_.type)));
     }
-    return bytes;
   }
 
   const YamlNode& node_;

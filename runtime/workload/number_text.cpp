@@ -10,12 +10,11 @@
 namespace heddle {
 namespace {
 
-constexpr size_t kSampleBytes = 64 << 10;
 constexpr std::string_view kSeparators = " \t\n\r,;:|[](){}\"";
 
 /// The start of the file. Without its mark, UTF-16 is as likely to be an array of small numbers.
 std::string sample_of(std::string_view bytes) {
-  const std::string sample(bytes.substr(0, kSampleBytes));
+  const std::string sample(bytes.substr(0, kNumberTextSample));
   return has_byte_order_mark(sample) ? to_utf8(sample).value_or("") : sample;
 }
 

@@ -4,6 +4,7 @@
 
 #include <algorithm>
 #include <cstring>
+#include <numeric>
 
 #include "runtime/kernel_name.hpp"
 #include "runtime/session/session.hpp"
@@ -115,6 +116,37 @@ TEST_F(WorkloadFile, BuffersStartAsTheirInitSays) {
               ElementsAre(1, 0.5, 0));
   folder_.write("in.bin", "\1\0\0\1"s);
   EXPECT_THAT(contents<uint16_t>("type: u16, init: {file: in.bin}"), ElementsAre(1, 256));
+}
+
+TEST_F(WorkloadFile, ALargeFileIsReadAndCheckedAsASmallOneIs) {
+  std::vector<uint32_t> values(100'000);
+  std::iota(values.begin(), values.end(), 0);
+  const std::string bytes(reinterpret_cast<const char*>(values.data()), 4 * values.size());
+  const std::string keys = "type: u32, init: {file: in.bin}";
+  for (const std::string& header : {""s, npy_header(Type::u32, {values.size()})}) {
+    folder_.write("in.bin", header + bytes);
+    EXPECT_EQ(contents<uint32_t>(keys), values);
+    EXPECT_THAT(error("b: {count: 7, " + keys + "}"), HasSubstr("gives 100,000 values"));
+  }
+  folder_.write("in.bin", bytes + "x");
+  EXPECT_THAT(error("b: {" + keys + "}"), HasSubstr("has 400001 bytes"));
+  std::string text;
+  for (const uint32_t value : values) text += std::to_string(value) + "\n";
+  folder_.write("in.bin", text);
+  EXPECT_THAT(error("b: {" + keys + "}"), HasSubstr("is a text of numbers"));
+}
+
+TEST_F(WorkloadFile, AFileThatShrinksBeforeItsBufferIsFilledIsRefused) {
+  folder_.write("k.ptx", kPtx);
+  folder_.write("in.bin", std::string(100'000, 0));
+  const Workload workload =
+      read_workload(folder_.write("w.yaml",
+                                  "ptx: k.ptx\nbuffers: {b: {type: u8, init: {file: in.bin}}}\n"
+                                  "launches: [{kernel: nothing, block: 1}]"));
+  folder_.write("in.bin", std::string(99'999, 0));
+  std::vector<std::byte> bytes(100'000);
+  EXPECT_THAT(input_error([&] { workload.buffers[0].initialize(bytes); }),
+              AllOf(HasSubstr("w.yaml:2"), HasSubstr("it has become shorter")));
 }
 
 TEST_F(WorkloadFile, TheBitsOfAFloatStayBits) {

@@ -8,6 +8,7 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
+#include <optional>
 
 #include "support/prefetch.hpp"
 
@@ -19,7 +20,7 @@ class alignas(kHostLineBytes) PrefetchTrial {
   using Clock = std::chrono::steady_clock;
 
   /// For the next visit.
-  bool prefetches() const { return is_timing() ? visits_ / kVisitsPerRun % 2 == 0 : pays_; }
+  bool prefetches() const { return is_timing() ? visits_ / kVisitsPerRun % 2 == 0 : pays_ == true; }
 
   /// `visit` does as prefetches() says, and returns its ticks.
   void time(const auto& visit) {
@@ -34,8 +35,8 @@ class alignas(kHostLineBytes) PrefetchTrial {
  private:
   static constexpr unsigned kVisitsPerRun = 8;
   static constexpr unsigned kPairs = 5;
-  /// In visits. The first of a launch are busy with fresh pages.
-  static constexpr unsigned kShortestRest = 256;
+  /// In visits. The very first are busy with fresh pages, and gain nothing.
+  static constexpr unsigned kShortestRest = 160;
   static constexpr unsigned kLongestRest = 16 << 10;
 
   struct Run {
@@ -47,7 +48,7 @@ class alignas(kHostLineBytes) PrefetchTrial {
   void vote();
   void decide();
 
-  bool pays_ = true;
+  std::optional<bool> pays_;
   unsigned last_rest_ = kShortestRest;
   unsigned rest_ = kShortestRest;
   unsigned visits_ = 0;  ///< Of the trial, as are the next.

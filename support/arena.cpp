@@ -102,7 +102,7 @@ void Arena::release(Arena* arena, void* object, size_t bytes, size_t alignment, 
   free = new (object) Free{free};
 }
 
-void* Arena::carve(size_t bytes) {
+[[gnu::flatten]] void* Arena::carve(size_t bytes) {
   const size_t alignment = std::min<size_t>(size_t{1} << std::countr_zero(bytes), kHostLineBytes);
   has_changed_ = true;
   // A large object leaves a gap at the end of a slab, which later small ones fill.

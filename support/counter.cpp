@@ -73,7 +73,7 @@ void CounterSet::attach(const CounterInfo& info, uint64_t* values, size_t count,
   if (family.size != count) {
     throw std::logic_error("counter declared with two sizes: " + std::string(info.name));
   }
-  newest_ = &books_.instances.emplace_back(Instance{values, is_used, &family, newest_});
+  newest_ = &books_.instances.emplace_back(values, is_used, &family, newest_);
 }
 
 Account CounterSet::common_account() const { return books_.common; }

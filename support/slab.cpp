@@ -6,7 +6,7 @@
 namespace heddle {
 
 void* Slab::carve(size_t bytes, size_t alignment) {
-  const size_t start = round_up(used_, alignment);
+  const size_t start = (used_ + alignment - 1) & -alignment;
   if (start + bytes > storage_->objects.size()) return nullptr;
   used_ = start + bytes;
   return &storage_->objects[start];
@@ -37,9 +37,11 @@ void Slab::list_lines() {
   auto& list = storage_->list;
   size_t count = std::ranges::lower_bound(lines(), settled_ * kHostLineBytes) - lines().begin();
   while (count > 1 && list[count - 1] == list[count - 2]) --count;
-  for (size_t line = settled_; line < end; ++line) {
-    list[count] = line * kHostLineBytes;
-    count += ~storage_->is_aside[line / 64] >> line % 64 & 1;
+  for (size_t first = settled_; first < end; first = first / 64 * 64 + 64) {
+    const uint64_t wanted = ~storage_->is_aside[first / 64] >> first % 64;
+    const size_t lines = std::min<size_t>(end - first, 64 - first % 64);
+    for (const unsigned line : SetBits(wanted & low_bits(lines)))
+      list[count++] = (first + line) * kHostLineBytes;
   }
   for (; count % kLinesPerBatch != 0; ++count) list[count] = list[count - 1];
   listed_ = count;

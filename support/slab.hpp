@@ -27,7 +27,7 @@ class Slab {
 
   Storage* storage() const { return storage_; }
   bool holds(const void* place) const { return offset_of(place) < used_; }
-  /// Null if it has no room.
+  /// Null if it has no room. `alignment` is a power of two.
   void* carve(size_t bytes, size_t alignment);
 
   /// Every line that the range reaches. Those that are newly carved are wanted anyway.

@@ -176,7 +176,8 @@ class ClockDomain : public sc_core::sc_module {
   std::vector<Unit*> units_;
   Muster muster_;
   std::vector<Bridge> bridges_;
-  std::vector<std::unique_ptr<LinkBase>> links_;
+  ArenaDeque<std::unique_ptr<LinkBase>> links_{
+      ArenaAllocator<std::unique_ptr<LinkBase>>(&records_)};
   std::vector<std::unique_ptr<Driver>> drivers_;
 };
 

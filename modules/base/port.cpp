@@ -19,8 +19,7 @@ Wiring::PortRecord& record_of(const Port* port, Wiring& wiring) {
 
 }  // namespace
 
-Port::Port(const char* port_name, Links links)
-    : owner_(dynamic_cast<Unit&>(*sc_core::sc_get_current_object())) {
+Port::Port(const char* port_name, Links links) : owner_(Unit::under_construction()) {
   ArenaVector<Wiring::PortRecord>& ports = owner_.wiring_->ports;
   ports.push_back({this, port_name, links == Links::one});
   if (owner_.domain().has_process_per_unit()) {

@@ -87,6 +87,8 @@ class Unit : public sc_core::sc_module, public Clocked, public InArena {
   friend class Connection;
   friend class Port;
 
+  /// Throws unless the innermost module that is being built is a unit.
+  static Unit& under_construction();
   const Site& site() const;
 
   CounterSet& counters_;

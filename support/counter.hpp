@@ -122,6 +122,13 @@ class Histogram {
     bins_[std::min(bin, bins_.size() - 1)] += amount;
     is_used_ = true;
   }
+  /// Adds one to bin_of(item) for each item.
+  void add_each(const auto& items, const auto& bin_of) {
+    uint64_t* const bins = bins_.data();
+    const size_t last = bins_.size() - 1;
+    for (const auto item : items) ++bins[std::min<size_t>(bin_of(item), last)];
+    is_used_ = true;
+  }
 
  private:
   SparseVector<uint64_t> bins_;

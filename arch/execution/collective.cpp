@@ -69,7 +69,9 @@ void run_on_segment(const Context& hardware, const Segment& segment, LaneMask la
   view.lanes = view.members = lanes;
   view.width = grid.logical_width;
   view.first_thread = segment.first_thread();
-  for (Word*& pool : view.pools) pool += segment.shift();
+  if (segment.shift() != 0) {
+    for (Word*& pool : view.pools) pool += segment.shift();
+  }
 
   // Only when it covers the whole warp can the handler write the warp's footprint itself.
   Footprint part;

@@ -331,8 +331,7 @@ void Executor::resume(Warp& warp, LaneMask lanes) {
     policy.resume(lanes);
   });
   select(warp);
-  if (share_.is_timed && warp.path.lanes.any())
-    prefetch_operands(warp, operations_[warp.path.at.pc]);
+  if (share_.is_timed) prefetch_next(warp);
 }
 
 void Executor::swap_paths(Warp& warp) {

@@ -39,9 +39,11 @@ class Executor {
 
   /// The warp's path must have lanes, and stand at `op`. `footprint` may be null.
   Step step(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
-    count(warp, share_.profile.operations[warp.path.at.pc], warp.path.lanes.count(), now);
+    count(warp, share_.profile.operations[&op - operations_], warp.path.lanes.count(), now);
     prepare(warp, op, footprint);
-    if (!op.is_plain || !grid_.observers.empty()) return run_in_full(context_);
+    if (!op.is_plain || !grid_.observers.empty()) [[unlikely]] {
+      return run_in_full(context_);
+    }
     op.handler(context_);
     return go_on(warp, op);
   }
@@ -65,7 +67,7 @@ class Executor {
   Step issue(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
     try {
       const Step step = this->step(warp, op, now, footprint);
-      if (warp.path.lanes.any()) prefetch_operands(warp, operations_[warp.path.at.pc]);
+      prefetch_next(warp);
       return step;
     } catch (Fault& fault) {
       fault.launch = grid_.launch.number;
@@ -77,7 +79,7 @@ class Executor {
   /// if it left one.
   void complete(const Warp& warp, LateEffect* late) {
     if (late != nullptr) share_.late.complete(*late);
-    if (warp.path.lanes.any()) prefetch_operands(warp, operations_[warp.path.at.pc]);
+    prefetch_next(warp);
   }
 
   /// Tells the observers that the timing model has finished with an operation.
@@ -101,9 +103,13 @@ class Executor {
     warp.now = time_base_ + now;
   }
 
-  void prefetch_operands(const Warp& warp, const Operation& op) const {
-#pragma GCC unroll 6
-    for (const uintptr_t place : op.summary.touched) {
+  /// The operands of the operation at which the warp stands.
+  void prefetch_next(const Warp& warp) const {
+    if (warp.path.lanes.none()) [[unlikely]] {
+      return;
+    }
+#pragma GCC unroll 4
+    for (const uintptr_t place : operations_[warp.path.at.pc].summary.touched) {
       const auto address =
           std::bit_cast<uintptr_t>(warp.registers) + place * RowSummary::kTouchedBytes;
       prefetch(address);

@@ -42,7 +42,9 @@ class SlotSet {
 
   /// The lowest member that is at least `from`, or kNone.
   unsigned first_from(unsigned from) const {
-    if (from < 64 && low_ >> from != 0) return from + std::countr_zero(low_ >> from);
+    if (from < 64 && low_ >> from != 0) [[likely]] {
+      return from + std::countr_zero(low_ >> from);
+    }
     return is_wide_ ? first_high_from(std::max(from, 64U)) : kNone;
   }
 

@@ -33,7 +33,7 @@ class HostPrefetcher {
   }
 
   void step() {
-    for (size_t i = 0; i < batches_per_step_ && !slabs_.empty(); ++i) fetch_batch();
+    if (!slabs_.empty()) fetch_batches();
   }
   void finish() {
     while (!slabs_.empty()) fetch_batch();
@@ -50,6 +50,10 @@ class HostPrefetcher {
 
   static void fetch_list(const Slab& slab) {
     prefetch_range(slab.lines().data(), slab.lines().size_bytes());
+  }
+
+  [[gnu::noinline]] void fetch_batches() {
+    for (size_t i = 0; i < batches_per_step_ && !slabs_.empty(); ++i) fetch_batch();
   }
 
   void fetch_batch() {

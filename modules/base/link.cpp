@@ -36,11 +36,16 @@ bool LinkBase::can_reserve() const {
 }
 
 void LinkBase::announce_slowly(Cycle arrival) {
-  if (reader_wheel_ != nullptr) {
-    if (near_ == 0) expect_use(true);
-    return wake_reader(arrival);
-  }
-  if (unpublished_++ != 0) return;
+  if (reader_wheel_ != nullptr) return announce_far(arrival);
+  if (unpublished_++ == 0) announce_across(arrival);
+}
+
+[[gnu::noinline]] void LinkBase::announce_far(Cycle arrival) {
+  if (near_ == 0) expect_use(true);
+  wake_reader(arrival);
+}
+
+[[gnu::noinline]] void LinkBase::announce_across(Cycle arrival) {
   const Notice notice{this, arrival, Notice::Kind::messages};
   if (!writer_->partition->hold(notice)) deliver(notice);
 }
@@ -51,13 +56,16 @@ void LinkBase::wake_reader(Cycle arrival) const {
 }
 
 void LinkBase::announce_arrivals() {
-  // A message cannot pass those before it.
-  for (Cycle arrival = 0; unannounced_ != 0; --unannounced_) {
-    arrival = std::max(arrival, reinterpret_cast<const Stamp*>(first_unannounced_)->arrival());
-    wake_reader(arrival);
-    first_unannounced_ += slot_bytes_;
-    if (first_unannounced_ == end_) first_unannounced_ = static_cast<std::byte*>(begin_);
+  std::byte* slot = first_unannounced_;
+  const auto arrival_in_slot = [&] { return reinterpret_cast<const Stamp*>(slot)->arrival(); };
+  if (unannounced_ != 0) fill_mailbox(arrival_in_slot());
+  Cycle arrival = 0;
+  for (uint32_t left = std::exchange(unannounced_, 0); left != 0; --left) {
+    arrival = std::max(arrival, arrival_in_slot());  // A message cannot pass those before it.
+    reader_->set(arrival);
+    slot = slot + slot_bytes_ == end_ ? static_cast<std::byte*>(begin_) : slot + slot_bytes_;
   }
+  first_unannounced_ = slot;
 }
 
 void LinkBase::prefetch_arrivals() const {

@@ -104,6 +104,9 @@ class LinkBase : public sc_core::sc_interface {
   /// so.
   void expect_use(bool is_likely);
   void announce_slowly(Cycle arrival);
+  /// Within the partition, and to another.
+  void announce_far(Cycle arrival);
+  void announce_across(Cycle arrival);
   void wake_reader(Cycle arrival) const;
   /// The writer has found every slot taken.
   void await_room();

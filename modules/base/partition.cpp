@@ -12,16 +12,27 @@
 #include "modules/base/unit.hpp"
 
 namespace heddle {
-namespace {
+
+Partition::Member::Member(Clocked* clocked) : unit(clocked) {
+#if defined(__GNUC__) && !defined(__clang__)
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wpmf-conversions"
+  tick = reinterpret_cast<decltype(tick)>(unit->*&Clocked::tick);
+#pragma GCC diagnostic pop
+#else
+  tick = [](Clocked* each, Cycle now) { each->tick(now); };
+#endif
+}
 
 /// Returns the units that ticked. One may add others of a later stage to this same cycle.
-[[gnu::always_inline]] inline uint64_t tick(uint64_t& due, Clocked* const* units, Cycle now) {
+[[gnu::always_inline]] inline uint64_t Partition::tick(uint64_t& due, const Member* units,
+                                                       Cycle now) {
   uint64_t waiting = std::exchange(due, 0);
   uint64_t ticked = waiting;
   while (waiting != 0) {
-    Clocked* const unit = units[static_cast<unsigned>(std::countr_zero(waiting))];
+    const Member& member = units[static_cast<unsigned>(std::countr_zero(waiting))];
     waiting &= waiting - 1;
-    unit->tick(now);
+    member.tick(member.unit, now);
     // A branch, so that the host can start the next tick before this one's wake-ups are known.
     if (due != 0) [[unlikely]] {
       ticked |= due;
@@ -31,8 +42,6 @@ namespace {
   return ticked;
 }
 
-}  // namespace
-
 Partition::Partition(const std::vector<Unit*>& units, Arena& arena,
                      std::function<void(Cycle)> on_earlier)
     : units_(units.begin(), units.end()),
@@ -41,8 +50,8 @@ Partition::Partition(const std::vector<Unit*>& units, Arena& arena,
       arena_(arena),
       on_earlier_(std::move(on_earlier)) {
   for (size_t i = 0; i < units_.size(); ++i) {
-    units_[i]->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
-                         uint64_t{1} << i % kUnitsPerWheel};
+    units_[i].unit->alarm_ = {this, &wheels_[i / kUnitsPerWheel * kWheelCycles],
+                              uint64_t{1} << i % kUnitsPerWheel};
   }
 }
 
@@ -73,7 +82,7 @@ void Partition::expect(LinkBase& link, Cycle cycle) {
 }
 
 void Partition::wake_all(Cycle cycle) {
-  for (const Clocked* unit : units_) unit->alarm_.set(cycle);
+  for (const Member& member : units_) member.unit->alarm_.set(cycle);
 }
 
 void Partition::halt() {
@@ -122,7 +131,7 @@ uint64_t Partition::run_until(Cycle end, Partition* successor, bool prefetches_s
 template <class Count>
 uint64_t Partition::run_until(Cycle end, HostPrefetcher& ahead, Count wheel_count) {
   uint64_t* const wheels = wheels_.data();
-  Clocked* const* const units = units_.data();
+  const Member* const units = units_.data();
   uint64_t ticks = 0;
   for (Cycle now = next_; now < end; next_ = now = find_next(wheels, wheel_count, now)) {
     move_to(now);

@@ -98,6 +98,14 @@ class alignas(64) Partition : public InArena {
 
   static constexpr unsigned kUnitsPerWheel = 64;
 
+  /// The host mostly mispredicts which unit is next. With the function at hand it learns so sooner.
+  struct Member {
+    explicit Member(Clocked* clocked);
+
+    Clocked* unit;
+    void (*tick)(Clocked*, Cycle);
+  };
+
   struct FarAlarm {
     Cycle cycle;
     const Alarm* alarm;
@@ -107,6 +115,7 @@ class alignas(64) Partition : public InArena {
   void set_unusual(const Alarm& alarm, Cycle cycle);
   template <class Count>
   uint64_t run_until(Cycle end, HostPrefetcher& ahead, Count wheel_count);
+  static uint64_t tick(uint64_t& due, const Member* units, Cycle now);
   void note_wake_up(Cycle cycle);
   void move_to(Cycle cycle);
   void bring_near();
@@ -115,7 +124,7 @@ class alignas(64) Partition : public InArena {
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.
   Cycle next_far_ = kNever;
-  ArenaVector<Clocked*> units_;
+  ArenaVector<Member> units_;
   size_t wheel_count_;
   bool holds_notices_ = false;
   bool is_running_ = false;

@@ -42,6 +42,7 @@ class SinglePort : public Port {
   explicit SinglePort(const char* port_name) : Port(port_name) {}
 
   Link<Message>* operator->() const { return link_; }
+  Link<Message>& operator*() const { return *link_; }
 
   void attach(Link<Message>& link) {
     bind(link);

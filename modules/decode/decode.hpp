@@ -34,7 +34,6 @@ class Decode final : public CalledUnit, public InstructionBuffers, public Decodi
 
   /// It holds, or is about to hold, the instructions from `head` up to `tail`.
   struct Buffer {
-    Bundle* ring = nullptr;
     Pc code_size = 0;
     Pc head = 0;
     Pc tail = 0;
@@ -45,10 +44,8 @@ class Decode final : public CalledUnit, public InstructionBuffers, public Decodi
 
   void announce(StreamId stream, Cycle now);
   Buffer& empty(StreamId stream, const Code& code, Pc pc);
-  Supply supply_of(Buffer& buffer) const;
-  Bundle& bundle(const Buffer& buffer, unsigned number) const {
-    return buffer.ring[number & ring_mask_];
-  }
+  Supply supply_of(Buffer& buffer, const Bundle* ring) const;
+  Bundle* ring_of(StreamId stream) { return &bundles_[size_t{stream} * (ring_mask_ + 1)]; }
 
   const unsigned streams_;
   const unsigned width_;

@@ -28,7 +28,7 @@ struct InFlight {
   uint8_t path : 1 = 0;     ///< Which of the warp's two issuing paths, under a policy that has two.
   /// Cycles of the operation's latency that reading its own operands has already taken.
   uint8_t head_start : 7 = 0;
-  DataSource source = DataSource::l1;  ///< Set by the memory pipe.
+  DataSource source = DataSource::shared;  ///< The memory pipe notes any that is farther.
   Account account{};
 };
 

@@ -41,9 +41,15 @@ class MemoryOrder {
     return kind == fence || kind == async_copy || kind == async_commit || kind == async_wait;
   }
 
+  /// Whether only fences wait for it, as for most accesses.
+  static bool is_plain(const Operation& operation, const LateEffect* late) {
+    return late == nullptr && !operation.acquires && operation.grouping == Grouping::none;
+  }
+
   /// Returns the group that an asynchronous operation belongs to.
   uint16_t issue(const Operation& operation, const LateEffect* late) {
     accesses_ += is_fenced(operation);
+    if (is_plain(operation, late)) return 0;
     results_ += brings_result(operation, late);
     acquires_ += acquires(operation, late);
     if (operation.grouping == Grouping::none) return 0;
@@ -54,6 +60,7 @@ class MemoryOrder {
 
   void complete(const Operation& operation, const LateEffect* late, uint16_t group) {
     accesses_ -= is_fenced(operation);
+    if (is_plain(operation, late)) return;
     results_ -= brings_result(operation, late);
     acquires_ -= acquires(operation, late);
     if (joins_group(operation)) groups_[index(operation)].complete(group);

@@ -19,8 +19,7 @@ class Picker final : public ReadyWarps::Details {
 
   /// One of the `candidates`, which are not empty, or kNone if the policy declines.
   StreamId pick(const SlotSet& candidates, Cycle now) {
-    const Seniority& seniority = table_.seniority();
-    const ReadyWarps ready(candidates, seniority.arrivals(), *this, now, seniority.elders());
+    const ReadyWarps ready(candidates, arrivals_, *this, now, elders_);
     const size_t index = blaming("the scheduler", [&] { return policy_->pick(ready); });
     return index != WarpScheduler::kDecline ? ready.slot(index) : kNone;
   }
@@ -31,6 +30,8 @@ class Picker final : public ReadyWarps::Details {
  private:
   const std::unique_ptr<WarpScheduler> policy_;
   const WarpTable& table_;
+  const std::span<const uint64_t> arrivals_ = table_.seniority().arrivals();
+  const uint64_t* const elders_ = table_.seniority().elders();
 };
 
 }  // namespace heddle

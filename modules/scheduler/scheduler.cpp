@@ -53,7 +53,8 @@ const StallAccount& Scheduler::account(Cycle now) {
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {
   if (now != stalls_.next_slot()) lose_slots_until(now);
   receive_all(results, now, [&](const InFlight& message) { complete(message, now); });
-  if (decoded.may_be_ready(now) || releases.may_be_ready(now) || starts.may_be_ready(now)) {
+  if (decoded.may_be_ready(now) || releases.may_be_ready(now) || starts.may_be_ready(now))
+      [[unlikely]] {
     receive_rare(now);
   }
   table_.expire_timers(now, [&](unsigned warp) { retire_if_done(warp, now); });

@@ -22,7 +22,7 @@ class Seniority {
   }
 
   bool has_seen_any() const { return warps_ != 0; }
-  // As ReadyWarps takes them.
+  // As ReadyWarps takes them. They stay where they are.
   std::span<const uint64_t> arrivals() const { return arrivals_; }
   const uint64_t* elders() const { return elders_.empty() ? nullptr : elders_.data(); }
 

@@ -82,7 +82,10 @@ class StallAccount {
   /// The launch's figures so far, for a timeline.
   uint64_t issued() const { return issued_.value(); }
   void add_lost(std::array<uint64_t, kStallCount>& totals) const {
-    for (unsigned i = 0; i < kStallCount; ++i) totals[i] += lost_[i] + open_[i];
+    std::array sums = totals;
+#pragma GCC unroll kStallCount
+    for (unsigned i = 0; i < kStallCount; ++i) sums[i] += lost_[i] + open_[i];
+    totals = sums;
   }
 
  private:

@@ -82,7 +82,7 @@ void WarpTable::supply(const Decoded& message, Cycle now) {
   --slot.pending;
   if (operation.pipe == Pipe::memory) {
     slot.memory.complete(operation, message.late, message.copy_group);
-    note_late_results(message.warp);
+    note_late_results(message);
     stalls_.set_data_source(message.source);
   }
   const Pc pc = rows_[id].kernel->code.pc_of(operation);

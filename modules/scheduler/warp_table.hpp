@@ -122,7 +122,7 @@ class WarpTable {
   /// An access also takes its place in the warp's MemoryOrder, and learns its group of copies.
   void order(InFlight& access) {
     access.copy_group = slots_[access.warp].memory.issue(*access.operation, access.late);
-    note_late_results(access.warp);
+    note_late_results(access);
   }
   /// The stream is no longer ready, nor are others for its pipe until that has room.
   void take(const Issue& issue, Cycle room_at, Cycle now);
@@ -141,10 +141,11 @@ class WarpTable {
   };
 
   const MemoryOrder& memory_of(const Stream& row) const { return slots_[row.owner.warp].memory; }
-  void note_late_results(unsigned warp) {
-    const StreamId first = streams_.of(warp);
+  void note_late_results(const InFlight& access) {
+    if (MemoryOrder::is_plain(*access.operation, access.late)) return;
+    const StreamId first = streams_.of(access.warp);
     rows_[first].has_late_results = rows_[streams_.sibling_of(first)].has_late_results =
-        slots_[warp].memory.has_late_results();
+        slots_[access.warp].memory.has_late_results();
   }
   static void go_to(Stream& row, Pc pc) {
     row.pc = pc;
@@ -178,8 +179,12 @@ class WarpTable {
 };
 
 inline Wait WarpTable::wait_of(const Stream& row, StreamId id, Cycle now, Cycle slot) const {
-  if (row.held_until > now) return {row.hold, row.held_until};
-  if (row.buffered_at > slot) return {Stall::instruction_fetch, row.buffered_at};
+  if (row.held_until > now) [[unlikely]] {
+    return {row.hold, row.held_until};
+  }
+  if (row.buffered_at > slot) [[unlikely]] {
+    return {Stall::instruction_fetch, row.buffered_at};
+  }
 
   const Operation& operation = *row.operation;
   const Write write = scoreboard_.find_hazard(id, operation).write;

@@ -80,8 +80,8 @@ void ShuffleUnit::accept(const InFlight& message, unsigned client, Cycle now) {
   ++operations_;
   passes_ += passes;
   conflicts_ += passes - std::min(passes, fewest_passes_);
-  for (const unsigned lane : pattern.readers)
-    traffic_.add(pattern.sources[lane] * size_.width + lane);
+  traffic_.add_each(pattern.readers, [sources = pattern.sources, width = size_.width](
+                                         unsigned lane) { return sources[lane] * width + lane; });
 }
 
 }  // namespace heddle

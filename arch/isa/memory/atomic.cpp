@@ -38,7 +38,7 @@ T modify(std::byte* place, bool with_host, const auto& change) {
 }
 
 template <class T>
-T update_integer(Update update, T old, T b, bool /*is_shared*/) {
+[[gnu::always_inline]] inline T update_integer(Update update, T old, T b, bool /*is_shared*/) {
   using Unsigned = std::make_unsigned_t<T>;
   switch (update) {
     case Update::min:

@@ -135,6 +135,7 @@ void load_pieces(Context& context) {
 /// The size is read at run time, since a pass that merges loads widens it after decoding.
 template <class Piece>
 void load(Context& context) {
+  if (AccessMode::of(context).bytes == sizeof(Piece)) return load_pieces<Piece, 1>(context);
   static constexpr std::array kByCount = {load_pieces<Piece, 1>, load_pieces<Piece, 2>,
                                           load_pieces<Piece, 4>, load_pieces<Piece, 8>};
   kByCount[std::countr_zero(AccessMode::of(context).bytes / sizeof(Piece))](context);

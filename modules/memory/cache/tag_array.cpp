@@ -4,11 +4,6 @@
 #include <utility>
 
 namespace heddle {
-namespace {
-
-constexpr const char* kPolicy = "the replacement policy";
-
-}  // namespace
 
 TagArray::TagArray(uint64_t bytes, unsigned ways, std::unique_ptr<ReplacementPolicy> policy,
                    SetIndex index, const PolicyHost* listeners)
@@ -27,16 +22,7 @@ void TagArray::resize(uint64_t bytes) {
   index_.resize(sets);
 }
 
-TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
-  has_streamed_ |= streaming;
-  if (probe.tag != nullptr) {
-    *probe.rank = blaming(kPolicy, [&] { return policy_->on_hit(*probe.rank); });
-    if (watch_) [[unlikely]] {
-      watch_->tenants[probe.tag - tags_.data()].was_reused = true;
-    }
-    probe.tag->streaming = streaming;
-    return {*probe.tag, {}};
-  }
+TagArray::Placed TagArray::insert(const Probe& probe, bool streaming) {
   if (tags_.empty()) {
     tags_.resize(size_t{index_.sets()} * ways_);
     ranks_.resize(tags_.size());
@@ -51,11 +37,15 @@ TagArray::Placed TagArray::use(const Probe& probe, bool streaming) {
   return {tags_[way], std::exchange(tags_[way], {0, 0, streaming, key_of(probe.line)})};
 }
 
-size_t TagArray::choose_way(size_t first_way) {
+inline size_t TagArray::choose_way(size_t first_way) {
   // Ways fill in order and never empty singly, so a set is full once its last way is.
   const bool is_full = fingerprints_[first_way + ways_ - 1] != 0;
-  for (size_t way = first_way; (!is_full || has_streamed_) && way < first_way + ways_; ++way) {
-    if (is_full ? tags_[way].streaming != 0 : fingerprints_[way] == 0) return way;
+  if (!is_full) {
+    const uint8_t* const all = fingerprints_.data();
+    return static_cast<const uint8_t*>(std::memchr(all + first_way, 0, ways_)) - all;
+  }
+  for (size_t way = first_way; has_streamed_ && way < first_way + ways_; ++way) {
+    if (tags_[way].streaming != 0) return way;
   }
   return first_way +
          picking(kPolicy, ways_, [&] { return policy_->victim({&ranks_[first_way], ways_}); });

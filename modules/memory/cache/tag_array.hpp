@@ -76,7 +76,16 @@ class TagArray {
   }
 
   /// Notes a use of the line, and gives it a way if it has none.
-  Placed use(const Probe& probe, bool streaming = false);
+  Placed use(const Probe& probe, bool streaming = false) {
+    has_streamed_ |= streaming;
+    if (probe.tag == nullptr) return insert(probe, streaming);
+    *probe.rank = blaming(kPolicy, [&] { return policy_->on_hit(*probe.rank); });
+    if (watch_) [[unlikely]] {
+      watch_->tenants[probe.tag - tags_.data()].was_reused = true;
+    }
+    probe.tag->streaming = streaming;
+    return {*probe.tag, {}};
+  }
 
   /// Every line, by rising rank. Under LRU that is the order of their last uses.
   std::vector<Tag> contents() const;
@@ -97,6 +106,7 @@ class TagArray {
     std::vector<Tenant> tenants;  ///< By way.
   };
 
+  static constexpr const char* kPolicy = "the replacement policy";
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
   static constexpr size_t kGroupWays = sizeof(uint64_t);
 
@@ -113,6 +123,7 @@ class TagArray {
     return (differences - kEachByte) & ~differences & 0x80 * kEachByte;
   }
 
+  Placed insert(const Probe& probe, bool streaming);
   size_t choose_way(size_t first_way);
   void publish_read(const Probe& probe, Sectors fetched, Sectors merged) const;
   void change_tenant(size_t way);

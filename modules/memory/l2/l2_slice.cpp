@@ -225,8 +225,8 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
   waiter.source = DataSource::dram;
   misses_.wait(misses_.expect(entry, line, fetched), awaited, waiter);
   if (channel != nullptr) {
-    channel->push(now, {line, member_, fetched, false,
-                        has_escorts_ ? &request.escort->access : nullptr, request.account});
+    channel->push(now, {line, member_, fetched, false, request.account,
+                        has_escorts_ ? &request.escort->access : nullptr});
   }
   merged_sectors_ += sector_count(read & pending);
   fetched_sectors_ += sector_count(fetched);
@@ -303,7 +303,7 @@ void L2Slice::place(const TagArray::Probe& probe, const LineRequest& request, Se
   placed.tag.valid |= incoming | request.overwritten;
   if (request.writes()) placed.tag.dirty |= request.sectors;
   if (const Sectors dirty = placed.evicted.dirty; dirty != 0) {
-    victim_ = {placed.evicted.line(), member_, dirty, true, nullptr, request.account};
+    victim_ = {placed.evicted.line(), member_, dirty, true, request.account};
     written_back_sectors_ += sector_count(dirty);
     send_victim(now);
   }

@@ -126,8 +126,10 @@ bool LoadStoreUnit::accept_next(Cycle now) {
   const unsigned scheduler = accesses.next_ready(now, next_scheduler_);
   if (scheduler == accesses.count()) return false;
   next_scheduler_ = scheduler + 1;
-  bill(accesses[scheduler].front().account);
-  accept(accesses[scheduler].pop(now), now);
+  Link<InFlight>& link = accesses[scheduler];
+  bill(link.front().account);
+  accept(link.front(), now);
+  link.pop(now);
   busy_cycles_ += port_.take(now, busy_slots_);
   return !has_unsent_ || send_requests(now);
 }
@@ -141,9 +143,12 @@ bool LoadStoreUnit::accept_next(Cycle now) {
 
 template <class Request>
 bool LoadStoreUnit::Outbox<Request>::drain(const Output<Request>& link, Cycle now) {
-  for (; sent < requests.size(); ++sent) {
-    if (!link->can_push(now)) return false;
-    link->push(now, requests[sent]);
+  if (requests.empty()) return true;
+  Link<Request>& out = *link;
+  const auto end = requests.end();
+  for (auto next = requests.begin() + sent; next != end; ++next, ++sent) {
+    if (!out.can_push(now)) return false;
+    out.push(now, *next);
   }
   requests.clear();
   sent = 0;
@@ -161,12 +166,11 @@ bool LoadStoreUnit::send_requests(Cycle now) {
   return !has_unsent_;
 }
 
-void LoadStoreUnit::accept(InFlight message, Cycle now) {
+void LoadStoreUnit::accept(const InFlight& message, Cycle now) {
   const Footprint& footprint = footprint_of(message);
   const bool reaches_data = (footprint.global | footprint.local).any();
   const bool reaches_constants = (footprint.constant | footprint.param).any();
   busy_slots_ = uint64_t{address_slots_} * message.operation->cost;
-  message.source = DataSource::shared;
 
   if (footprint.texture_planes != 0) [[unlikely]] {
     return accept_texture(message, now);
@@ -180,8 +184,7 @@ void LoadStoreUnit::accept(InFlight message, Cycle now) {
     return;
   }
 
-  PendingAccess& access = pending_.take();
-  access = {.message = message, .accepted = now};
+  PendingAccess& access = *std::construct_at(&pending_.take(), message, now);
   if (reaches_data) request_data(message, access);
   if (reaches_constants) request_constants(footprint, access);
   if (message.operation->access == AccessKind::fence &&

@@ -69,7 +69,7 @@ class LoadStoreUnit : public Unit {
   /// These return false once no access is waiting, or a cache has no room.
   bool accept_next(Cycle now);
   bool fill_cycle(Cycle now);
-  void accept(InFlight message, Cycle now);
+  void accept(const InFlight& message, Cycle now);
   void accept_texture(const InFlight& message, Cycle now);
   void accept_product(const InFlight& message, Cycle now);
   /// Returns how many parts it has sent.

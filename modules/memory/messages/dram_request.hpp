@@ -10,8 +10,8 @@ struct DramRequest {
   uint16_t member = 0;  ///< Which of the controller's slices asks.
   Sectors sectors = 0;
   bool is_write = false;
-  const CacheAccess* cause = nullptr;  ///< Of a read, where requests have an Escort.
   Account account{};                   ///< For a write, that of the access which evicted the line.
+  const CacheAccess* cause = nullptr;  ///< Of a read, where requests have an Escort.
 };
 
 }  // namespace heddle

@@ -43,9 +43,7 @@ class BookedFile final : public RegisterFile {
     Link<InFlight>& link = link_of(pipe);
     const ReadPorts::Reads reads =
         read(kHasCache ? cache_.begin(message) : *message.operation, now);
-    InFlight sent = message;
-    sent.head_start = reads.head_start;
-    link.push(now, sent, reads.done - now);
+    link.push(now, message, reads.done - now).head_start = reads.head_start;
     room_at_[index(pipe)] = link.room_at();
   }
 

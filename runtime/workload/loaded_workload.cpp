@@ -33,6 +33,8 @@ decltype(auto) located(const SourceLocation& where, Action action) {
   }
 }
 
+uint64_t bytes_of(const Buffer& buffer) { return *buffer.count * element_bytes(buffer.type); }
+
 bool is_close(Number got, Number expected, const Expectation& expectation) {
   if (!std::isfinite(expected)) return std::isnan(expected) ? std::isnan(got) : got == expected;
   return std::fabs(got - expected) <=
@@ -91,6 +93,8 @@ LoadedWorkload::LoadedWorkload(const Workload& workload, Device& device)
   Module& module = device.load(workload.ptx);
   pointer_bytes_ = module.address_bits() / 8;
   for (const Buffer& variable : workload.variables) find_variable(variable, module);
+  // First those that must have their addresses, so that no other takes one.
+  for (const Buffer& buffer : workload.buffers) located(buffer.where, [&] { reserve(buffer); });
   for (const Buffer& buffer : workload.buffers) located(buffer.where, [&] { allocate(buffer); });
   for (const Placed& placed : placed_)
     packer().write_pointers(placed.buffer->pointers, placed.bytes);
@@ -107,16 +111,17 @@ void LoadedWorkload::place(const Buffer& buffer, Address address, uint64_t bytes
   by_name_[buffer.name] = {address, bytes};
 }
 
-void LoadedWorkload::allocate(const Buffer& buffer) {
+void LoadedWorkload::reserve(const Buffer& buffer) {
   GlobalMemory& memory = device_.memory();
-  const uint64_t bytes = *buffer.count * element_bytes(buffer.type);
-  if (buffer.address) {
-    // A captured program's buffer may be one of its module's variables.
-    if (memory.data(*buffer.address, bytes) != nullptr)
-      return place(buffer, *buffer.address, bytes);
-    return place(buffer, memory.allocate_at(*buffer.address, bytes, buffer.name), bytes);
-  }
-  place(buffer, memory.allocate(bytes, buffer.name), bytes);
+  // A captured program's buffer may be one of its module's variables.
+  if (buffer.address && memory.data(*buffer.address, bytes_of(buffer)) == nullptr)
+    memory.allocate_at(*buffer.address, bytes_of(buffer), buffer.name);
+}
+
+void LoadedWorkload::allocate(const Buffer& buffer) {
+  const uint64_t bytes = bytes_of(buffer);
+  place(buffer, buffer.address ? *buffer.address : device_.memory().allocate(bytes, buffer.name),
+        bytes);
 }
 
 void LoadedWorkload::find_variable(const Buffer& variable, const Module& module) {

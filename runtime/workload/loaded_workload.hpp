@@ -44,6 +44,7 @@ class LoadedWorkload {
   };
 
   void place(const Buffer& buffer, Address address, uint64_t bytes);
+  void reserve(const Buffer& buffer);
   void allocate(const Buffer& buffer);
   void find_variable(const Buffer& variable, const Module& module);
   Launch prepare(const LaunchRequest& request, const Signature& kernel, Module& module) const;

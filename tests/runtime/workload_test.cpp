@@ -301,6 +301,16 @@ TEST_F(WorkloadFile, ABufferCanHoldAddresses) {
   EXPECT_THAT(saved<uint32_t>(), ElementsAre(9));
 }
 
+TEST_F(WorkloadFile, NoBufferTakesTheAddressThatALaterOneAsksFor) {
+  const std::string first = "a: {type: u64, count: 1, pointers: {0: a}, save: out.bin}";
+  run(first);
+  const uint64_t usual = saved<uint64_t>().at(0);
+  const Record record = run(
+      first + ", b: {type: u64, init: [7], expect: [7], address: " + std::to_string(usual) + "}");
+  EXPECT_TRUE(record.mismatches.empty());
+  EXPECT_THAT(saved<uint64_t>(), ElementsAre(AllOf(testing::Ne(usual), testing::Ne(7))));
+}
+
 TEST_F(WorkloadFile, OldPtxGetsAddressesOf32Bits) {
   folder_.write("old.ptx",
                 ".version 1.4\n// .address_size 64\n.entry k(.param .u32 p) { .reg .u32 %a; "

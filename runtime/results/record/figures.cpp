@@ -16,6 +16,15 @@ auto rank(std::string_view name) {
                     name);
 }
 
+std::vector<Figure> in_order(const std::vector<Figure>& all) {
+  std::vector<std::pair<decltype(rank("")), size_t>> ranks(all.size());
+  for (size_t i = 0; i < all.size(); ++i) ranks[i] = {rank(all[i].name), i};
+  std::ranges::stable_sort(ranks);  // Quicker than sort() for runs that are in order already.
+  std::vector<Figure> sorted(all.size());
+  std::ranges::transform(ranks, sorted.begin(), [&](const auto& each) { return all[each.second]; });
+  return sorted;
+}
+
 }  // namespace
 
 bool is_about_an_idea(std::string_view name) {
@@ -36,7 +45,7 @@ std::vector<Figure> figures(const Statistics& statistics) {
   std::vector<Figure> all;
   for (const auto& [name, entry] : statistics.entries()) {
     if (!entry.info.is_histogram) {
-      all.push_back({name, statistics[name]});
+      all.push_back({name, entry.values.empty() ? 0 : entry.values[0]});
     } else if (std::all_of(entry.values.begin(), entry.values.end(), std::logical_not())) {
       all.push_back({name, Figure::Bins()});
     } else {
@@ -47,9 +56,7 @@ std::vector<Figure> figures(const Statistics& statistics) {
     if (statistics.contains(metric->needs))
       all.push_back({metric->name, metric->compute(statistics)});
   }
-  std::stable_sort(all.begin(), all.end(),
-                   [](const Figure& a, const Figure& b) { return rank(a.name) < rank(b.name); });
-  return all;
+  return in_order(all);
 }
 
 }  // namespace heddle

@@ -1,5 +1,6 @@
 #include "runtime/results/record/json.hpp"
 
+#include <algorithm>
 #include <functional>
 #include <nlohmann/json.hpp>
 #include <utility>
@@ -20,13 +21,27 @@ namespace {
 
 using Json = nlohmann::ordered_json;
 
-/// The member that a dotted name stands for, made if need be.
+/// Made if need be. Names mostly come in order, so the last is the likeliest.
+Json& member_of(Json& object, std::string_view key) {
+  if (object.is_null()) {
+    // An object copies its members, with all that they hold, whenever it outgrows its room.
+    constexpr size_t kUsualMembers = 32;
+    object = Json::object();
+    object.get_ref<Json::object_t&>().reserve(kUsualMembers);
+  }
+  auto& members = object.get_ref<Json::object_t&>();
+  const auto found = std::find_if(members.rbegin(), members.rend(),
+                                  [&](const auto& member) { return member.first == key; });
+  return found != members.rend() ? found->second : members.emplace_back(key, nullptr).second;
+}
+
+/// The member that a dotted name stands for.
 Json& nested(Json& object, std::string_view name) {
   const size_t dot = name.find('.');
-  if (dot == std::string_view::npos) return object[std::string(name)];
-  Json& section = object[std::string(name.substr(0, dot))];
+  if (dot == std::string_view::npos) return member_of(object, name);
+  Json& section = member_of(object, name.substr(0, dot));
   // Where a plugin's counter "a.b" meets a counter "a", its name stays dotted.
-  if (!section.is_null() && !section.is_object()) return object[std::string(name)];
+  if (!section.is_null() && !section.is_object()) return member_of(object, name);
   return nested(section, name.substr(dot + 1));
 }
 
@@ -67,7 +82,9 @@ Json describe(const Sampled& sampled) {
 
 Json describe(const RecordedLaunch& launch, const Record& record) {
   const Occupancy& occupancy = launch.occupancy;
-  Json object;
+  constexpr size_t kMembers = 96;
+  Json object = Json::object();
+  object.get_ref<Json::object_t&>().reserve(kMembers);
   object["name"] = short_name(launch.program->signature.name);
   object["ptx_name"] = launch.program->signature.name;
   object["demangled_name"] = demangle(launch.program->signature.name);
@@ -159,12 +176,12 @@ Json describe_each(const std::vector<Item>& items) {
 
 /// The value as it stands in a document, `depth` levels deep. Strings have their line ends escaped.
 std::string indented(const Json& value, size_t depth) {
+  const std::string dump = value.dump(2, ' ', false, Json::error_handler_t::replace);
   std::string text;
-  for (const char c : value.dump(2, ' ', false, Json::error_handler_t::replace)) {
-    text += c;
-    if (c == '\n') text.append(2 * depth, ' ');
-  }
-  return text;
+  size_t start = 0;
+  for (size_t end = 0; (end = dump.find('\n', start)) != std::string::npos; start = end + 1)
+    text.append(dump, start, end + 1 - start).append(2 * depth, ' ');
+  return text.append(dump, start);
 }
 
 void print(const Record& record, const std::function<void(const std::string&)>& write) {

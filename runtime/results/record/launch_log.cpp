@@ -1,6 +1,7 @@
 #include "runtime/results/record/launch_log.hpp"
 
 #include <algorithm>
+#include <functional>
 #include <type_traits>
 
 namespace heddle {
@@ -91,6 +92,7 @@ std::string LaunchLog::pack(const LaunchResult& launch, const Energy& energy) {
     bytes += bytes_of(counts);
   }
   for (const auto& [name, entry] : launch.statistics.entries()) {
+    if (std::ranges::all_of(entry.values, std::logical_not())) continue;
     const uint64_t counter =
         counter_indices_.try_emplace(name, counter_indices_.size()).first->second;
     for (uint64_t bin = 0; bin < entry.values.size(); ++bin) {

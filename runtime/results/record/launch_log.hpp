@@ -5,6 +5,7 @@
 #include <map>
 #include <memory>
 #include <string_view>
+#include <unordered_map>
 #include <vector>
 
 #include "runtime/energy/energy.hpp"
@@ -74,7 +75,7 @@ class LaunchLog {
   // What entries refer to by an index.
   std::vector<std::shared_ptr<const Program>> programs_;
   std::map<const Program*, uint64_t> program_indices_;
-  std::map<std::string_view, uint64_t> counter_indices_;
+  std::unordered_map<std::string_view, uint64_t> counter_indices_;
   Energy units_;  ///< Any timed launch's, for the names in it.
 };
 

@@ -115,9 +115,11 @@ std::string opening(const Record& record, const Statistics& total) {
 
 std::string headline(const Statistics& total, bool timed) {
   Table table("lrl");
-  if (const Sampled sampled(total); sampled.is_estimate()) {
+  const Sampled sampled(total);
+  const std::string about = sampled.is_estimate() ? "~" : "";
+  if (sampled.is_estimate()) {
     table.add(
-        {"Cycles", "~" + format_count(total["cycles"]), "an estimate, " + sampled.interval()});
+        {"Cycles", about + format_count(total["cycles"]), "an estimate, " + sampled.interval()});
   } else if (timed) {
     const uint64_t overhead = total["launch_cycles"];
     table.add({"Cycles", format_count(total["cycles"]),
@@ -127,13 +129,14 @@ std::string headline(const Statistics& total, bool timed) {
              format_count(total["thread_instructions"], "thread instruction")});
   if (timed) {
     const uint64_t untimed = total["untimed.warp_instructions"];
-    table.add({"IPC", fmt::format("{:.2f}", metric(total, "ipc")),
+    table.add({"IPC", fmt::format("{}{:.2f}", about, metric(total, "ipc")),
                untimed == 0 ? ""
                             : "of the " + format_count(total["warp_instructions"] - untimed,
                                                        "timed warp instruction")});
   }
   table.add({"SIMD efficiency", format_percent(metric(total, "simd_efficiency"))});
-  if (timed) table.add({"Achieved occupancy", format_percent(metric(total, "achieved_occupancy"))});
+  if (timed)
+    table.add({"Achieved occupancy", about + format_percent(metric(total, "achieved_occupancy"))});
   return table.text();
 }
 

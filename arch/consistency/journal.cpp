@@ -23,7 +23,7 @@ void Journal::save(Line line, ByteMask mask) {
 
 void Journal::add(Line line) {
   if (size_ == sheets_.size() * kSheetEntries)
-    sheets_.push_back(std::make_unique_for_overwrite<Sheet>());
+    sheets_.push_back(new (pages_.take(sizeof(Sheet))) Sheet);
   Entry& entry = at(size_++);
   entry.line = line;
   entry.other.mask = {};

@@ -4,12 +4,12 @@
 #pragma once
 
 #include <array>
-#include <memory>
 #include <vector>
 
 #include "arch/consistency/line_index.hpp"
 #include "arch/consistency/line_store.hpp"
 #include "arch/isa/memory/port.hpp"
+#include "support/huge_pages.hpp"
 
 namespace heddle {
 
@@ -48,7 +48,8 @@ class Journal {
 
   const GlobalMemory& global_;
   LineStore memory_{global_};
-  std::vector<std::unique_ptr<Sheet>> sheets_;
+  HugePages pages_;
+  std::vector<Sheet*> sheets_;
   size_t size_ = 0;  ///< In entries.
   std::vector<size_t> starts_ = {0};
   size_t undone_ = 0;  ///< The last so many entries.

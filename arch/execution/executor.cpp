@@ -136,13 +136,29 @@ size_t Executor::serve_guarded(Pc pc, std::span<const GangMember> gang) {
   return served;
 }
 
+inline void Executor::apply_guard(Context& context) {
+  const Operation& op = *context.operation;
+  if (!op.guarded) return;
+  const Path& path = context.warp->path;
+  context.lanes = context.members = enabled_lanes(op, context.lanes);
+  share_.profile.guards[path.at.pc].add(path.lanes, context.lanes);
+}
+
+[[gnu::flatten]] void Executor::branch_together(const Remainder& gang, Cycle& now) {
+  const Operation& op = operations_[gang.pc];
+  OperationProfile& profile = share_.profile.operations[gang.pc];
+  for (Warp* warp : gang.warps) {
+    count(*warp, profile, warp->path.lanes.count(), now++);
+    prepare(*warp, op, nullptr);
+    apply_guard(context_);
+    context_.lanes.any() ? branch(context_) : go_on(*warp, op);
+  }
+}
+
 Step Executor::run_in_full(Context& context) {
   Warp& warp = *context.warp;
   const Operation& op = *context.operation;
-  if (op.guarded) {
-    context.lanes = context.members = enabled_lanes(op, context.lanes);
-    share_.profile.guards[warp.path.at.pc].add(warp.path.lanes, context.lanes);
-  }
+  apply_guard(context);
   if (op.reads_clock) [[unlikely]] {
     isa::load_special_rows({&warp, 1}, grid_.program.clocks);
   }
@@ -212,7 +228,7 @@ Step Executor::go_to(Warp& warp, Position position) {
   return select(warp);
 }
 
-void Executor::count_loop_trip(Warp& warp, Pc branch) {
+[[gnu::noinline]] void Executor::count_loop_trip(Warp& warp, Pc branch) {
   if (spin_weights_.empty()) {
     const uint64_t polls = grid_.environment.config[kYieldAfterPolls];
     spin_weights_ = weigh_loops(grid_.program, ceil_div(spin_limit_, polls));
@@ -260,7 +276,7 @@ Step Executor::jump(Context& context) {
   return diverge(warp, {at.pc, std::span(paths).first(count), join});
 }
 
-Step Executor::diverge(Warp& warp, Split split) {
+[[gnu::noinline]] Step Executor::diverge(Warp& warp, Split split) {
   const auto& early_joins = grid_.program.early_joins;
   if (const auto found = early_joins.find(split.branch); found != early_joins.end())
     split.early_joins = found->second;
@@ -310,7 +326,7 @@ Step Executor::sleep(const Context& context) {
   return step;
 }
 
-Step Executor::select(Warp& warp, Pc parted_at) {
+[[gnu::noinline]] Step Executor::select(Warp& warp, Pc parted_at) {
   tell(warp, [&](Reconvergence& policy) { warp.path = policy.select(); });
   const bool is_astray =
       warp.path.lanes.any() && warp.path.at.pc >= grid_.program.operations.size();

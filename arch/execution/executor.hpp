@@ -56,11 +56,14 @@ class Executor {
 
   /// As step() for each of up to kLargestGang warps of a block that stand at one operation, and so
   /// on within their basic block, for as long as there is a Handler::for_gang that serves them all.
-  /// Each step takes one unit of time.
+  /// That includes a branch at the block's end. Each step takes one unit of time.
   Remainder run_together(std::span<Warp* const> gang, Cycle& now) {
     const Pc pc = gang.front()->path.at.pc;
-    if (!operations_[pc].serves_gangs || !grid_.observers.empty()) return {pc, gang};
-    return run_gang(gang, now);
+    if (!grid_.observers.empty()) return {pc, gang};
+    const Remainder rest = operations_[pc].serves_gangs ? run_gang(gang, now) : Remainder{pc, gang};
+    if (rest.warps.empty() || operations_[rest.pc].control != Control::branch) return rest;
+    branch_together(rest, now);
+    return {rest.pc, {}};
   }
 
   /// As step() in a timed run, where other warps mostly issue before this one does again.
@@ -135,11 +138,13 @@ class Executor {
   }
 
   Remainder run_gang(std::span<Warp* const> gang, Cycle& now);
+  void branch_together(const Remainder& gang, Cycle& now);
   size_t serve(const Operation& op, std::span<const GangMember> gang);
   size_t serve_guarded(Pc pc, std::span<const GangMember> gang);
   /// After the gang has run so many operations, which the profile has by Pc already.
   void move_on(Warp& warp, unsigned count, Cycle now);
   LaneMask enabled_lanes(const Operation& op, LaneMask active) const;
+  void apply_guard(Context& context);
   Step run_in_full(Context& context);
   void show_issue(Context& context);
   void run_handler(Context& context) const;

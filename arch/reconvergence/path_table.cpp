@@ -72,7 +72,7 @@ void PathTable::resume(LaneMask lanes) {
       paths_[i].lanes -= released.lanes;
       if (paths_[i].lanes.none()) remove(i);
     } else if (released.lanes == paths_[i].lanes) {
-      paths_[i] = released;
+      ++paths_[i].at.pc;
     } else {
       paths_[i].lanes -= released.lanes;
       add(released);

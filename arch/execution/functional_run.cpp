@@ -85,7 +85,7 @@ bool FunctionalRun::run_round() {
   if (survey_ != nullptr) {
     survey_->trail.add(touches_.list());
     touches_.clear();
-    if (block.has_finished()) survey_->note_block(block.longest_path());
+    if (block.has_finished()) survey_->note_block(block.running.block.number, block.longest_path());
   }
   if (block.has_finished()) {
     spare_.push_back(std::move(resident_[turn_]));
@@ -102,7 +102,7 @@ bool FunctionalRun::run_round() {
 void FunctionalRun::count_round_run_ahead() {
   operations_ += run_ahead_.front().operations;
   if (run_ahead_.front().ends_block) {
-    if (survey_ != nullptr) survey_->note_block(run_ahead_.front().longest_path);
+    if (survey_ != nullptr) survey_->note_block(started_, run_ahead_.front().longest_path);
     ++started_;
     last_change_ = last_end_ = operations_;
   }

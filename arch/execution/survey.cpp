@@ -59,8 +59,13 @@ void Survey::end(const Profile& profile) {
                 counts_.written_back - before.written_back};
 }
 
-void Survey::note_block(uint64_t longest_path) {
+void Survey::note_block(uint64_t number, uint64_t longest_path) {
   if (legs_.empty()) return;
+  constexpr uint64_t kMostPaths = 1 << 16;
+  if (number < kMostPaths) {
+    paths_.resize(std::max<size_t>(paths_.size(), number + 1));
+    paths_[number] = longest_path;
+  }
   Work& leg = legs_.back();
   const auto path = static_cast<double>(longest_path);
   ++leg.blocks;

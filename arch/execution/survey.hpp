@@ -42,9 +42,11 @@ class Survey {
   /// These take the launch's profile so far.
   void pass_milestone(const Profile& profile);
   void end(const Profile& profile);
-  void note_block(uint64_t longest_path);
+  void note_block(uint64_t number, uint64_t longest_path);
 
   std::span<const Work> legs() const { return legs_; }
+  /// By number, for sampling. Only the first blocks of a large grid have one.
+  std::span<const uint64_t> paths_by_block() const { return paths_; }
   uint64_t first_block(size_t leg) const { return first_blocks_[leg]; }
 
   Trail& trail;
@@ -54,6 +56,7 @@ class Survey {
  private:
   const std::vector<uint64_t> first_blocks_;
   std::vector<Work> legs_;
+  std::vector<uint64_t> paths_;
   // At the start of the present leg.
   std::vector<uint64_t> executions_;
   Trail::Counts counts_;

@@ -32,6 +32,7 @@ const Metric kTimedFraction{
     [](const Statistics& s) { return std::min(1.0, s.ratio(kTimed.name, kOperations.name)); }};
 
 constexpr std::string_view kIssued = "issue_slots.issued";
+constexpr std::string_view kWarpCycles = "sm.warp_cycles";
 
 uint64_t times(uint64_t count, double factor) {
   return std::llround(static_cast<double>(count) * factor);
@@ -74,7 +75,7 @@ Timeline::Sample as_sample(Cycle cycles, const Statistics& s) {
   Timeline::Sample sample{
       .end = cycles,
       .issued = s[kIssued],
-      .warp_cycles = s["sm.warp_cycles"],
+      .warp_cycles = s[kWarpCycles],
       .slot_cycles = s["sm.warp_slot_cycles"],
       .l2_sectors = s["l2.read_sectors"] + s["l2.written_sectors"] + s["l2.atomic_sectors"],
       .dram_sectors = s["l2.fetched_sectors"] + s["l2.written_back_sectors"]};
@@ -99,6 +100,18 @@ Estimate Estimate::scaled(double work, double time) const {
     for (StallCharge& charge : charges) charge.slots = times(charge.slots, time);
   }
   return result;
+}
+
+void Estimate::scale_warp_cycles(double fullness) {
+  Statistics scaled;
+  for (const auto& [name, entry] : counts.entries()) {
+    if (name == kWarpCycles) {
+      scaled.add(entry.info, times(counts[name], fullness));
+    } else {
+      scaled.add(entry.info, entry.values);
+    }
+  }
+  counts = std::move(scaled);
 }
 
 void Estimate::operator+=(const Estimate& other) {

@@ -14,6 +14,8 @@ struct Estimate {
 
   /// For `work` times as much, which takes `time` times as long.
   Estimate scaled(double work, double time) const;
+  /// The same where SMs hold only that part of the warps.
+  void scale_warp_cycles(double fullness);
   void operator+=(const Estimate& other);
   /// Of the slots of schedulers that had a warp.
   double share_of(Stall cause) const;

@@ -20,10 +20,11 @@ constexpr double kWideMiss = 0.05;
 /// What two launches that did the very same work are taken to differ by, until they are compared.
 constexpr double kUsualMiss = 0.015;
 /// The mean of a kind forgets older measurements, so that it follows a drift. Where like launches
-/// differ by chance it takes more of them, and soon, to bring its standard error down to this.
-constexpr double kErrorOfMean = 0.012;
+/// differ by chance it takes more of them, and soon, to bring the standard error of the run down to
+/// this.
+constexpr double kErrorOfMean = 0.008;
 constexpr unsigned kFewestAveraged = 4;
-constexpr unsigned kMostAveraged = 8;
+constexpr unsigned kMostAveraged = 12;
 
 uint64_t next_gap(uint64_t gap, double miss) {
   if (miss <= kNearMiss) return std::min(3 * gap + 1, kLongestGap);
@@ -87,7 +88,11 @@ std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch, double 
   Kind* kind = nearest(launch);
   if (kind == nullptr || kind->left == 0 || !stands_for(*kind, launch, leeway)) return std::nullopt;
   --kind->left;
-  return scale(*kind, launch);
+  const Estimate cost = scale(*kind, launch);
+  const double repaid = std::clamp(kind->owed / cost.cycles, -usual_miss(), usual_miss());
+  kind->owed -= repaid * cost.cycles;
+  kind->charged += cost.cycles;
+  return repaid == 0 ? cost : cost.scaled(1, 1 + repaid);
 }
 
 void LaunchKinds::learn_first(const LaunchShape& launch, const Estimate& measured) {
@@ -95,7 +100,8 @@ void LaunchKinds::learn_first(const LaunchShape& launch, const Estimate& measure
   kinds_.back().measurements = 0;
 }
 
-void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, double leeway) {
+void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, double leeway,
+                        double share) {
   Kind* kind = nearest(launch);
   if (kind == nullptr) return add(launch, measured, kFirstGap);
   const bool is_of_kind = stands_for(*kind, launch, leeway);
@@ -103,7 +109,7 @@ void LaunchKinds::learn(const LaunchShape& launch, const Estimate& measured, dou
   const double expected = scale(*kind, launch).cycles;
   const uint64_t gap = next_gap(kind->gap, std::fabs(expected / measured.cycles - 1) / leeway);
   law_.learn(growth(kind->shape, launch), measured.cycles / kind->cost.cycles);
-  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected, gap);
+  if (is_of_kind && apart < 1) return renew(*kind, launch, measured, expected, gap, share);
   sensitivity_.learn(apart, expected, measured.cycles);
   // Work that changes from launch to launch is followed as one kind would be.
   add(launch, measured, kind->left == 0 ? std::max(gap, kFirstGap) : kFirstGap);
@@ -116,15 +122,20 @@ void LaunchKinds::add(const LaunchShape& launch, const Estimate& measured, uint6
 }
 
 void LaunchKinds::renew(Kind& kind, const LaunchShape& launch, const Estimate& measured,
-                        double expected, uint64_t gap) {
+                        double expected, uint64_t gap, double share) {
   squared_misses_ += std::pow(expected / measured.cycles - 1, 2);
   ++checks_;
   const auto wanted = static_cast<unsigned>(
-      std::min<double>(std::ceil(std::pow(usual_miss() / kErrorOfMean, 2)), kMostAveraged));
-  kind.measurements = std::min(kind.measurements + 1, std::max(wanted, kFewestAveraged));
+      std::min<double>(std::ceil(share * std::pow(usual_miss() / kErrorOfMean, 2)), kMostAveraged));
+  const unsigned most = std::max(wanted, kFewestAveraged);
+  if (kind.measurements >= most) kind.charged = 0;  // The mean now follows a drift.
+  kind.measurements = std::min(kind.measurements + 1, most);
   const bool wants_more = kind.measurements > 1 && kind.measurements < wanted;
   kind.left = kind.gap = wants_more ? std::min(gap, kFirstGap) : gap;
   const double mean = expected + (measured.cycles - expected) / kind.measurements;
+  const double shortfall = kind.charged * (mean / expected - 1);
+  kind.owed += shortfall;
+  kind.charged += shortfall;
   kind.shape = launch;
   kind.cost = measured.scaled(1, mean / measured.cycles);
 }

@@ -32,9 +32,12 @@ bool may_signal_host(const Grid& grid) {
          std::ranges::any_of(grid.program.operations, signals);
 }
 
-/// Whether it is like the other work, and hardly larger.
-bool promises_no_more(const Work& work, const Work& other) {
-  return ratio(work.operations, other.operations) < 1.1 && distance(work, other) <= 2;
+/// Whether it is hardly larger than work that could not be divided, and like it. After several
+/// such `failures` of its kernel, other work is no more promising.
+bool promises_no_more(const Work& work, const Work& other, unsigned failures) {
+  constexpr unsigned kSeveral = 3;
+  return ratio(work.operations, other.operations) < 1.1 &&
+         (failures >= kSeveral || distance(work, other) <= 2);
 }
 
 }  // namespace
@@ -52,13 +55,15 @@ double Sampler::leeway_for(const Work& work) const {
   return std::clamp(std::min(by_chance, by_need), 1.0, kMostLeeway);
 }
 
-void Sampler::remember(LaunchKinds& kinds, const LaunchShape& shape, const Estimate& measured,
+void Sampler::remember(Kernel& kernel, const LaunchShape& shape, const Estimate& measured,
                        bool is_first) const {
-  if (is_first) return kinds.learn_first(shape, measured);
-  kinds.learn(shape, measured, leeway_for(shape.work));
+  if (is_first) return kernel.kinds.learn_first(shape, measured);
+  kernel.kinds.learn(shape, measured, leeway_for(shape.work),
+                     ratio(kernel.operations + 1, so_far_.operations + 1));
 }
 
-void Sampler::count(const Sampling& launch) {
+void Sampler::count(Kernel& kernel, const Sampling& launch) {
+  kernel.operations += launch.operations;
   so_far_.operations += launch.operations;
   so_far_.timed_operations += launch.timed_operations;
 }
@@ -72,17 +77,22 @@ std::optional<Estimate> Sampler::estimate(const SurveyedLaunch& launch, Case& no
   Kernel& kernel = kernels_[grid.launch.program];
   std::optional<Estimate> cost = kernel.kinds.estimate(shape, leeway_for(shape.work));
   if (!cost) {
-    if (kernel.undivided && promises_no_more(shape.work, *kernel.undivided)) return std::nullopt;
+    if (kernel.undivided && promises_no_more(shape.work, *kernel.undivided, kernel.failures))
+      return std::nullopt;
     cost = estimate_from_stretches(launch, notes.sampling.timed_operations);
-    if (!cost && notes.sampling.timed_operations != 0) kernel.undivided = shape.work;
+    if (!cost && notes.sampling.timed_operations != 0) {
+      kernel.undivided = shape.work;
+      ++kernel.failures;
+    }
     if (!cost) return std::nullopt;
-    remember(kernel.kinds, shape, *cost, notes.is_cold);
+    kernel.failures = 0;
+    remember(kernel, shape, *cost, notes.is_cold);
     launch.survey.journal->turn_to_end();
   }
   has_estimated_ = notes.sampling.is_estimate = true;
   notes.sampling.error = cost->error;
   notes.sampling.operations = shape.work.operations;
-  count(notes.sampling);
+  count(kernel, notes.sampling);
   return cost;
 }
 
@@ -90,16 +100,16 @@ void Sampler::learn(const Grid& grid, const Statistics& statistics, Case& notes)
   const uint64_t operations = grid.profile.executions();
   notes.sampling = {false, 0, operations, notes.sampling.timed_operations + operations};
   if (!notes.shape) return;
-  count(notes.sampling);
-  const Estimate measured = Estimate::of(statistics, grid.profile);
   Kernel& kernel = kernels_[grid.launch.program];
+  count(kernel, notes.sampling);
+  const Estimate measured = Estimate::of(statistics, grid.profile);
   kernel.depends_on_timing =
       std::fabs(ratio(operations, notes.shape->work.operations) - 1) > kSameWork;
   const double cold = notes.is_cold ? measured.share_of(Stall::instruction_fetch) : 0;
   if (cold <= kMostColdFetching) {
     Estimate warm = measured.scaled(1, 1 - cold);
     warm.error = cold * warm.cycles;
-    remember(kernel.kinds, *notes.shape, warm, notes.is_cold);
+    remember(kernel, *notes.shape, warm, notes.is_cold);
   }
   // After untimed launches it finds the GPU a little different, as a like launch would.
   if (has_estimated_) notes.sampling.error = kernel.kinds.usual_miss() * measured.cycles;

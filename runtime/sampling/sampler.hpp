@@ -32,14 +32,16 @@ class Sampler {
   struct Kernel {
     LaunchKinds kinds;
     std::optional<Work> undivided;  ///< The last launch whose stretches were timed in vain.
+    uint64_t operations = 0;        ///< Of all its launches.
+    unsigned failures = 0;          ///< Such launches in a row.
     bool depends_on_timing = false;
   };
 
   /// How many times the usual miss a guess may have. Those of many small launches mostly cancel.
   double leeway_for(const Work& work) const;
-  void remember(LaunchKinds& kinds, const LaunchShape& shape, const Estimate& measured,
+  void remember(Kernel& kernel, const LaunchShape& shape, const Estimate& measured,
                 bool is_first) const;
-  void count(const Sampling& launch);
+  void count(Kernel& kernel, const Sampling& launch);
 
   std::map<CacheWarmer::Kernel, Kernel> kernels_;
   Sampling so_far_;  ///< Of the launches that could be sampled.

@@ -8,6 +8,7 @@
 #include "modules/gpu/timed_launch.hpp"
 #include "runtime/sampling/drift.hpp"
 #include "runtime/sampling/likeness.hpp"
+#include "runtime/sampling/uneven_loops.hpp"
 #include "runtime/sampling/window.hpp"
 
 namespace heddle {
@@ -24,6 +25,8 @@ constexpr double kOverhang = 0.005;
 constexpr double kHarmlessGuess = 0.004;
 /// So is one whose trial would time five times as much as the error that it saves.
 constexpr double kErrorForTime = 0.2;
+/// Where stretches promise to take more, a replay of the dispatch is tried first.
+constexpr double kWorthReplay = 0.15;
 /// No trial begins if they promise to take more.
 constexpr double kMostPlanned = 0.35;
 /// If the interval is wider, the launch is timed whole.
@@ -98,6 +101,9 @@ class Estimator {
   std::optional<Estimate> estimate() {
     const size_t tail = find_tail();
     phases_ = find_phases(legs_.first(tail));
+    if (!may_be_loop(whole_) && least_timed(tail) > kWorthReplay) {
+      if (const auto cost = estimate_uneven_loops(launch_, timed_)) return concluded(*cost);
+    }
     if (std::ranges::none_of(legs_, may_be_loop) && least_timed(tail) > kMostPlanned)
       return std::nullopt;
     while (Phase* phase = most_in_doubt()) add_window(*phase);
@@ -109,13 +115,17 @@ class Estimator {
     for (const Phase& phase : phases_) body += cost_of(phase);
     if (tail != 0 && tail + 1 == legs_.size()) total = with_drift(total, body.cycles);
     total += body;
+    return concluded(std::move(total));
+  }
+
+ private:
+  std::optional<Estimate> concluded(Estimate total) const {
     total.error += kLeastError * total.cycles;
     if (total.error > kWidestInterval * total.cycles) return std::nullopt;
     add_lane_counts(total.counts, launch_.grid);
     return total;
   }
 
- private:
   double share_of(const Work& work) const { return ratio(work.operations, whole_.operations); }
 
   /// The first leg that has a block which may still be running when all later ones are done. A
@@ -152,7 +162,7 @@ class Estimator {
   Estimate with_drift(const Estimate& last_wave, double cycles_before) {
     const Work& work = legs_.back();
     if (!may_be_loop(whole_)) return last_wave;
-    Trial lone(launch_, legs_.size() - 1, timed_, work.blocks - 1);
+    Trial lone(launch_, legs_.size() - 1, timed_, {.skipped = work.blocks - 1});
     lone.run_to(2 * work.operations / work.blocks);
     if (!lone.has_ended()) return last_wave;
     const uint64_t waves = (whole_.blocks - work.blocks) / launch_.wave();

@@ -5,6 +5,8 @@
 #include "arch/execution/rendezvous.hpp"
 #include "arch/state/grid_share.hpp"
 #include "modules/gpu/timed_launch.hpp"
+#include "modules/messages/machine.hpp"
+#include "runtime/sampling/likeness.hpp"
 
 namespace heddle {
 namespace {
@@ -19,18 +21,24 @@ Environment silenced(Environment environment) {
 
 }  // namespace
 
-Trial::Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, uint64_t skipped)
+Trial::Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, Excerpt excerpt)
     : launch_(launch),
       timed_(timed),
-      first_block_(launch.survey.first_block(leg) + skipped),
+      first_block_(launch.survey.first_block(leg) + excerpt.skipped),
+      config_(launch.grid.environment.config),
+      occupancy_(launch.occupancy),
       environment_(silenced(launch.grid.environment)),
       grid_(launch.grid.launch, environment_),
       journal_(grid_.memory) {
   grid_.is_timed = true;
-  Gpu& gpu = gpu_.emplace(environment_.config);
+  if (excerpt.blocks_on_one_sm != 0) {
+    config_.set(kSmCount.key(), 1);
+    occupancy_.blocks_per_sm = excerpt.blocks_on_one_sm;
+  }
+  Gpu& gpu = gpu_.emplace(config_);
   launch.warmer.warm(gpu, leg, grid_.launch.program);
   launch.survey.journal->turn_to(leg);
-  run_ = &gpu.start_at(first_block_, grid_, launch.occupancy, journal_);
+  run_ = &gpu.start_at(first_block_, grid_, occupancy_, journal_);
   gpu.advance(environment_.config[kLaunchOverhead]);
 }
 
@@ -74,6 +82,26 @@ void Trial::run_to(uint64_t operations) {
 void Trial::run_for(Cycle cycles) {
   for (const Cycle end = run_->elapsed() + cycles; run_->elapsed() < end && !has_ended_;)
     advance(std::min(end - run_->elapsed(), kLongestStep));
+}
+
+bool Trial::has_finished_block() const { return run_->blocks_done() > first_block_; }
+
+std::vector<double> Trial::progress_by_block() const {
+  std::vector<double> progress;
+  for (const RunningBlock* running : run_->resident_blocks()) {
+    uint64_t operations = 0;
+    for (const Warp& warp : running->block.warps) operations += warp.operations;
+    progress.push_back(ratio(operations, grid_.warps_per_block));
+  }
+  return progress;
+}
+
+uint64_t Trial::least_progress() const {
+  uint64_t least = UINT64_MAX;
+  for (const RunningBlock* running : run_->resident_blocks()) {
+    for (const Warp& warp : running->block.warps) least = std::min(least, warp.operations);
+  }
+  return least;
 }
 
 std::vector<uint64_t> Trial::resident_by_sm() const {

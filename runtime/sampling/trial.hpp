@@ -26,6 +26,12 @@ struct SurveyedLaunch {
 /// Beyond this share of a launch, an exact figure is the better buy.
 inline constexpr double kMostTimed = 0.5;
 
+/// What a trial leaves out.
+struct Excerpt {
+  uint64_t skipped = 0;           ///< Of the leg's first blocks.
+  unsigned blocks_on_one_sm = 0;  ///< If not 0, the GPU has a single SM, which holds so many.
+};
+
 class Trial {
  public:
   /// What it has done since it began.
@@ -39,8 +45,8 @@ class Trial {
   /// The launch cannot be sampled: it has faulted here, or the user has lost patience.
   struct Failure {};
 
-  /// It adds the operations that it runs to `timed`. The leg's first `skipped` blocks do not run.
-  Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, uint64_t skipped = 0);
+  /// It adds the operations that it runs to `timed`.
+  Trial(const SurveyedLaunch& launch, size_t leg, uint64_t& timed, Excerpt excerpt = {});
   Trial(const Trial&) = delete;
   Trial& operator=(const Trial&) = delete;
   ~Trial();
@@ -59,6 +65,11 @@ class Trial {
   bool has_ended() const { return has_ended_; }
   /// Whether blocks are still waiting for room.
   bool is_full() const;
+  bool has_finished_block() const;
+  /// The operations of the mean warp of each resident block, the oldest first.
+  std::vector<double> progress_by_block() const;
+  /// Those of the hindmost resident warp.
+  uint64_t least_progress() const;
   /// As Reading::by_sm.
   std::vector<uint64_t> resident_by_sm() const;
   Reading read();
@@ -69,6 +80,8 @@ class Trial {
   const SurveyedLaunch& launch_;
   uint64_t& timed_;
   const uint64_t first_block_;
+  Config config_;
+  Occupancy occupancy_;
   Environment environment_;
   Grid grid_;
   Journal journal_;

@@ -30,9 +30,7 @@ constexpr double kShareForSecondWave = 0.07;
 /// Whole waves have the mix of their blocks, unless those wait for each other in loops.
 constexpr double kWaveMixTolerance = 0.1;
 constexpr double kWorstMix = 0.25;
-/// A part of a block's life stands for all of it only if that is nearly all one loop, and so long
-/// that its start and its end hardly count.
-constexpr double kLoopMixTolerance = 0.05;
+/// A loop must also be so long that a block's start and its end hardly count.
 constexpr double kMostOfLoop = 0.4;
 constexpr double kLongLife = 30'000;      // In cycles,
 constexpr uint64_t kShortestLoop = 1024;  // and in operations of a warp.

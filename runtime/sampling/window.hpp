@@ -24,6 +24,9 @@ struct Window {
 /// These three throw a Trial::Failure if they would take too much of the launch.
 std::optional<Window> measure_steady(Trial& trial, const Work& like, uint64_t room);
 
+/// A part of a block's life stands for all of it only if that is nearly all one loop.
+inline constexpr double kLoopMixTolerance = 0.05;
+
 /// The waves that it mostly takes where blocks are not long loops.
 inline constexpr unsigned kWavesOfStretch = 3;
 /// Whether they may be.

@@ -31,6 +31,11 @@ __global__ void phased(unsigned* data, const unsigned* table) {
 /// One early block outlives all the others.
 __global__ void straggler(unsigned* data) { work(data, blockIdx.x == 100 ? 40000 : 48); }
 
+/// Few long blocks, of which the longest has three times the trips of the shortest.
+__global__ void ragged(unsigned* data, unsigned fewest) {
+  work(data, fewest + blockIdx.x * 7919 % (2 * fewest));
+}
+
 __global__ void stream(unsigned* data) { data[thread_index()] += thread_index(); }
 
 __global__ void cooperative(unsigned* data) {
@@ -50,6 +55,8 @@ int main(int /*count*/, char** arguments) {
   if (scenario == "even") even<<<3000, kThreads>>>(data, 48);
   if (scenario == "phased") phased<<<4000, kThreads>>>(data, upload(std::vector(kWords, 2U)));
   if (scenario == "straggler") straggler<<<2000, kThreads>>>(data);
+  if (scenario == "ragged") ragged<<<30, kThreads>>>(data, 2000);
+  if (scenario == "ragged_wide") ragged<<<10, 1024>>>(data, 1000);
   for (unsigned i = 0; i < 40; ++i) {
     void* parameters[] = {&data};
     if (scenario == "kinds") even<<<32, kThreads>>>(data, i % 2 == 0 ? 4 : 60);

@@ -25,9 +25,9 @@ class Sampled : public CudaTest {
   }
 
   /// Returns the fraction that was timed.
-  double expect_like_full_run(const std::string& scenario) {
-    const json full = play("", scenario);
-    const json sampled = play("--sample", scenario);
+  double expect_like_full_run(const std::string& scenario, const std::string& options = "") {
+    const json full = play(options, scenario);
+    const json sampled = play(options + " --sample", scenario);
     EXPECT_EQ(sampled["status"], "ok");
     EXPECT_EQ(sampled["output"], full["output"]);
     const json& total = sampled["total"];
@@ -53,6 +53,18 @@ TEST_F(Sampled, EachPhaseHasItsOwnRate) { EXPECT_LT(expect_like_full_run("phased
 
 TEST_F(Sampled, ABlockThatOutlivesTheRestIsTimed) {
   EXPECT_GT(expect_like_full_run("straggler"), 0.5);
+}
+
+TEST_F(Sampled, UnevenLongBlocksAreReplayedAtThePacesOfOneSm) {
+  for (const std::string policy : {"gto", "lrr"}) {
+    EXPECT_LT(
+        expect_like_full_run("ragged", "--set gpu.sm_count=4 --set scheduler.policy=" + policy),
+        0.15);
+  }
+}
+
+TEST_F(Sampled, BlocksWhoseWarpsOutrunEachOtherAreNotReplayed) {
+  EXPECT_EQ(expect_like_full_run("ragged_wide", "--set gpu.sm_count=4"), 1);
 }
 
 TEST_F(Sampled, LaunchesOfOneKernelWithOtherWorkAreKeptApart) {

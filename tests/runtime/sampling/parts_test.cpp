@@ -3,6 +3,7 @@
 
 #include <cmath>
 
+#include "runtime/sampling/dispatch_replay.hpp"
 #include "runtime/sampling/drift.hpp"
 #include "runtime/sampling/launch_kinds.hpp"
 #include "runtime/sampling/stretches.hpp"
@@ -132,11 +133,38 @@ TEST(Kinds, WithLeewayStandForFartherLaunches) {
   EXPECT_TRUE(kinds.estimate(launch_of(100, 650), 3));
 }
 
-TEST(Kinds, ThatDifferByChanceAreMeasuredEightTimesAndThenHoldWithLeeway) {
+TEST(Kinds, ThatDifferByChanceAreMeasuredTwelveTimesAndThenHoldWithLeeway) {
   const auto noisy = [](unsigned n) { return n % 2 == 0 ? 5000.0 : 5300.0; };
-  // Every 13th launch up to 91, and then 129, 242 and 580.
-  EXPECT_EQ(measurements(1000, noisy, 3), 11);
+  // Every 13th launch up to 143, and then 181, 294 and 632.
+  EXPECT_EQ(measurements(1000, noisy, 3), 15);
   EXPECT_GT(measurements(1000, noisy), 70);
+}
+
+TEST(Kinds, OfAMinorKernelAreAveragedLess) {
+  LaunchKinds kinds;
+  const LaunchShape launch = launch_of(10'000);
+  std::vector<unsigned> measured;
+  for (unsigned i = 0; i < 200; ++i) {
+    if (kinds.estimate(launch, 3)) continue;
+    kinds.learn(launch, taking(measured.size() % 2 == 0 ? 5000 : 5100), 3, 0.01);
+    measured.push_back(i);
+  }
+  EXPECT_THAT(measured, ElementsAre(0, 13, 51, 164));
+}
+
+TEST(Kinds, MakeUpForWhatTheyChargedAtAnEarlierMean) {
+  LaunchKinds kinds;
+  const LaunchShape launch = launch_of(10'000);
+  const auto total_of = [&](unsigned launches) {
+    double cycles = 0;
+    while (launches-- > 0) cycles += kinds.estimate(launch).value_or(Estimate()).cycles;
+    return cycles;
+  };
+  kinds.learn(launch, taking(1000));
+  EXPECT_NEAR(total_of(12), 12 * 1000, 1e-6);
+  kinds.learn(launch, taking(1010));
+  EXPECT_NEAR(total_of(12), 24 * 1005 - 12 * 1000, 1e-6);
+  EXPECT_NEAR(total_of(1), 1005, 1e-6);
 }
 
 TEST(Kinds, FollowWorkThatShrinksSlowlyAtGrowingGaps) {
@@ -169,6 +197,25 @@ TEST(Drift, GrowsWithEachWaveToTheMeanLossOfALastOne) {
   // A wave that is less than half full loses from 500 cycles to none: 125 in the mean of all waves.
   EXPECT_NEAR(after(40), 100 + 125, 1e-6);
   EXPECT_NEAR(after(1), (500 + 225) / 2.0, 1e-6);
+}
+
+TEST(DispatchReplay, SendsEachBlockToTheSmThatFirstHasRoom) {
+  // The first SM runs 10, 5 and 20, and the second 30.
+  const Replay replay = replay_dispatch(std::array<uint64_t, 4>{10, 30, 5, 20}, {{0.5}}, 2);
+  EXPECT_DOUBLE_EQ(replay.cycles, 70);
+  EXPECT_DOUBLE_EQ(replay.busy_cycles, 130);
+}
+
+TEST(DispatchReplay, GivesEachBlockThePaceOfItsAge) {
+  // The first ends after 10 cycles, in which the second does 2. That has 8 left, at 1 a cycle,
+  // while the third does 1.6. Alone, the third does its other 8.4 at 2 a cycle.
+  const Replay replay = replay_dispatch(std::array<uint64_t, 3>{10, 10, 10}, {{2}, {1, 0.2}}, 1);
+  EXPECT_DOUBLE_EQ(replay.cycles, 10 + 8 + 4.2);
+  EXPECT_DOUBLE_EQ(replay.block_cycles, 2 * 18 + 4.2);
+}
+
+TEST(DispatchReplay, AStarvedBlockWaitsForItsTurn) {
+  EXPECT_DOUBLE_EQ(replay_dispatch(std::array<uint64_t, 2>{7, 3}, {{1}, {1, 0}}, 1).cycles, 10);
 }
 
 }  // namespace

@@ -11,7 +11,7 @@ namespace {
 
 TEST(InstructionCache, HitsWhereAListInOrderOfUseDoes) {
   std::mt19937 random(1);
-  for (const auto [sets, ways] : {std::pair{1U, 1U}, {1, 4}, {3, 2}, {8, 2}, {24, 4}}) {
+  for (const auto& [sets, ways] : {std::pair{1U, 1U}, {1, 4}, {3, 2}, {8, 2}, {24, 4}}) {
     InstructionCache cache(sets, ways);
     std::vector<std::list<Address>> by_use(sets);
     for (int step = 0; step < 5000; ++step) {

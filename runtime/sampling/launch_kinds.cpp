@@ -25,6 +25,8 @@ constexpr double kUsualMiss = 0.015;
 constexpr double kErrorOfMean = 0.008;
 constexpr unsigned kFewestAveraged = 4;
 constexpr unsigned kMostAveraged = 12;
+/// By one launch, as a fraction of it.
+constexpr double kMostRepaid = 0.03;
 
 uint64_t next_gap(uint64_t gap, double miss) {
   if (miss <= kNearMiss) return std::min(3 * gap + 1, kLongestGap);
@@ -89,7 +91,8 @@ std::optional<Estimate> LaunchKinds::estimate(const LaunchShape& launch, double 
   if (kind == nullptr || kind->left == 0 || !stands_for(*kind, launch, leeway)) return std::nullopt;
   --kind->left;
   const Estimate cost = scale(*kind, launch);
-  const double repaid = std::clamp(kind->owed / cost.cycles, -usual_miss(), usual_miss());
+  const double most = std::min(usual_miss(), kMostRepaid);
+  const double repaid = std::clamp(kind->owed / cost.cycles, -most, most);
   kind->owed -= repaid * cost.cycles;
   kind->charged += cost.cycles;
   return repaid == 0 ? cost : cost.scaled(1, 1 + repaid);

@@ -122,7 +122,8 @@ TEST(Kinds, AKernelsFirstLaunchCountsInNoMean) {
   for (int launch = 0; launch < 12; ++launch) EXPECT_TRUE(kinds.estimate(launch_of(100)));
   EXPECT_FALSE(kinds.estimate(launch_of(100)));
   kinds.learn(launch_of(100), taking(4000));
-  EXPECT_NEAR(kinds.estimate(launch_of(100)).value_or(Estimate()).cycles, 4000, 1e-6);
+  // Less the most that one launch makes up for the twelve.
+  EXPECT_NEAR(kinds.estimate(launch_of(100)).value_or(Estimate()).cycles, 0.97 * 4000, 1e-6);
 }
 
 TEST(Kinds, WithLeewayStandForFartherLaunches) {
@@ -163,7 +164,7 @@ TEST(Kinds, MakeUpForWhatTheyChargedAtAnEarlierMean) {
   kinds.learn(launch, taking(1000));
   EXPECT_NEAR(total_of(12), 12 * 1000, 1e-6);
   kinds.learn(launch, taking(1010));
-  EXPECT_NEAR(total_of(12), 24 * 1005 - 12 * 1000, 1e-6);
+  EXPECT_NEAR(total_of(11), 23 * 1005 - 12 * 1000, 1e-6);
   EXPECT_NEAR(total_of(1), 1005, 1e-6);
 }
 

@@ -94,8 +94,7 @@ void Crossbar::plan(unsigned input, Cycle now) {
   const Link<LineRequest>& link = inputs[input];
   from.is_idle = link.empty();
   if (from.is_idle) return;
-  const Cycle cycle = from.due = std::max(link.arrival(), from.free_at);
-  from.output = output_for(link.front());
+  const Cycle cycle = std::max(link.arrival(), from.free_at);
   calendar_[input / 64 * kCalendarCycles + cycle % kCalendarCycles] |= uint64_t{1} << input % 64;
   // The link wakes the crossbar when a message arrives.
   alarm().set_soon_if(from.free_at > now && from.free_at == cycle, cycle);
@@ -115,10 +114,10 @@ bool Crossbar::serve_waiters(unsigned output, Cycle now) {
 
 void Crossbar::offer(unsigned input, Cycle now) {
   InputState& from = input_states_[input];
-  if (from.due > now) [[unlikely]] {
+  if (!inputs[input].ready(now)) [[unlikely]] {
     return plan(input, now);  // It is due in a later turn of the calendar.
   }
-  const unsigned output = from.output;
+  const unsigned output = output_for(inputs[input].front());
   OutputState& to = output_states_[output];
   if (to.first_waiter != kNone) {
     input_states_[to.last_waiter].next_waiter = input;

@@ -45,10 +45,8 @@ class Crossbar : public Unit {
   struct InputState {
     Cycle free_at = 0;
     Cycle waiting_since = kNever;
-    Cycle due = 0;                 ///< When its oldest message can go,
-    uint16_t output = 0;           ///< and where to.
-    bool is_idle = true;           ///< Neither waiting nor in the calendar.
     unsigned next_waiter = kNone;  ///< For the same output.
+    bool is_idle = true;           ///< Neither waiting nor in the calendar.
   };
 
   struct OutputState {

@@ -39,7 +39,7 @@ class Executor {
 
   /// The warp's path must have lanes, and stand at `op`. `footprint` may be null.
   Step step(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
-    count(warp, share_.profile.operations[&op - operations_], warp.path.lanes.count(), now);
+    count(warp, share_.profile.operations[warp.path.at.pc], warp.path.lanes.count(), now);
     prepare(warp, op, footprint);
     if (!op.is_plain || !grid_.observers.empty()) [[unlikely]] {
       return run_in_full(context_);
@@ -70,7 +70,7 @@ class Executor {
   Step issue(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
     try {
       const Step step = this->step(warp, op, now, footprint);
-      prefetch_next(warp);
+      if (op.is_plain) prefetch_operands(warp, *(&op + 1));
       return step;
     } catch (Fault& fault) {
       fault.launch = grid_.launch.number;
@@ -106,13 +106,15 @@ class Executor {
     warp.now = time_base_ + now;
   }
 
-  /// The operands of the operation at which the warp stands.
   void prefetch_next(const Warp& warp) const {
-    if (warp.path.lanes.none()) [[unlikely]] {
-      return;
+    if (warp.path.lanes.any()) [[likely]] {
+      prefetch_operands(warp, operations_[warp.path.at.pc]);
     }
+  }
+
+  static void prefetch_operands(const Warp& warp, const Operation& op) {
 #pragma GCC unroll 4
-    for (const uintptr_t place : operations_[warp.path.at.pc].summary.touched) {
+    for (const uintptr_t place : op.summary.touched) {
       const auto address =
           std::bit_cast<uintptr_t>(warp.registers) + place * RowSummary::kTouchedBytes;
       prefetch(address);

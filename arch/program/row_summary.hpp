@@ -28,7 +28,7 @@ struct RowSummary {
   bool writes_overflow = false;
   /// For prefetching: where the first few rows that it uses lie in the warp's registers, in units
   /// of kTouchedBytes, padded with repeats.
-  std::array<uint16_t, 4> touched{};
+  std::array<uint16_t, 3> touched{};
 };
 
 }  // namespace heddle

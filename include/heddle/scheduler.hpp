@@ -70,12 +70,14 @@ class ReadyWarps {
   size_t youngest() const { return lowest(~uint64_t{0}); }
 
  private:
+  static constexpr size_t kNoIndex = SIZE_MAX / 2;
+
   /// Both throw an InputError if there is no such warp.
   unsigned find(size_t index) const;
   [[noreturn]] static size_t refuse(unsigned slot);
 
   /// The warp for which arrival ^ `flip` is lowest, and of two such the first.
-  size_t lowest(uint64_t flip) const {
+  [[gnu::noinline]] size_t lowest(uint64_t flip) const {
     constexpr unsigned kSlotBits = 16;
     uint64_t best = UINT64_MAX;
     slots_.for_each([&](unsigned each) {
@@ -90,8 +92,8 @@ class ReadyWarps {
   const Details& details_;
   const Cycle cycle_;
   // The warp that was last looked up is mostly the one that is picked.
-  mutable size_t last_index_ = 0;
-  mutable unsigned last_slot_ = slots_.first_from(0);
+  mutable size_t last_index_ = kNoIndex;
+  mutable unsigned last_slot_ = 0;
 };
 
 /// Each scheduler of each SM has an instance of its own.

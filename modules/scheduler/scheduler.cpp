@@ -52,7 +52,7 @@ const StallAccount& Scheduler::account(Cycle now) {
 
 [[gnu::flatten]] void Scheduler::tick(Cycle now) {
   if (now != stalls_.next_slot()) lose_slots_until(now);
-  receive_all(results, now, [&](const InFlight& message) { complete(message, now); });
+  if (results.may_be_ready(now)) receive_results(now);
   if (decoded.may_be_ready(now) || releases.may_be_ready(now) || starts.may_be_ready(now))
       [[unlikely]] {
     receive_rare(now);
@@ -87,6 +87,10 @@ inline void Scheduler::lose_slots(Cycle end, uint64_t slots, const Cycle& backlo
     stalls_.lose_until(std::min(end, backlog_until), slots, Stall::register_banks);
   }
   stalls_.lose_until(end, slots, StallAccount::leading_busy_unit(census));
+}
+
+[[gnu::noinline, gnu::flatten]] void Scheduler::receive_results(Cycle now) {
+  receive_all(results, now, [&](const InFlight& message) { complete(message, now); });
 }
 
 inline void Scheduler::complete(const InFlight& message, Cycle now) {

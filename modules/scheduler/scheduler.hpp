@@ -71,6 +71,7 @@ class Scheduler final : public Unit {
   /// So many `slots` of each cycle before `end` go to whatever holds the streams now.
   void lose_slots(Cycle end, uint64_t slots, const Cycle& backlog_until);
 
+  void receive_results(Cycle now);
   void complete(const InFlight& message, Cycle now);
   void apply_late_poll(StreamId stream, LateEffect& poll, Cycle now);
   void receive_rare(Cycle now);

@@ -2,6 +2,8 @@
 
 #include <fmt/format.h>
 
+#include <algorithm>
+
 #include "support/suggest.hpp"
 
 namespace heddle {
@@ -32,17 +34,29 @@ const Parameter& parameter_named(std::string_view key, const SourceLocation& ori
   throw InputError(origin, fmt::format("unknown parameter '{}'{}", key, hint_for(key)));
 }
 
+ParameterValue parse_at(const Parameter& parameter, std::string_view text,
+                        const SourceLocation& origin) {
+  try {
+    return parameter.parse(text);
+  } catch (const InputError& error) {
+    throw InputError(origin, error.cause());
+  }
+}
+
 }  // namespace
 
 ConfigRule::ConfigRule(void (*check)(const Config&)) { rules().push_back(check); }
 
 Config& Config::set(std::string_view key, std::string_view text, const SourceLocation& origin) {
-  const Parameter* parameter = &parameter_named(key, origin);
-  try {
-    settings_.insert_or_assign(parameter, Setting{parameter->parse(text), origin, next_order_++});
-  } catch (const InputError& error) {
-    throw InputError(origin, error.cause());
+  const Parameter& parameter = parameter_named(key, origin);
+  Setting setting{parse_at(parameter, text, origin), origin, next_order_++};
+  places_.resize(std::max(places_.size(), parameter.number() + 1));
+  uint32_t& place = places_[parameter.number()];
+  if (place == 0) {
+    settings_.emplace_back();
+    place = settings_.size();
   }
+  settings_[place - 1] = std::move(setting);
   return *this;
 }
 
@@ -70,23 +84,28 @@ void Config::validate() const {
   for (const auto check : rules()) check(*this);
 }
 
+const Config::Setting* Config::setting_of(const Parameter& parameter) const {
+  const uint32_t place = parameter.number() < places_.size() ? places_[parameter.number()] : 0;
+  return place != 0 ? &settings_[place - 1] : nullptr;
+}
+
 const ParameterValue& Config::value(const Parameter& parameter) const {
-  const auto found = settings_.find(&parameter);
-  return found == settings_.end() ? parameter.default_value() : found->second.value;
+  const Setting* setting = setting_of(parameter);
+  return setting != nullptr ? setting->value : parameter.default_value();
 }
 
 const SourceLocation* Config::origin(const Parameter& parameter) const {
-  const auto found = settings_.find(&parameter);
-  return found == settings_.end() ? nullptr : &found->second.origin;
+  const Setting* setting = setting_of(parameter);
+  return setting != nullptr ? &setting->origin : nullptr;
 }
 
 void Config::reject(std::initializer_list<const Parameter*> involved,
                     const std::string& cause) const {
   const Setting* latest = nullptr;
   for (const Parameter* parameter : involved) {
-    const auto found = settings_.find(parameter);
-    if (found == settings_.end()) continue;
-    if (latest == nullptr || found->second.order > latest->order) latest = &found->second;
+    const Setting* setting = setting_of(*parameter);
+    if (setting != nullptr && (latest == nullptr || setting->order > latest->order))
+      latest = setting;
   }
   throw InputError(latest == nullptr ? SourceLocation{} : latest->origin, cause);
 }

@@ -126,6 +126,7 @@ class Histogram {
   void add_each(const auto& items, const auto& bin_of) {
     uint64_t* const bins = bins_.data();
     const size_t last = bins_.size() - 1;
+#pragma GCC unroll 4
     for (const auto item : items) ++bins[std::min<size_t>(bin_of(item), last)];
     is_used_ = true;
   }

@@ -14,6 +14,8 @@
 namespace heddle {
 namespace {
 
+size_t declarations = 0;
+
 std::vector<const Parameter*>& declared() {
   static std::vector<const Parameter*> parameters;
   return parameters;
@@ -32,7 +34,11 @@ std::string to_string(const ParameterValue& value) {
 
 Parameter::Parameter(std::string key, ParameterValue default_value, const char* unit,
                      const char* help)
-    : key_(std::move(key)), default_(std::move(default_value)), unit_(unit), help_(help) {
+    : key_(std::move(key)),
+      default_(std::move(default_value)),
+      unit_(unit),
+      help_(help),
+      number_(declarations++) {
   if (!is_plain_key(key_)) {
     object(fmt::format("must be SECTION.NAME, {}", kPlainWords));
   } else if (find(key_) != nullptr) {

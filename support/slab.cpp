@@ -4,6 +4,15 @@
 #include <heddle/bits.hpp>
 
 namespace heddle {
+namespace {
+
+constexpr auto kOffsets = [] {
+  std::array<uint16_t, Slab::kLines> offsets{};
+  for (size_t line = 0; line < offsets.size(); ++line) offsets[line] = line * kHostLineBytes;
+  return offsets;
+}();
+
+}  // namespace
 
 void* Slab::carve(size_t bytes, size_t alignment) {
   const size_t start = (used_ + alignment - 1) & -alignment;
@@ -40,8 +49,13 @@ void Slab::list_lines() {
   for (size_t first = settled_; first < end; first = first / 64 * 64 + 64) {
     const uint64_t wanted = ~storage_->is_aside[first / 64] >> first % 64;
     const size_t lines = std::min<size_t>(end - first, 64 - first % 64);
-    for (const unsigned line : SetBits(wanted & low_bits(lines)))
-      list[count++] = (first + line) * kHostLineBytes;
+    // Wanted lines come in long runs.
+    for (uint64_t rest = wanted & low_bits(lines); rest != 0; rest &= rest + (rest & -rest)) {
+      const size_t from = std::countr_zero(rest);
+      const size_t length = std::countr_one(rest >> from);
+      std::copy_n(&kOffsets[first + from], length, &list[count]);
+      count += length;
+    }
   }
   for (; count % kLinesPerBatch != 0; ++count) list[count] = list[count - 1];
   listed_ = count;

@@ -47,7 +47,7 @@ class GivenMasks {
 
 /// Adds a logical warp's footprint to its hardware warp's.
 void merge(const Footprint& part, const Segment& segment, Footprint& whole) {
-  for (LaneMask Footprint::* space :
+  for (LaneMask Footprint::*space :
        {&Footprint::global, &Footprint::shared, &Footprint::local, &Footprint::constant}) {
     whole.*space |= segment.to_hardware(part.*space) & segment.lanes();
   }
@@ -62,12 +62,18 @@ void merge(const Footprint& part, const Segment& segment, Footprint& whole) {
   }
 }
 
+void exchange(Context& view) {
+  const Grid& grid = *view.warp->grid;
+  for (Observer* observer : grid.observers) observer->exchanging(view);
+  view.operation->handler(view);
+  for (Observer* observer : grid.observers) observer->executed(view);
+}
+
 /// `lanes` are logical lanes.
 void run_on_segment(const Context& hardware, const Segment& segment, LaneMask lanes) {
-  const Grid& grid = *hardware.warp->grid;
   Context view = hardware;
   view.lanes = view.members = lanes;
-  view.width = grid.logical_width;
+  view.width = hardware.warp->grid->logical_width;
   view.first_thread = segment.first_thread();
   if (segment.shift() != 0) {
     for (Word*& pool : view.pools) pool += segment.shift();
@@ -77,10 +83,15 @@ void run_on_segment(const Context& hardware, const Segment& segment, LaneMask la
   Footprint part;
   const bool is_whole = segment.shift() == 0 && lanes == hardware.lanes;
   if (hardware.footprint != nullptr && !is_whole) view.footprint = &part;
-  for (Observer* observer : grid.observers) observer->exchanging(view);
-  view.operation->handler(view);
-  for (Observer* observer : grid.observers) observer->executed(view);
+  exchange(view);
   if (view.footprint == &part) merge(part, segment, *hardware.footprint);
+}
+
+/// Whether the hardware warp is one logical warp, all of which is here and names all of itself.
+bool is_whole_meeting(const Context& context) {
+  const Grid& grid = *context.warp->grid;
+  return grid.width == grid.logical_width && context.lanes == LaneMask::first(grid.width) &&
+         has_constant_mask(*context.operation) && GivenMasks(context).of(0) == context.lanes;
 }
 
 /// Returns false if the group has to wait.
@@ -146,7 +157,11 @@ void run_lockstep(const Context& context) {
   });
 }
 
-LaneMask run_collective(const Context& context) {
+LaneMask run_collective(Context& context) {
+  if (is_whole_meeting(context)) [[likely]] {
+    exchange(context);
+    return {};
+  }
   LaneMask must_wait;
   for_each_segment(*context.warp, context.lanes, [&](const Segment& segment) {
     for (LaneMask rest = context.lanes & segment.lanes(); rest.any();) {

@@ -40,7 +40,7 @@ void run_lockstep(const Context& context);
 
 /// Runs the operation for every group whose members are all here with its mask. Returns the other
 /// lanes, which have to wait.
-LaneMask run_collective(const Context& context);
+LaneMask run_collective(Context& context);
 
 /// Under a stack, members that are elsewhere in the same hardware warp can never come. This warns
 /// that the operation goes ahead without `absent`, in logical lanes.

@@ -69,9 +69,8 @@ class Executor {
   /// As step() in a timed run, where other warps mostly issue before this one does again.
   Step issue(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
     try {
-      const Step step = this->step(warp, op, now, footprint);
       if (op.is_plain) prefetch_operands(warp, *(&op + 1));
-      return step;
+      return step(warp, op, now, footprint);
     } catch (Fault& fault) {
       fault.launch = grid_.launch.number;
       throw;

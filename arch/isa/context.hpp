@@ -37,7 +37,7 @@ struct Context {
   void use_registers(Word* registers) { pools[0] = pools[1] = pools[2] = registers; }
   const Word* source(unsigned word) const { return row(operation->rows[word]); }
   Word* destination(unsigned word) const {
-    return row(operation->rows[operation->source_count + word]);
+    return pools[0] + operation->rows[operation->source_count + word].index() * stride;
   }
 
   /// After the handler: fills the high words of 64-bit registers that receive a narrower result.

@@ -36,4 +36,38 @@ HEDDLE_VECTOR_TARGET inline bool any_of(Words words) {
 #endif
 }
 
+// These two are for rows of the usual width.
+
+HEDDLE_VECTOR_TARGET inline void copy_row(const Word* from, Word* to) {
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kUsualWidth; at += kLaneGroup)
+    store_words(to + at, load_words(from + at));
+}
+
+/// Each lane gets the word of the lane that `sources` names. `to` may be `from`.
+HEDDLE_VECTOR_TARGET inline void permute_row(const Word* from, const Word* sources, Word* to) {
+#if defined(__x86_64__)
+  __m256 groups[kUsualWidth / kLaneGroup];  // NOLINT(*-c-arrays): std::array would drop attributes.
+#pragma GCC unroll 4
+  for (size_t i = 0; i < std::size(groups); ++i)
+    groups[i] = __m256(load_words(from + i * kLaneGroup));
+#pragma GCC unroll 4
+  for (size_t at = 0; at < kUsualWidth; at += kLaneGroup) {
+    // A blend goes by the top bit, so the bits that number the source's group are moved there.
+    const Words lanes = load_words(sources + at);
+    const auto is_odd = __m256(lanes << 28);
+    const auto within = __m256i(lanes);
+    const __m256 low = _mm256_blendv_ps(_mm256_permutevar8x32_ps(groups[0], within),
+                                        _mm256_permutevar8x32_ps(groups[1], within), is_odd);
+    const __m256 high = _mm256_blendv_ps(_mm256_permutevar8x32_ps(groups[2], within),
+                                         _mm256_permutevar8x32_ps(groups[3], within), is_odd);
+    store_words(to + at, Words(_mm256_blendv_ps(low, high, __m256(lanes << 27))));
+  }
+#else
+  std::array<Word, kUsualWidth> words;
+  for (size_t lane = 0; lane < kUsualWidth; ++lane) words[lane] = from[sources[lane]];
+  copy_row(words.data(), to);
+#endif
+}
+
 }  // namespace heddle::isa

@@ -8,7 +8,7 @@
 #include <map>
 #include <string>
 #include <string_view>
-#include <unordered_map>
+#include <vector>
 
 namespace heddle {
 
@@ -56,8 +56,12 @@ class Config {
 
   explicit Config(Unset /*nothing*/) {}
 
+  /// Null if it has none.
+  const Setting* setting_of(const Parameter& parameter) const;
+
   std::string name_;
-  std::unordered_map<const Parameter*, Setting> settings_;
+  std::vector<Setting> settings_;
+  std::vector<uint32_t> places_;  ///< By a parameter's number: its setting, counted from 1.
   unsigned next_order_ = 0;
 };
 

@@ -35,6 +35,8 @@ class Parameter {
   const ParameterValue& default_value() const { return default_; }
   std::string_view unit() const { return unit_; }
   std::string_view help() const { return help_; }
+  /// How many were declared before it.
+  size_t number() const { return number_; }
 
   /// Throws an InputError, with no location, if `text` is not a legal value.
   virtual ParameterValue parse(std::string_view text) const = 0;
@@ -54,6 +56,7 @@ class Parameter {
   ParameterValue default_;
   const char* unit_;
   const char* help_;
+  size_t number_;
 };
 
 class IntegerParameter final : public Parameter {

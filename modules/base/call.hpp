@@ -13,7 +13,8 @@
 
 namespace heddle {
 
-/// `Service` is an sc_interface that the other unit implements.
+/// `Service` is an sc_interface that the other unit implements. Calls are quickest to its first
+/// base.
 template <class Service>
 class Call : public Port {
  public:
@@ -34,9 +35,7 @@ class Call : public Port {
 };
 
 template <class From, class To>
-  requires std::is_base_of_v<typename From::Callee, To>
-void connect(From& port, To& unit) {
-  port.attach(unit, unit);
-}
+requires std::is_base_of_v<typename From::Callee, To>
+void connect(From& port, To& unit) { port.attach(unit, unit); }
 
 }  // namespace heddle

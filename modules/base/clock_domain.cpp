@@ -94,10 +94,6 @@ void ClockDomain::keep(std::unique_ptr<LinkBase> link, unsigned from, unsigned t
   links_.push_back(std::move(link));
 }
 
-sc_core::sc_time ClockDomain::time_of(Cycle cycle) const {
-  return sc_core::sc_time::from_value(origin_ + cycle * period_);
-}
-
 void ClockDomain::restart_clock() { origin_ = sc_core::sc_time_stamp().value() - now_ * period_; }
 
 void ClockDomain::shuffle_units() {

@@ -98,7 +98,11 @@ class ClockDomain : public sc_core::sc_module {
 
   /// The latency of the fastest link between two partitions. Time advances twice that at a go.
   Cycle lookahead() const { return lookahead_; }
-  sc_core::sc_time time_of(Cycle cycle) const;
+  sc_core::sc_time time_of(Cycle cycle) const {
+    return sc_core::sc_time::from_value(time_value_of(cycle));
+  }
+  /// As sc_time::value() gives it.
+  uint64_t time_value_of(Cycle cycle) const { return origin_ + cycle * period_; }
 
   /// Ends construction, if it has not ended.
   void elaborate();

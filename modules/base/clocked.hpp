@@ -1,5 +1,5 @@
-// The side of a unit that its partition sees: a tick, and the means to ask for one. Being a base of
-// its own puts all that a tick needs beside the unit's state, and not before SystemC's part.
+// A unit's means to ask its partition for a tick. Being a base of its own puts them beside the
+// unit's state, and not before SystemC's part.
 #pragma once
 
 #include "modules/base/partition.hpp"
@@ -8,10 +8,6 @@ namespace heddle {
 
 class Clocked {
  public:
-  virtual ~Clocked() = default;
-
-  virtual void tick(Cycle now) = 0;
-
   const Alarm& alarm() const { return alarm_; }
 
  protected:

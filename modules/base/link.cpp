@@ -37,7 +37,11 @@ bool LinkBase::can_reserve() const {
 
 void LinkBase::announce_slowly(Cycle arrival) {
   if (reader_wheel_ != nullptr) return announce_far(arrival);
-  if (unpublished_++ == 0) announce_across(arrival);
+  if (!writer_->partition->holds_notices() && unannounced_ != 0) {
+    ++unannounced_;
+  } else if (unpublished_++ == 0) {
+    announce_across(arrival);
+  }
 }
 
 [[gnu::noinline]] void LinkBase::announce_far(Cycle arrival) {
@@ -55,15 +59,17 @@ void LinkBase::wake_reader(Cycle arrival) const {
   fill_mailbox(arrival);
 }
 
-void LinkBase::announce_arrivals() {
+[[gnu::flatten]] void LinkBase::announce_arrivals() {
   std::byte* slot = first_unannounced_;
+  const Alarm& reader = *reader_;
   const auto arrival_in_slot = [&] { return reinterpret_cast<const Stamp*>(slot)->arrival(); };
   if (unannounced_ != 0) fill_mailbox(arrival_in_slot());
   Cycle arrival = 0;
   for (uint32_t left = std::exchange(unannounced_, 0); left != 0; --left) {
     arrival = std::max(arrival, arrival_in_slot());  // A message cannot pass those before it.
-    reader_->set(arrival);
-    slot = slot + slot_bytes_ == end_ ? static_cast<std::byte*>(begin_) : slot + slot_bytes_;
+    reader.set(arrival);
+    slot += slot_bytes_;
+    if (slot == end_) slot = static_cast<std::byte*>(begin_);
   }
   first_unannounced_ = slot;
 }

@@ -13,14 +13,14 @@
 
 namespace heddle {
 
-Partition::Member::Member(Clocked* clocked) : unit(clocked) {
+Partition::Member::Member(Unit* ticked) : unit(ticked) {
 #if defined(__GNUC__) && !defined(__clang__)
 #pragma GCC diagnostic push
 #pragma GCC diagnostic ignored "-Wpmf-conversions"
-  tick = reinterpret_cast<decltype(tick)>(unit->*&Clocked::tick);
+  tick = reinterpret_cast<decltype(tick)>(unit->*&Unit::tick);
 #pragma GCC diagnostic pop
 #else
-  tick = [](Clocked* each, Cycle now) { each->tick(now); };
+  tick = [](Unit* each, Cycle now) { each->tick(now); };
 #endif
 }
 

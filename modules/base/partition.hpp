@@ -14,7 +14,6 @@
 
 namespace heddle {
 
-class Clocked;
 class LinkBase;
 class Partition;
 class HostPrefetcher;
@@ -85,6 +84,7 @@ class alignas(64) Partition : public InArena {
   void expect(LinkBase& link, Cycle cycle);
   /// Until publish(), its links tell other partitions nothing.
   void hold_notices() { holds_notices_ = true; }
+  bool holds_notices() const { return holds_notices_; }
   /// For a link. Returns false if the notice need not wait.
   bool hold(const Notice& notice) {
     if (holds_notices_) notices_.push_back(notice);
@@ -100,10 +100,10 @@ class alignas(64) Partition : public InArena {
 
   /// The host mostly mispredicts which unit is next. With the function at hand it learns so sooner.
   struct Member {
-    explicit Member(Clocked* clocked);
+    explicit Member(Unit* ticked);
 
-    Clocked* unit;
-    void (*tick)(Clocked*, Cycle);
+    Unit* unit;
+    void (*tick)(Unit*, Cycle);
   };
 
   struct FarAlarm {

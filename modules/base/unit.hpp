@@ -56,6 +56,8 @@ class Unit : public sc_core::sc_module, public Clocked, public InArena {
  public:
   ~Unit() override;
 
+  virtual void tick(Cycle now) = 0;
+
   // These are called between ticks. What runs is no business of a unit's until a block brings it.
 
   /// The idle machine is given a launch, so intervals can be counted from `now`.

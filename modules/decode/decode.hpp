@@ -13,7 +13,7 @@
 
 namespace heddle {
 
-class Decode final : public CalledUnit, public InstructionBuffers, public Decoding {
+class Decode final : public Decoding, public InstructionBuffers, public CalledUnit {
  public:
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 

@@ -15,7 +15,7 @@
 
 namespace heddle {
 
-class ExecutionUnits final : public CalledUnit, public Arithmetic {
+class ExecutionUnits final : public Arithmetic, public CalledUnit {
  public:
   ExecutionUnits(const sc_core::sc_module_name& module_name, const Site& site);
 

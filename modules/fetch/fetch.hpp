@@ -18,7 +18,7 @@
 
 namespace heddle {
 
-class Fetch final : public Unit, public Fetching {
+class Fetch final : public Fetching, public Unit {
  public:
   Fetch(const sc_core::sc_module_name& module_name, const Site& site);
 

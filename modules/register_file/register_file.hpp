@@ -23,7 +23,7 @@
 
 namespace heddle {
 
-class RegisterFile : public Unit, public Operands {
+class RegisterFile : public Operands, public Unit {
  public:
   static std::unique_ptr<RegisterFile> create(const char* module_name, const Site& site);
 

@@ -3,6 +3,7 @@
 #include <algorithm>
 #include <array>
 #include <numeric>
+#include <ranges>
 #include <utility>
 
 #include "modules/base/warp_directory.hpp"
@@ -80,8 +81,18 @@ void ShuffleUnit::accept(const InFlight& message, unsigned client, Cycle now) {
   ++operations_;
   passes_ += passes;
   conflicts_ += passes - std::min(passes, fewest_passes_);
-  traffic_.add_each(pattern.readers, [sources = pattern.sources, width = size_.width](
-                                         unsigned lane) { return sources[lane] * width + lane; });
+  count_traffic(pattern);
+}
+
+void ShuffleUnit::count_traffic(const LanePattern& pattern) {
+  const auto bin_of = [sources = pattern.sources, width = size_t{size_.width}](size_t lane) {
+    return sources[lane] * width + lane;
+  };
+  const size_t first = pattern.readers.lowest() % kMaxLanes;
+  const size_t count = pattern.readers.count();
+  if (pattern.readers >> first == LaneMask::first(count))
+    return traffic_.add_each(std::views::iota(first, first + count), bin_of);
+  traffic_.add_each(pattern.readers, bin_of);
 }
 
 }  // namespace heddle

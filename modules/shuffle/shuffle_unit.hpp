@@ -30,6 +30,7 @@ class ShuffleUnit final : public Unit {
 
  private:
   void accept(const InFlight& message, unsigned client, Cycle now);
+  void count_traffic(const LanePattern& pattern);
 
   const WarpDirectory& warps_;
   const NetworkSize size_;

@@ -21,7 +21,7 @@
 
 namespace heddle {
 
-class SimtStack final : public CalledUnit, public ControlFlow {
+class SimtStack final : public ControlFlow, public CalledUnit {
  public:
   SimtStack(const sc_core::sc_module_name& module_name, const Site& site);
 

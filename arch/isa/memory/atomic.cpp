@@ -90,8 +90,8 @@ uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/
 /// The usual case: one word a lane, in a space that the instruction names.
 template <class T, T (*kUpdate)(Update, T, T, bool)>
 [[gnu::flatten, gnu::always_inline]] inline void update_words(Context& context,
-                                                              const WarpAccess& memory,
-                                                              Update update, bool is_shared) {
+                                                              const WarpAccess& memory, auto update,
+                                                              bool is_shared) {
   const Word* operands = context.source(kFirstValueRow);
   Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
   memory.for_each([=](unsigned lane, std::byte* place) {
@@ -119,8 +119,8 @@ void update_elements(Context& context) {
     if (mode.bytes == sizeof(T) && mode.space != Space::generic && !with_host) {
       const bool is_shared = mode.space == Space::shared;
       // With the commonest update as a constant, the loop over lanes has no switch in it.
-      if (update == Update::add)
-        return update_words<T, kUpdate>(context, memory, Update::add, is_shared);
+      constexpr std::integral_constant<Update, Update::add> kAdd;
+      if (update == kAdd) return update_words<T, kUpdate>(context, memory, kAdd, is_shared);
       return update_words<T, kUpdate>(context, memory, update, is_shared);
     }
   }

@@ -56,7 +56,7 @@ class WarpAccess {
     return base_ != nullptr ? base_ + offsets_[lane] : scattered_[lane];
   }
   /// Calls visit(lane, place) for each of lanes(), in order. It is quicker than asking for each.
-  void for_each(const auto& visit) const {
+  void for_each(auto visit) const {
     if (std::byte* const base = base_; base != nullptr && lanes_ == kUsualLanes) {
 #pragma GCC unroll 4
       for (unsigned lane = 0; lane < kUsualWidth; ++lane) visit(lane, base + offsets_[lane]);

@@ -5,7 +5,7 @@
 #include <array>
 
 #include "arch/isa/decoder.hpp"
-#include "arch/isa/lanewise.hpp"
+#include "arch/isa/lane_group.hpp"
 #include "support/config.hpp"
 
 namespace heddle::isa {
@@ -36,11 +36,8 @@ HEDDLE_VECTOR_TARGET void shuffle_whole_warp(const Context& context) {
     sources[lane] = source.lane;
     in_range[lane] = source.in_range ? 1 : 0;
   }
-  std::array<Word, kUsualWidth> values;
-  unrolled<kUsualWidth>([&](size_t lane) { values[lane] = a[sources[lane]]; });
-
-  std::ranges::copy(values, context.destination(0));
-  if (context.operation->destination_count > 1) std::ranges::copy(in_range, context.destination(1));
+  permute_row(a, sources.data(), context.destination(0));
+  if (context.operation->destination_count > 1) copy_row(in_range.data(), context.destination(1));
   if (context.footprint == nullptr) return;
   Word received = 0;
   std::array<uint8_t, kUsualWidth> narrow_sources;

@@ -11,13 +11,17 @@ class StallTimer {
  public:
   /// From `now` on, time goes to `cause`, or to nothing if that is null.
   void charge(Counter* cause, Cycle now) {
-    if (cause_ != nullptr) *cause_ += now - since_;
-    cause_ = cause;
-    since_ = now;
+    settle(now);
+    go_on_with(cause);
   }
 
+  // The same in two steps, between which a unit may bill other accounts.
   /// Counts the open interval up to `now`.
-  void settle(Cycle now) { charge(cause_, now); }
+  void settle(Cycle now) {
+    if (cause_ != nullptr) *cause_ += now - since_;
+    since_ = now;
+  }
+  void go_on_with(Counter* cause) { cause_ = cause; }
 
  private:
   Counter* cause_ = nullptr;

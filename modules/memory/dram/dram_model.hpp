@@ -41,17 +41,16 @@ struct CauseExtension final : tlm::tlm_extension<CauseExtension> {
 class AnnotatedTime {
  public:
   explicit AnnotatedTime(const ClockDomain& domain)
-      : domain_(domain), period_((domain.time_of(1) - domain.time_of(0)).value()) {}
+      : domain_(domain), period_(domain.time_value_of(1) - domain.time_value_of(0)) {}
 
   /// To the middle of `cycle`, since units tick a little after its start.
   sc_core::sc_time delay_to(Cycle cycle) const {
-    return sc_core::sc_time::from_value(domain_.time_of(cycle).value() + period_ / 2 -
+    return sc_core::sc_time::from_value(domain_.time_value_of(cycle) + period_ / 2 -
                                         sc_core::sc_time_stamp().value());
   }
 
   Cycle cycle_at(const sc_core::sc_time& delay) const {
-    return (sc_core::sc_time_stamp().value() + delay.value() - domain_.time_of(0).value()) /
-           period_;
+    return (sc_core::sc_time_stamp().value() + delay.value() - domain_.time_value_of(0)) / period_;
   }
 
  private:

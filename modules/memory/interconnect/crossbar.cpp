@@ -73,62 +73,60 @@ Crossbar::Crossbar(const sc_core::sc_module_name& module_name, const Site& site,
                       "cycles", "Time that inputs waited for room in such an output's queue") {}
 
 void Crossbar::end_of_elaboration() {
-  input_states_.resize(inputs.count());
-  output_states_.resize(outputs.count());
   calendar_.resize(ceil_div(inputs.count(), 64) * kCalendarCycles);
+  inlets_.reserve(inputs.count());
+  for (unsigned i = 0; i < inputs.count(); ++i)
+    inlets_.push_back({&inputs[i], &calendar_[i / 64 * kCalendarCycles], uint64_t{1} << i % 64});
+  outlets_.reserve(outputs.count());
+  for (unsigned i = 0; i < outputs.count(); ++i) outlets_.push_back({&outputs[i]});
 }
 
 [[gnu::flatten]] void Crossbar::tick(Cycle now) {
-  std::erase_if(contested_, [&](unsigned output) { return serve_waiters(output, now); });
+  std::erase_if(contested_, [&](Outlet* to) { return serve_waiters(*to, now); });
   inputs.for_each_pushed([&](unsigned input) {
-    if (input_states_[input].is_idle) plan(input, now);
+    if (inlets_[input].is_idle) plan(inlets_[input], now);
   });
   for (unsigned first = 0; first < inputs.count(); first += 64) {
-    uint64_t& due = calendar_[first / 64 * kCalendarCycles + now % kCalendarCycles];
-    for (const unsigned bit : SetBits(std::exchange(due, 0))) offer(first + bit, now);
+    Inlet* const inlets = &inlets_[first];
+    uint64_t& due = inlets->calendar[now % kCalendarCycles];
+    for (const unsigned bit : SetBits(std::exchange(due, 0))) offer(inlets[bit], now);
   }
 }
 
-void Crossbar::plan(unsigned input, Cycle now) {
-  InputState& from = input_states_[input];
-  const Link<LineRequest>& link = inputs[input];
-  from.is_idle = link.empty();
+void Crossbar::plan(Inlet& from, Cycle now) {
+  const Cycle cycle = std::max(from.link->arrival(), from.free_at);
+  from.is_idle = from.link->empty();
   if (from.is_idle) return;
-  const Cycle cycle = std::max(link.arrival(), from.free_at);
-  calendar_[input / 64 * kCalendarCycles + cycle % kCalendarCycles] |= uint64_t{1} << input % 64;
+  from.calendar[cycle % kCalendarCycles] |= from.bit;
   // The link wakes the crossbar when a message arrives.
   alarm().set_soon_if(from.free_at > now && from.free_at == cycle, cycle);
 }
 
-bool Crossbar::serve_waiters(unsigned output, Cycle now) {
-  unsigned& first = output_states_[output].first_waiter;
-  while (first != kNone && has_room(output, now)) {
-    InputState& waiter = input_states_[first];
-    bill(inputs[first].front().account);
+bool Crossbar::serve_waiters(Outlet& to, Cycle now) {
+  while (to.first_waiter != nullptr && has_room(to, now)) {
+    Inlet& waiter = *to.first_waiter;
+    bill(waiter.link->front().account);
     blocked_cycles_ += now - std::exchange(waiter.waiting_since, kNever);
-    forward(first, output, now);
-    first = std::exchange(waiter.next_waiter, kNone);
+    forward(waiter, to, now);
+    to.first_waiter = std::exchange(waiter.next_waiter, nullptr);
   }
-  return first == kNone;
+  return to.first_waiter == nullptr;
 }
 
-void Crossbar::offer(unsigned input, Cycle now) {
-  InputState& from = input_states_[input];
-  if (!inputs[input].ready(now)) [[unlikely]] {
-    return plan(input, now);  // It is due in a later turn of the calendar.
+void Crossbar::offer(Inlet& from, Cycle now) {
+  if (!from.link->ready(now)) [[unlikely]] {
+    return plan(from, now);  // It is due in a later turn of the calendar.
   }
-  const unsigned output = output_for(inputs[input].front());
-  OutputState& to = output_states_[output];
-  if (to.first_waiter != kNone) {
-    input_states_[to.last_waiter].next_waiter = input;
-  } else if (has_room(output, now)) {
-    forward(input, output, now);
-    return;
+  Outlet& to = outlets_[output_for(from.link->front())];
+  if (to.first_waiter != nullptr) {
+    to.last_waiter->next_waiter = &from;
+  } else if (has_room(to, now)) {
+    return forward(from, to, now);
   } else {
-    to.first_waiter = input;
-    contested_.push_back(output);
+    to.first_waiter = &from;
+    contested_.push_back(&to);
   }
-  to.last_waiter = input;
+  to.last_waiter = &from;
   from.waiting_since = now;
 }
 
@@ -141,26 +139,23 @@ unsigned Crossbar::output_for(const LineRequest& message) const {
   return interleaving_.entry_for(message.line, message.sm);
 }
 
-bool Crossbar::has_room(unsigned output, Cycle now) {
-  const Cycle free_at = output_states_[output].free_at;
-  if (free_at < now + queue_flits_) return outputs[output].can_push(now);
-  wake_from_tick(now, free_at - queue_flits_ + 1);
+bool Crossbar::has_room(const Outlet& to, Cycle now) {
+  if (to.free_at < now + queue_flits_) return to.link->can_push(now);
+  wake_from_tick(now, to.free_at - queue_flits_ + 1);
   return false;
 }
 
-void Crossbar::forward(unsigned input, unsigned output, Cycle now) {
-  Link<LineRequest>& link = inputs[input];
-  const LineRequest& message = link.front();
+void Crossbar::forward(Inlet& from, Outlet& to, Cycle now) {
+  const LineRequest& message = from.link->front();
   bill(message.account);
   const unsigned flits = flits_of(message);
-  Cycle& output_free_at = output_states_[output].free_at;
-  output_free_at = std::max(output_free_at, now) + flits;
-  outputs[output].push(now, message, output_free_at - 1 - now);
-  link.pop(now);
-  input_states_[input].free_at = now + flits;
-  plan(input, now);
   ++messages_;
   flits_ += flits;
+  to.free_at = std::max(to.free_at, now) + flits;
+  to.link->push(now, message, to.free_at - 1 - now);
+  from.link->pop(now);
+  from.free_at = now + flits;
+  plan(from, now);
 }
 
 unsigned Crossbar::flits_of(const LineRequest& message) const {
@@ -171,9 +166,9 @@ unsigned Crossbar::flits_of(const LineRequest& message) const {
 }
 
 void Crossbar::end_launch(Cycle now) {
-  for (InputState& state : input_states_) {
-    if (state.waiting_since == kNever) continue;
-    blocked_cycles_ += now - std::exchange(state.waiting_since, now);
+  for (Inlet& inlet : inlets_) {
+    if (inlet.waiting_since == kNever) continue;
+    blocked_cycles_ += now - std::exchange(inlet.waiting_since, now);
   }
 }
 

@@ -39,31 +39,34 @@ class Crossbar : public Unit {
   Outputs<LineRequest> outputs{"outputs"};
 
  private:
-  static constexpr unsigned kNone = ~0U;
   static constexpr Cycle kCalendarCycles = 256;
 
-  struct InputState {
+  struct Inlet {
+    Link<LineRequest>* link;
+    uint64_t* calendar;  ///< The ring in which it has the `bit`.
+    uint64_t bit;
     Cycle free_at = 0;
     Cycle waiting_since = kNever;
-    unsigned next_waiter = kNone;  ///< For the same output.
+    Inlet* next_waiter = nullptr;  ///< For the same outlet.
     bool is_idle = true;           ///< Neither waiting nor in the calendar.
   };
 
-  struct OutputState {
+  struct Outlet {
+    Link<LineRequest>* link;
     Cycle free_at = 0;
-    unsigned first_waiter = kNone;
-    unsigned last_waiter = kNone;
+    Inlet* first_waiter = nullptr;
+    Inlet* last_waiter = nullptr;
   };
 
   void end_of_elaboration() override;
   /// Returns whether none is left.
-  bool serve_waiters(unsigned output, Cycle now);
-  /// Enters the input in the calendar, for when its next message can go.
-  void plan(unsigned input, Cycle now);
-  void offer(unsigned input, Cycle now);
+  bool serve_waiters(Outlet& to, Cycle now);
+  /// Enters the inlet in the calendar, for when its next message can go.
+  void plan(Inlet& from, Cycle now);
+  void offer(Inlet& from, Cycle now);
   unsigned output_for(const LineRequest& message) const;
-  bool has_room(unsigned output, Cycle now);
-  void forward(unsigned input, unsigned output, Cycle now);
+  bool has_room(const Outlet& to, Cycle now);
+  void forward(Inlet& from, Outlet& to, Cycle now);
   unsigned flits_of(const LineRequest& message) const;
 
   const Direction direction_;
@@ -72,12 +75,12 @@ class Crossbar : public Unit {
   const Cycle queue_flits_;
   const unsigned groups_;
 
-  ArenaVector<InputState> input_states_;
-  ArenaVector<OutputState> output_states_;
+  ArenaVector<Inlet> inlets_;
+  ArenaVector<Outlet> outlets_;
   /// For each 64 inputs, a ring with their bits by cycle. The SMs send far ahead of the crossbar's
   /// time, so polling the links that hold a message would mostly be in vain.
   ArenaVector<uint64_t> calendar_;
-  ArenaVector<unsigned> contested_;  ///< The outputs that have waiters.
+  ArenaVector<Outlet*> contested_;  ///< Those that have waiters.
 
   Counter messages_;
   Counter flits_;

@@ -111,7 +111,7 @@ void L1Cache::make_room_for(const KernelArrival& kernel) {
     escort(to_l2->push(now, request));
   }
   Counter* const obstacle = serve_requests(now);
-  stalls_.charge(obstacle, now);
+  stalls_.go_on_with(obstacle);
   if (prefetches_ && obstacle == nullptr) [[unlikely]] {
     prefetch(now);
   }

@@ -125,7 +125,7 @@ void L2Slice::connect_to_twin(L2Slice& twin) {
   });
   send_victim(now);
   while (interleaving_.is_split() && twin_tells_->ready(now)) hear_from_twin(twin_tells_->pop(now));
-  stalls_.charge(serve(now), now);
+  stalls_.go_on_with(serve(now));
 }
 
 void L2Slice::hear_from_twin(const LineRequest& message) {

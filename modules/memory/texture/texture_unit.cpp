@@ -61,7 +61,7 @@ void TextureUnit::tick(Cycle now) {
     const Cycle last_cycle = std::max(free_at_ - 1, now);
     requests->push(now, line.request, last_cycle - now + latency_ - kLinkLatency);
   }
-  stalls_.charge(obstacle, now);
+  stalls_.go_on_with(obstacle);
 }
 
 void TextureUnit::start(const TextureWork& work, Cycle now) {

@@ -20,7 +20,13 @@ class BookedFile final : public RegisterFile {
   BookedFile(const sc_core::sc_module_name& module_name, const Site& site)
       : RegisterFile(module_name, site),
         collectors_per_pipe_(config()[kCollectorsPerPipe]),
-        collector_free_at_(size_t{kPipeCount} * collectors_per_pipe_) {}
+        collectors_(size_t{kPipeCount} * collectors_per_pipe_) {
+    for (size_t pipe = 0; pipe < kPipeCount; ++pipe) {
+      Collector* const ring = oldest_collector_[pipe] = &collectors_[pipe * collectors_per_pipe_];
+      for (unsigned i = 0; i < collectors_per_pipe_; ++i)
+        ring[i].next = &ring[(i + 1) % collectors_per_pipe_];
+    }
+  }
 
   void tick(Cycle /*now*/) override {}
 
@@ -53,6 +59,11 @@ class BookedFile final : public RegisterFile {
   }
 
  private:
+  struct Collector {
+    Cycle free_at = 0;
+    Collector* next = nullptr;  ///< In its pipe's ring.
+  };
+
   ReadPorts::Reads read(const Operation& operation, Cycle now) {
     banks_.reads += operation.summary.general_reads;
     const ReadPorts::Reads reads = read_ports_.read(operation, now);
@@ -68,18 +79,15 @@ class BookedFile final : public RegisterFile {
 
   /// Keeps the pipe's oldest collector until `cycle`.
   void take_collector(Pipe pipe, Cycle cycle) {
-    Cycle* const ring = &collector_free_at_[index(pipe) * collectors_per_pipe_];
-    const unsigned oldest = oldest_collector_[index(pipe)];
-    ring[oldest] = cycle;
-    // Without a branch, which the host would mispredict at every turn of the ring.
-    const unsigned next = (oldest + 1) * (oldest + 1 != collectors_per_pipe_);
-    oldest_collector_[index(pipe)] = next;
-    room_at_[index(pipe)] = ring[next];
+    Collector*& oldest = oldest_collector_[index(pipe)];
+    oldest->free_at = cycle;
+    oldest = oldest->next;
+    room_at_[index(pipe)] = oldest->free_at;
   }
 
   const unsigned collectors_per_pipe_;
-  std::array<uint8_t, kPipeCount> oldest_collector_{};
-  ArenaVector<Cycle> collector_free_at_;  ///< A ring for each pipe.
+  ArenaVector<Collector> collectors_;
+  std::array<Collector*, kPipeCount> oldest_collector_{};
   Banks banks_{config(), counters()};
   ReadPorts read_ports_{banks_, static_cast<unsigned>(config()[kIssueWidth])};
   WritePorts write_ports_{banks_};

@@ -65,6 +65,11 @@ void advise_huge_pages(void* begin, size_t bytes) {
   if (first < end) madvise(std::bit_cast<void*>(first), end - first, MADV_HUGEPAGE);
 }
 
+void expect_dense(void* begin, size_t bytes) {
+  // Advice splits a mapping, and the kernel limits their number.
+  if (bytes >= kMappingBytes) advise_huge_pages(begin, bytes);
+}
+
 void populate_pages([[maybe_unused]] void* begin, [[maybe_unused]] size_t bytes) {
 #ifdef MADV_POPULATE_WRITE
   const auto address = std::bit_cast<uintptr_t>(begin);

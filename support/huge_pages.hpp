@@ -17,7 +17,9 @@ namespace heddle {
 
 /// Asks the kernel for huge pages in a range that is not yet touched. It may refuse.
 void advise_huge_pages(void* begin, size_t bytes);
-/// For a range that is about to be written whole. It gets its pages at once, not a fault at a time.
+/// For a range of a buffer that is about to be written whole, and so is not sparse.
+void expect_dense(void* begin, size_t bytes);
+/// Such a range gets its pages at once, not a fault at a time.
 void populate_pages(void* begin, size_t bytes);
 
 /// Memory on huge pages, best fit, in whole lines of the host's cache. Any thread may use it.

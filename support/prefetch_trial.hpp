@@ -8,7 +8,6 @@
 #include <array>
 #include <chrono>
 #include <cstdint>
-#include <optional>
 
 #include "support/prefetch.hpp"
 
@@ -20,7 +19,7 @@ class alignas(kHostLineBytes) PrefetchTrial {
   using Clock = std::chrono::steady_clock;
 
   /// For the next visit.
-  bool prefetches() const { return is_timing() ? visits_ / kVisitsPerRun % 2 == 0 : pays_ == true; }
+  bool prefetches() const { return is_timing() ? visits_ / kVisitsPerRun % 2 == 0 : pays_; }
 
   /// `visit` does as prefetches() says, and returns its ticks.
   void time(const auto& visit) {
@@ -48,7 +47,7 @@ class alignas(kHostLineBytes) PrefetchTrial {
   void vote();
   void decide();
 
-  std::optional<bool> pays_;
+  bool pays_ = false;
   unsigned last_rest_ = kShortestRest;
   unsigned rest_ = kShortestRest;
   unsigned visits_ = 0;  ///< Of the trial, as are the next.

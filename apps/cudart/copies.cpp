@@ -7,6 +7,7 @@
 
 #include "apps/cudart/arrays.hpp"
 #include "apps/cudart/runtime.hpp"
+#include "support/huge_pages.hpp"
 
 namespace heddle::cudart {
 namespace {
@@ -53,6 +54,7 @@ class Box {
     for (size_t z = 0; z < extent_.depth; ++z) {
       for (size_t y = 0; y < extent_.height; ++y) {
         const size_t offset = y * pitch_ + z * slice_;
+        if (on_device_) expect_dense(data_ + offset, extent_.width);
         write(data_ + offset, y, z);
         if (on_device_) device_.note_host_write(address_ + offset, extent_.width);
       }

@@ -42,7 +42,7 @@ Cycle Decode::decode(StreamId stream, unsigned instructions, Cycle offered, Cycl
 
   Buffer& buffer = buffers_[stream];
   buffer.tail += instructions;
-  ring_of(stream)[buffer.next++ & ring_mask_] = {free_at_ - 1 + latency_, buffer.tail};
+  buffer.ring[buffer.next++ & ring_mask_] = {free_at_ - 1 + latency_, buffer.tail};
   if (buffer.is_awaited) [[unlikely]] {
     announce(stream, now);
   }
@@ -56,39 +56,38 @@ Supply Decode::start(StreamId stream, const Code& code, Pc pc, Cycle now) {
   }
   Buffer& buffer = empty(stream, code, pc);
   fetch->start(stream, code, pc, now);
-  return supply_of(buffer, ring_of(stream));
+  return supply_of(buffer);
 }
 
 Supply Decode::flush(StreamId stream, const Code& code, Pc pc, Cycle now) {
   Buffer& buffer = empty(stream, code, pc);
   fetch->redirect(stream, code, pc, now);
-  return supply_of(buffer, ring_of(stream));
+  return supply_of(buffer);
 }
 
 Supply Decode::advance(StreamId stream, Pc pc, Cycle now) {
   Buffer& buffer = buffers_[stream];
-  const Bundle* const ring = ring_of(stream);
-  buffer.oldest += ring[buffer.oldest & ring_mask_].end == pc ? 1 : 0;
+  buffer.oldest += buffer.ring[buffer.oldest & ring_mask_].end == pc ? 1 : 0;
   fetch->credit(stream, pc - std::exchange(buffer.head, pc), now);
-  return supply_of(buffer, ring);
+  return supply_of(buffer);
 }
 
 inline Decode::Buffer& Decode::empty(StreamId stream, const Code& code, Pc pc) {
-  return buffers_[stream] = {code.size, pc, pc};
+  return buffers_[stream] = {&bundles_[size_t{stream} * (ring_mask_ + 1)], code.size, pc, pc};
 }
 
 [[gnu::noinline]] void Decode::announce(StreamId stream, Cycle now) {
   buffers_[stream].is_awaited = false;
-  decoded->push(now, {stream, supply_of(buffers_[stream], ring_of(stream))});
+  decoded->push(now, {stream, supply_of(buffers_[stream])});
 }
 
 /// It ends with its bundle, or sooner where that makes room for another.
-inline Supply Decode::supply_of(Buffer& buffer, const Bundle* ring) const {
+inline Supply Decode::supply_of(Buffer& buffer) const {
   if (buffer.head == buffer.tail) [[unlikely]] {
     buffer.is_awaited = true;
     return {kNever, buffer.head};
   }
-  const Bundle& oldest = ring[buffer.oldest & ring_mask_];
+  const Bundle& oldest = buffer.ring[buffer.oldest & ring_mask_];
   if (buffer.tail == buffer.code_size) return {oldest.buffered_at, oldest.end};
   const Pc makes_room =
       std::max(buffer.tail + shape_.bundle_size, buffer.head + 1 + shape_.entries) - shape_.entries;

@@ -13,7 +13,7 @@
 
 namespace heddle {
 
-class Decode final : public Decoding, public InstructionBuffers, public CalledUnit {
+class Decode final : public InstructionBuffers, public Decoding, public CalledUnit {
  public:
   Decode(const sc_core::sc_module_name& module_name, const Site& site);
 
@@ -34,6 +34,7 @@ class Decode final : public Decoding, public InstructionBuffers, public CalledUn
 
   /// It holds, or is about to hold, the instructions from `head` up to `tail`.
   struct Buffer {
+    Bundle* ring = nullptr;
     Pc code_size = 0;
     Pc head = 0;
     Pc tail = 0;
@@ -44,8 +45,7 @@ class Decode final : public Decoding, public InstructionBuffers, public CalledUn
 
   void announce(StreamId stream, Cycle now);
   Buffer& empty(StreamId stream, const Code& code, Pc pc);
-  Supply supply_of(Buffer& buffer, const Bundle* ring) const;
-  Bundle* ring_of(StreamId stream) { return &bundles_[size_t{stream} * (ring_mask_ + 1)]; }
+  Supply supply_of(Buffer& buffer) const;
 
   const unsigned streams_;
   const unsigned width_;

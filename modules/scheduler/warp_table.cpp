@@ -81,8 +81,9 @@ void WarpTable::supply(const Decoded& message, Cycle now) {
   Slot& slot = slots_[message.warp];
   --slot.pending;
   if (operation.pipe == Pipe::memory) {
+    const bool is_plain = MemoryOrder::is_plain(operation, message.late);
     slot.memory.complete(operation, message.late, message.copy_group);
-    note_late_results(message);
+    if (!is_plain) note_late_results(message.warp);
     stalls_.set_data_source(message.source);
   }
   const Pc pc = rows_[id].kernel->code.pc_of(operation);

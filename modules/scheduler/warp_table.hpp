@@ -121,8 +121,9 @@ class WarpTable {
   void reserve_until_back(const Issue& issue, Write pending);
   /// An access also takes its place in the warp's MemoryOrder, and learns its group of copies.
   void order(InFlight& access) {
+    const bool is_plain = MemoryOrder::is_plain(*access.operation, access.late);
     access.copy_group = slots_[access.warp].memory.issue(*access.operation, access.late);
-    note_late_results(access);
+    if (!is_plain) note_late_results(access.warp);
   }
   /// The stream is no longer ready, nor are others for its pipe until that has room.
   void take(const Issue& issue, Cycle room_at, Cycle now);
@@ -141,11 +142,10 @@ class WarpTable {
   };
 
   const MemoryOrder& memory_of(const Stream& row) const { return slots_[row.owner.warp].memory; }
-  void note_late_results(const InFlight& access) {
-    if (MemoryOrder::is_plain(*access.operation, access.late)) return;
-    const StreamId first = streams_.of(access.warp);
+  void note_late_results(unsigned warp) {
+    const StreamId first = streams_.of(warp);
     rows_[first].has_late_results = rows_[streams_.sibling_of(first)].has_late_results =
-        slots_[access.warp].memory.has_late_results();
+        slots_[warp].memory.has_late_results();
   }
   static void go_to(Stream& row, Pc pc) {
     row.pc = pc;

@@ -194,6 +194,7 @@ void LoadedWorkload::fill() const {
   for (const auto& [buffer, address, bytes] : placed_) {
     if (!buffer->initialize && buffer->pointers.is_null()) continue;
     if (buffer->initialize && !bytes.empty()) {
+      expect_dense(bytes.data(), bytes.size());
       populate_pages(bytes.data(), bytes.size());
       buffer->initialize(bytes);
     }

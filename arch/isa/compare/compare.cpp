@@ -13,6 +13,7 @@ struct Comparison {
   uint8_t table;     ///< Bit 2t+c combines the outcome t with the predicate operand c.
   bool ftz;
 
+  Word accepts(Relation relation) const { return accepted >> std::countr_zero<Word>(relation) & 1; }
   Word combine(Word outcome, Word c) const { return table >> (2 * outcome + c) & 1; }
 };
 
@@ -31,10 +32,13 @@ template <class T>
 Word compare(Comparison mode, T a, T b) {
   const auto x = value_of(mode, a);
   const auto y = value_of(mode, b);
-  Word relation =
-      (mask_if(x < y) & kLess) | (mask_if(x == y) & kEqual) | (mask_if(x > y) & kGreater);
-  if constexpr (!std::is_integral_v<T>) relation |= mask_if(relation == 0) & kUnordered;
-  return std::min<Word>(relation & mode.accepted, 1);
+  // The answer for the relation that is not tested, corrected for each of the others.
+  const Word otherwise = mode.accepts(std::is_integral_v<T> ? kEqual : kUnordered);
+  const auto correction = [&](bool holds, Relation relation) {
+    return mask_if(holds) & (mode.accepts(relation) ^ otherwise);
+  };
+  return otherwise ^ correction(x < y, kLess) ^ correction(x == y, kEqual) ^
+         correction(x > y, kGreater);
 }
 
 template <class T>

@@ -1,4 +1,5 @@
 // Floating-point add, sub, mul, fma and mad, in every precision.
+#include "arch/isa/float/double_lanes.hpp"
 #include "arch/isa/float/modifiers.hpp"
 #include "arch/isa/overloaded.hpp"
 
@@ -18,37 +19,39 @@ float fused_to_odd(float a, float b, float c) {
   return std::bit_cast<float>(truncated | Word{excess > 0} | Word{excess < 0});
 }
 
-// Each operation in single precision, doubled for .ftz, in double precision, and as a float that is
-// fit to round to 16 bits. A float has over twice the digits of either, so that only a fused sum
-// needs care.
+// Each operation in single precision, doubled for .ftz, in double precision with the host's NaNs
+// and with a GPU's, and as a float that is fit to round to 16 bits. A float has over twice the
+// digits of either, so that only a fused sum needs care.
 
 struct Add {
   static float of(float a, float b) { return a + b; }
   static float doubled(float a, float b) { return 2 * (a + b); }
-  static double of(double a, double b) { return propagate_nan(a + b, a, b); }
+  static double bare(double a, double b) { return a + b; }
+  static double of(double a, double b) { return propagate_nan(bare(a, b), a, b); }
   static float for_half(float a, float b) { return a + b; }
 };
 
 struct Sub {
   static float of(float a, float b) { return a - b; }
   static float doubled(float a, float b) { return 2 * (a - b); }
-  static double of(double a, double b) { return propagate_nan(a - b, a, b); }
+  static double bare(double a, double b) { return a - b; }
+  static double of(double a, double b) { return propagate_nan(bare(a, b), a, b); }
   static float for_half(float a, float b) { return a - b; }
 };
 
 struct Mul {
   static float of(float a, float b) { return a * b; }
   static float doubled(float a, float b) { return 2 * a * b; }
-  static double of(double a, double b) { return propagate_nan(a * b, a, b); }
+  static double bare(double a, double b) { return a * b; }
+  static double of(double a, double b) { return propagate_nan(bare(a, b), a, b); }
   static float for_half(float a, float b) { return a * b; }
 };
 
 struct Fma {
   static float of(float a, float b, float c) { return std::fma(a, b, c); }
   static float doubled(float a, float b, float c) { return std::fma(2 * a, b, 2 * c); }
-  static double of(double a, double b, double c) {
-    return propagate_nan(std::fma(a, b, c), a, c, b);
-  }
+  static double bare(double a, double b, double c) { return std::fma(a, b, c); }
+  static double of(double a, double b, double c) { return propagate_nan(bare(a, b, c), a, c, b); }
   static float for_half(float a, float b, float c) { return fused_to_odd(a, b, c); }
 };
 
@@ -98,7 +101,8 @@ struct Forms {
       case Type::f32x2:
         return directed<each_lane<single_pair>>;
       case Type::f64:
-        return rounded_lanewise<wide>(d, mode);
+        if (mode.rounding != Rounding::nearest_even) return rounded_lanewise<wide>(d, mode);
+        return DoubleLanes<wide, Op::bare, kInput...>::handler(d.config());
       default:  // A lone half is computed as a pair whose high half nobody reads.
         return is_bfloat(type) ? lanewise<half_pair<BFloat>>(d) : lanewise<half_pair<Half>>(d);
     }

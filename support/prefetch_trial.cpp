@@ -22,7 +22,7 @@ void PrefetchTrial::note(Clock::duration time, uint64_t ticks) {
 
 void PrefetchTrial::vote() {
   // A smaller gain is within the noise.
-  constexpr double kLeastGain = 1.05;
+  constexpr double kLeastGain = 1.02;
   const auto [with, without] = std::exchange(runs_, {});
   const bool is_quicker = kLeastGain * static_cast<double>(without.ticks) * with.time <
                           static_cast<double>(with.ticks) * without.time;

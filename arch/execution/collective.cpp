@@ -47,7 +47,7 @@ class GivenMasks {
 
 /// Adds a logical warp's footprint to its hardware warp's.
 void merge(const Footprint& part, const Segment& segment, Footprint& whole) {
-  for (LaneMask Footprint::*space :
+  for (LaneMask Footprint::* space :
        {&Footprint::global, &Footprint::shared, &Footprint::local, &Footprint::constant}) {
     whole.*space |= segment.to_hardware(part.*space) & segment.lanes();
   }

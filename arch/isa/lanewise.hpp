@@ -58,8 +58,9 @@ constexpr T choose(bool condition, T a, T b) {
 /// A loop unrolled at compile time, so that the loop over lanes is the innermost one.
 template <size_t kCount, class Body>
 constexpr void unrolled(const Body& body) {
-  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) { (body(kIndex), ...); }
-  (std::make_index_sequence<kCount>{});
+  [&]<size_t... kIndex>(std::index_sequence<kIndex...>) {
+    (body(kIndex), ...);
+  }(std::make_index_sequence<kCount>{});
 }
 
 /// How a C++ value lies in rows. `rows[k][lane]` is word k of the lane's value.
@@ -69,7 +70,7 @@ struct Codec {
 };
 
 template <class T>
-requires std::is_arithmetic_v<T>
+  requires std::is_arithmetic_v<T>
 struct Codec<T> {
   static constexpr unsigned kWords = sizeof(T) == 8 ? 2 : 1;
 

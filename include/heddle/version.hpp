@@ -5,7 +5,7 @@
 #define HEDDLE_VERSION_MINOR 0
 #define HEDDLE_VERSION_PATCH 0
 /// Grows whenever a binary that was built with the earlier headers would no longer work.
-#define HEDDLE_ABI "4"
+#define HEDDLE_ABI "5"
 
 #define HEDDLE_DETAIL_TEXT(major, minor, patch) #major "." #minor "." #patch
 #define HEDDLE_DETAIL_VERSION(major, minor, patch) HEDDLE_DETAIL_TEXT(major, minor, patch)

@@ -35,7 +35,9 @@ class Call : public Port {
 };
 
 template <class From, class To>
-requires std::is_base_of_v<typename From::Callee, To>
-void connect(From& port, To& unit) { port.attach(unit, unit); }
+  requires std::is_base_of_v<typename From::Callee, To>
+void connect(From& port, To& unit) {
+  port.attach(unit, unit);
+}
 
 }  // namespace heddle

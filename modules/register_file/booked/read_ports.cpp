@@ -4,7 +4,8 @@
 
 namespace heddle {
 
-[[gnu::noinline, gnu::flatten]] ReadPorts::Reads ReadPorts::queue(const Operation& operation, Cycle now) {
+[[gnu::noinline, gnu::flatten]] ReadPorts::Reads ReadPorts::queue(const Operation& operation,
+                                                                  Cycle now) {
   Cycle done = now;
   for (const Row row : operation.ported_reads()) {
     if (!Banks::hold(row)) continue;

@@ -4,7 +4,8 @@
 
 namespace heddle {
 
-[[gnu::noinline, gnu::flatten]] Cycle WritePorts::book_slowly(const Operation& operation, Cycle due, Cycle now) {
+[[gnu::noinline, gnu::flatten]] Cycle WritePorts::book_slowly(const Operation& operation, Cycle due,
+                                                              Cycle now) {
   Cycle written = due;
   const auto has_port_then = [&](Row row) { return has_port(row, written, now); };
   while (!std::ranges::all_of(operation.ported_writes(), has_port_then)) ++written;

@@ -82,13 +82,14 @@ class DoubleLanes {
                                          Word lanes) {
     const auto first = Words(group.first);
     const auto second = Words(group.second);
-    const auto is_idle = (lanes & load_words(kLaneBit.data())) == 0;
-    Word* const low = operands.destination(0) + at;
-    Word* const high = operands.destination(1) + at;
-    store_words(low, is_idle ? load_words(low)
-                             : __builtin_shufflevector(first, second, 0, 2, 8, 10, 4, 6, 12, 14));
-    store_words(high, is_idle ? load_words(high)
-                              : __builtin_shufflevector(first, second, 1, 3, 9, 11, 5, 7, 13, 15));
+    blend(operands.destination(0) + at,
+          __builtin_shufflevector(first, second, 0, 2, 8, 10, 4, 6, 12, 14), lanes);
+    blend(operands.destination(1) + at,
+          __builtin_shufflevector(first, second, 1, 3, 9, 11, 5, 7, 13, 15), lanes);
+  }
+
+  HEDDLE_VECTOR_TARGET static void blend(Word* row, Words words, Word lanes) {
+    store_words(row, (lanes & load_words(kLaneBit.data())) == 0 ? load_words(row) : words);
   }
 };
 

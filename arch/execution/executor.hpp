@@ -69,8 +69,10 @@ class Executor {
   /// As step() in a timed run, where other warps mostly issue before this one does again.
   Step issue(Warp& warp, const Operation& op, Cycle now, Footprint* footprint) {
     try {
+      const Step step = this->step(warp, op, now, footprint);
+      // Only now is it known to have a successor, which a trap need not.
       if (op.is_plain) prefetch_operands(warp, *(&op + 1));
-      return step(warp, op, now, footprint);
+      return step;
     } catch (Fault& fault) {
       fault.launch = grid_.launch.number;
       throw;

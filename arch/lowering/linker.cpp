@@ -4,8 +4,8 @@
 
 #include "arch/isa/special_register.hpp"
 #include "arch/lowering/counting.hpp"
+#include "arch/lowering/fused_handler.hpp"
 #include "arch/lowering/joins.hpp"
-#include "arch/lowering/primitives.hpp"
 #include "arch/lowering/register_bounds.hpp"
 #include "arch/lowering/row_map.hpp"
 #include "arch/lowering/scope.hpp"
@@ -157,7 +157,7 @@ class Linker {
                                      instruction_of(routine, node.predicated_branch)});
     }
     if (node.offset_variable != nullptr) op.offset += rows_.address_of(node.offset_variable);
-    if (!node.parts.empty()) add_parts(member, node, op);
+    if (op.handler.for_warp == run_parts) add_parts(member, node, op);
     if (node.call) op.mode = add_call_site(member, node);
 
     std::vector<Row> reads;

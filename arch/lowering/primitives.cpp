@@ -6,9 +6,8 @@
 #include <utility>
 
 #include "arch/isa/halves.hpp"
+#include "arch/isa/integer/words.hpp"
 #include "arch/isa/lanewise.hpp"
-#include "arch/state/grid.hpp"
-#include "arch/state/warp.hpp"
 
 namespace heddle::lowering {
 namespace {
@@ -23,9 +22,6 @@ uint32_t add32(uint32_t a, uint32_t b) { return a + b; }
 uint32_t subtract(uint32_t a, uint32_t b) { return a - b; }
 uint32_t multiply(uint32_t a, uint32_t b) { return a * b; }
 uint32_t multiply_add(uint32_t a, uint32_t b, uint32_t c) { return a * b + c; }
-uint32_t shift_left(uint32_t a, uint32_t count) {
-  return a << count % 32 & isa::mask_if(count < 32);
-}
 uint32_t bit_and(uint32_t a, uint32_t b) { return a & b; }
 uint32_t bit_or(uint32_t a, uint32_t b) { return a | b; }
 uint32_t bit_xor(uint32_t a, uint32_t b) { return a ^ b; }
@@ -64,7 +60,7 @@ const std::vector<IntegerForm>& integer_forms() {
                                    {"sub", {"s32"}, 1, make<subtract>},
                                    {"mul", {"lo", "s32"}, 1, make<multiply>},
                                    {"mad", {"lo", "s32"}, 1, make<multiply_add>},
-                                   {"shl", {"b32"}, 1, make<shift_left>},
+                                   {"shl", {"b32"}, 1, make<isa::shl<Word>>},
                                    {"and", {"b32"}, 1, make<bit_and>},
                                    {"or", {"b32"}, 1, make<bit_or>},
                                    {"xor", {"b32"}, 1, make<bit_xor>}};
@@ -77,16 +73,6 @@ Node as_half(Node node) {
   return node;
 }
 
-void for_each_part(Context& context, const auto& run) {
-  const Operation* whole = context.operation;
-  const Operation* parts = &context.warp->grid->program.parts[whole->offset];
-  for (const Operation& part : std::span(parts, whole->mode)) {
-    context.operation = &part;
-    run(part.handler);
-  }
-  context.operation = whole;
-}
-
 }  // namespace
 
 void copy_rows(Context& context) {
@@ -96,19 +82,6 @@ void copy_rows(Context& context) {
     for (unsigned word = 0; word < count; ++word) words[word] = context.source(word)[lane];
     for (unsigned word = 0; word < count; ++word) context.destination(word)[lane] = words[word];
   }
-}
-
-void run_parts(Context& context) {
-  for_each_part(context, [&](const Handler& handler) { handler(context); });
-}
-
-Handler fused_handler(std::span<const Node> parts) {
-  const auto for_gang = [](Context& context, std::span<const GangMember> gang) {
-    for_each_part(context, [&](const Handler& handler) { handler.for_gang(context, gang); });
-    return gang.size();
-  };
-  const auto has_one = [](const Node& part) { return part.operation.handler.for_gang != nullptr; };
-  return {run_parts, std::ranges::all_of(parts, has_one) ? +for_gang : nullptr};
 }
 
 Node make_copy(std::vector<Value> destinations, std::vector<Value> sources, const Config& config) {

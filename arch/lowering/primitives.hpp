@@ -10,10 +10,6 @@ namespace heddle::lowering {
 /// Copies each source to the destination of the same index, all at once.
 void copy_rows(Context& context);
 
-/// Runs the `mode` parts of a fused operation, which start at `offset` in Program::parts.
-void run_parts(Context& context);
-Handler fused_handler(std::span<const Node> parts);
-
 Node make_copy(std::vector<Value> destinations, std::vector<Value> sources, const Config& config);
 /// It takes the time of an instruction on `pipe`, and computes nothing.
 Node make_filler(Pipe pipe, OccurrenceId origin, Value destination = {},

@@ -6,11 +6,6 @@ namespace heddle::isa {
 namespace {
 
 template <class T>
-T shl(T a, Word amount) {
-  return a << (amount % kBitsOf<T>)&mask_if<T>(amount < kBitsOf<T>);
-}
-
-template <class T>
 T shr(T a, Word amount) {
   const T shifted = a >> std::min(amount, kBitsOf<T> - 1);
   return std::is_signed_v<T> ? shifted : shifted & mask_if<T>(amount < kBitsOf<T>);

@@ -34,6 +34,12 @@ constexpr Unsigned<T> half_product(T a, T b) {
   return static_cast<Unsigned<T>>(Wide<T>{a} * Wide<T>{b} >> (kHigh ? kBitsOf<T> : 0));
 }
 
+/// An amount past the width shifts every bit out.
+template <class T>
+T shl(T a, Word amount) {
+  return a << (amount % kBitsOf<T>)&-T{amount < kBitsOf<T>};
+}
+
 /// The `index`-th field of `size` bits, at most 63, extended by its sign or by zeros.
 constexpr int64_t field(uint64_t packed, unsigned index, unsigned size, bool is_signed) {
   const uint64_t sign = uint64_t{is_signed} << (size - 1);

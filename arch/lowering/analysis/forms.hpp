@@ -18,6 +18,11 @@ inline bool is_integer(const Node& node, std::string_view opcode, unsigned size)
   return type && *type <= Type::s64 && bits(*type) == size;
 }
 
+/// From 32 bits to 64.
+inline bool is_sign_extension(const Node& node) {
+  return node.is("cvt") && node.type() == Type::s64 && node.type(1) == Type::s32;
+}
+
 inline bool is_literal(const Value& value) { return value.kind == Value::Kind::literal; }
 
 /// Whether it only takes the time of a branch, or of a wait, inside an expanded instruction.

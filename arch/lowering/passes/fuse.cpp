@@ -7,9 +7,9 @@
 
 #include "arch/lowering/analysis/dataflow.hpp"
 #include "arch/lowering/analysis/forms.hpp"
+#include "arch/lowering/fused_handler.hpp"
 #include "arch/lowering/passes/dead_code.hpp"
 #include "arch/lowering/passes/pipeline.hpp"
-#include "arch/lowering/primitives.hpp"
 
 namespace heddle::lowering {
 namespace {
@@ -73,9 +73,7 @@ Fusion fusion_of_integers(const Node& inner, const Node& outer) {
   if (is_integer(outer, "add", 64)) {
     if (is_integer(inner, "mul", 32) && inner.has("wide")) return Fusion::repeatable;
     if (is_integer(inner, "shl", 64) && by_constant) return Fusion::repeatable;
-    if (inner.is("cvt") && inner.type() == Type::s64 && inner.type(1) == Type::s32) {
-      return Fusion::repeatable;
-    }
+    if (is_sign_extension(inner)) return Fusion::repeatable;
   }
   const bool tests_zero = is_integer(outer, "setp", 32) && (outer.has("eq") || outer.has("ne")) &&
                           outer.sources.size() >= 2 && outer.sources[1] == Value::literal(0);
@@ -142,7 +140,6 @@ void fuse(const Node& inner, Node& outer) {
   if (inner.is("setp")) outer.operation.pipe = inner.operation.pipe;
   outer.parts = std::move(parts);
   outer.sources = std::move(operands);
-  outer.operation.handler = fused_handler(outer.parts);
 }
 
 class Fuser {
@@ -239,8 +236,13 @@ class Fuser {
   std::vector<bool> is_full_;  ///< It has used its spare operand.
 };
 
-void fuse_all(Routine& routine, const Config& /*config*/) {
+void fuse_all(Routine& routine, const Config& config) {
   Fuser(routine).run();
+  for (BasicBlock& block : routine.blocks) {
+    for (Node& node : block.nodes) {
+      if (!node.parts.empty()) node.operation.handler = fused_handler(node, config);
+    }
+  }
   remove_dead_code(routine);
 }
 

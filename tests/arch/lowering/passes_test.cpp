@@ -137,6 +137,34 @@ TEST(Fusing, AContractedSumStillRoundsTwice) {
               Each(0));
 }
 
+TEST(Fusing, SumsOfWordsKeepTheirResults) {
+  // %r2 is -2, -1, 0, 1 and %r3 is 30, 31, 32, 33.
+  const auto sums = [](const std::string& body) {
+    return results_of("sub.s32 %r2, %r0, 2; add.s32 %r3, %r0, 30; bar.warp.sync 15;" + body, "", 4,
+                      only({"fuse", "fold_immediates"}));
+  };
+  EXPECT_THAT(sums("shl.b32 %r4, %r2, 4; add.s32 %r1, %r3, %r4;"), ElementsAre(~1U, 15, 32, 49));
+  EXPECT_THAT(sums("shl.b32 %r4, %r2, 32; add.s32 %r1, %r4, %r3;"), ElementsAre(30, 31, 32, 33));
+  EXPECT_THAT(sums("shl.b32 %r4, %r2, 1; add.s32 %r1, %r4, %r2;"), ElementsAre(-6U, -3U, 0, 3));
+  EXPECT_THAT(sums("shl.b32 %r4, %r2, 1; sub.s32 %r1, %r3, %r4;"), ElementsAre(34, 33, 32, 31));
+  EXPECT_THAT(sums("add.s32 %r4, %r2, %r3; add.s32 %r1, %r0, %r4;"), ElementsAre(28, 31, 34, 37));
+  EXPECT_THAT(sums("sub.s32 %r4, %r3, %r2; add.s32 %r1, %r4, %r0;"), ElementsAre(32, 33, 34, 35));
+}
+
+TEST(Fusing, WideSumsKeepTheirSignsAndCarries) {
+  // %r2 is -2, -1, 0, 1, and the other term is 5 * 2^32 + 2^32 - 1.
+  const auto high_words = [](const std::string& term) {
+    return results_of("mad.lo.s32 %r2, %r0, 1, -2; cvt.s64.s32 %rd5, %r2;" + term +
+                          "add.s64 %rd2, %rd1, 0x5ffffffff; mov.b64 {_, %r1}, %rd2;",
+                      "", 4, only({"fuse", "fold_immediates"}));
+  };
+  EXPECT_THAT(high_words("cvt.s64.s32 %rd1, %r2;"), ElementsAre(5, 5, 5, 6));
+  EXPECT_THAT(high_words("cvt.s64.s32 %rd1, %rd5;"), ElementsAre(5, 5, 5, 6));
+  EXPECT_THAT(high_words("mul.wide.s32 %rd1, %r2, -4;"), ElementsAre(6, 6, 5, 5));
+  EXPECT_THAT(high_words("mul.wide.u32 %rd1, %r2, 4;"), ElementsAre(9, 9, 5, 6));
+  EXPECT_THAT(high_words("mul.wide.s32 %rd1, %r2, %r2;"), ElementsAre(6, 6, 5, 6));
+}
+
 TEST(Fusing, ChainsOfLogicAndComparisonsKeepTheirResults) {
   EXPECT_THAT(results_of(R"(
     not.b32 %r2, %r0; and.b32 %r3, %r2, 6; xor.b32 %r4, %r3, %r0; and.b32 %r5, %r4, 1;

@@ -54,10 +54,10 @@ std::vector<Choice> SetIndex::choices() {
 SetIndex::SetIndex(std::string_view function)
     : function_(static_cast<Function>(std::ranges::find(kFunctions, function, &Named::name) -
                                       kFunctions.begin())),
-      spread_{.hashed = function_ == Function::hash} {}
+      spread_(1) {}
 
 void SetIndex::resize(uint32_t sets) {
-  spread_.buckets = sets;
+  spread_ = Spread(sets, function_ == Function::hash);
   if (function_ == Function::polynomial) polynomial_ = first_irreducible(std::countr_zero(sets));
 }
 

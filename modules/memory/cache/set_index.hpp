@@ -22,11 +22,11 @@ class SetIndex {
   /// It starts with one set.
   explicit SetIndex(std::string_view function = "hash");
 
-  uint32_t sets() const { return spread_.buckets; }
+  uint32_t sets() const { return spread_.buckets(); }
   void resize(uint32_t sets);
 
   uint32_t operator()(Line line) const {
-    if (spread_.hashed) [[likely]] {
+    if (function_ == Function::hash) [[likely]] {
       return spread_(line).bucket;
     }
     return mix_bits(line);

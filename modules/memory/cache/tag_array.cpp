@@ -1,6 +1,7 @@
 #include "modules/memory/cache/tag_array.hpp"
 
 #include <algorithm>
+#include <cstring>
 #include <ranges>
 #include <utility>
 

@@ -4,7 +4,6 @@
 // replacement policy asked. While it is watched, each use must first be announced.
 #pragma once
 
-#include <cstring>
 #include <heddle/arena.hpp>
 #include <heddle/bits.hpp>
 #include <memory>
@@ -12,6 +11,7 @@
 #include "modules/memory/cache/replacement_policy.hpp"
 #include "modules/memory/cache/set_index.hpp"
 #include "modules/memory/messages/line_request.hpp"
+#include "support/byte_search.hpp"
 #include "support/policy_host.hpp"
 #include "support/row_table.hpp"
 
@@ -68,7 +68,7 @@ class TagArray {
     ReplacementPolicy::Rank* const ranks = ranks_.row(first_way, ways_);
     for (size_t group = 0; group < ways_; group += kGroupWays) {
       for (const unsigned bit : SetBits(may_hold(first_way + group, line))) {
-        const size_t way = group + bit / 8;
+        const size_t way = group + bit;
         if (set[way].key == key_of(line)) return {line, first_way, &set[way], &ranks[way]};
       }
     }
@@ -109,19 +109,15 @@ class TagArray {
 
   static constexpr const char* kPolicy = "the replacement policy";
   static constexpr uint64_t kInUse = uint64_t{1} << 54;
-  static constexpr size_t kGroupWays = sizeof(uint64_t);
+  static constexpr size_t kGroupWays = kSearchedBytes;
 
   static uint64_t key_of(Line line) { return (line & (kInUse - 1)) | kInUse; }
   static uint8_t fingerprint_of(Line line) { return fibonacci_hash(key_of(line)) >> 57 | 0x80; }
 
-  /// Compares the fingerprints of eight ways at once, and sets a bit in the byte of each that may
-  /// hold the line. Those beyond the set's end do no harm, since their keys cannot match.
-  uint64_t may_hold(size_t first_way, Line line) const {
-    constexpr uint64_t kEachByte = 0x0101'0101'0101'0101;
-    uint64_t group;
-    std::memcpy(&group, &fingerprints_[first_way], sizeof group);
-    const uint64_t differences = group ^ fingerprint_of(line) * kEachByte;
-    return (differences - kEachByte) & ~differences & 0x80 * kEachByte;
+  /// A bit for each of a group of ways that may hold the line. Those beyond the set's end do no
+  /// harm, since their keys cannot match.
+  unsigned may_hold(size_t first_way, Line line) const {
+    return match_bytes(&fingerprints_[first_way], fingerprint_of(line));
   }
 
   Placed insert(const Probe& probe, bool streaming);

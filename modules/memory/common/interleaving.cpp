@@ -66,11 +66,11 @@ const ConfigRule kChannelsDivideAmongControllers{[](const Config& config) {
 
 Interleaving::Interleaving(const Config& config)
     : placement_(config),
-      spread_{static_cast<uint32_t>(config[kL2Slices]), config[kHash]},
-      channels_{static_cast<uint32_t>(config[kChannelsPerController])},
+      spread_(config[kL2Slices], config[kHash]),
+      channels_(config[kChannelsPerController]),
       window_(config[kHashWindow]),
       partition_slices_(config[kL2Slices] / config[kPartitions]),
-      slices_per_controller_(config[kL2Slices] / config[kDramChannels] * channels_.buckets),
+      slices_per_controller_(config[kL2Slices] / config[kDramChannels] * channels_.buckets()),
       chunk_shift_(std::countr_zero(config[kInterleave] / kLineBytes)) {}
 
 }  // namespace heddle

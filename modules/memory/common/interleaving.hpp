@@ -26,9 +26,9 @@ class Interleaving {
 
   explicit Interleaving(const Config& config);
 
-  unsigned slices() const { return spread_.buckets; }
+  unsigned slices() const { return spread_.buckets(); }
   unsigned slices_per_controller() const { return slices_per_controller_; }
-  unsigned channels_per_controller() const { return channels_.buckets; }
+  unsigned channels_per_controller() const { return channels_.buckets(); }
   bool is_split() const { return partition_slices_ != slices(); }
 
   Home home_of(Line line) const {
@@ -60,7 +60,7 @@ class Interleaving {
   /// Which of its controller's channels holds a slice's line. `member` counts the controller's
   /// slices.
   unsigned channel_of(Line slice_line, unsigned member) const {
-    return channels_.buckets == 1 ? 0 : place_in_dram(slice_line, member).bucket;
+    return channels_.buckets() == 1 ? 0 : place_in_dram(slice_line, member).bucket;
   }
 
   /// Numbers the lines of that channel without gaps.

@@ -54,7 +54,7 @@ const ConfigRule kRefreshLeavesTime{[](const Config& config) {
 DramBanks::DramBanks(const Config& config)
     : timing_{config[kCl], config[kRcd], config[kRp],  config[kRas],  config[kRrd], config[kFaw],
               config[kWr], config[kWtr], config[kRtw], config[kRefi], config[kRfc]},
-      spread_{static_cast<uint32_t>(config[kBanks])},
+      spread_(config[kBanks]),
       row_shift_(std::countr_zero(config[kRowBytes])),
       bits_per_clock_(config[kBusBits] * config[kTransfers]),
       banks_(config[kBanks]),

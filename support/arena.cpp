@@ -82,6 +82,7 @@ void* Arena::allocate(Arena* arena, size_t bytes, size_t alignment, Use use) {
   const SizeClass size = class_of(bytes);
   Free*& free = arena->free_[size.index];
   void* object = free != nullptr ? std::exchange(free, free->next) : arena->carve(size.bytes);
+  prefetch(free);
   if (size.bytes >= kSmallestMissed) {
     arena->expect_use(object, size.bytes, false);
     arena->expect_use(object, bytes, true);

@@ -10,20 +10,27 @@ namespace heddle {
 /// The counters of one name.
 struct CounterSet::Family {
   CounterInfo info;
-  size_t size;
-  size_t place;                 ///< In an account's totals.
+  uint32_t size;
+  uint32_t place;               ///< In an account's totals.
   Family* successor = nullptr;  ///< The one that was last attached right after it.
-
-  void merge(uint64_t& into, uint64_t value, uint64_t copies = 1) const {
-    into = info.merge == Merge::sum ? into + value * copies : std::max(into, value);
-  }
 };
 
-struct CounterSet::Instance {
+/// Values that lie side by side, in a part and in the totals, as a unit's counters mostly do.
+struct CounterSet::Run {
   uint64_t* values;
   bool* is_used;
-  Family* family;
-  Instance* older;  ///< In the same part.
+  Run* older;  ///< In the same part.
+  uint32_t size;
+  uint32_t place : 31;
+  bool is_sum : 1;
+
+  bool leads_to(const Run& next) const {
+    return is_used == nullptr && next.is_used == nullptr && is_sum == next.is_sum &&
+           values + size == next.values && place + size == next.place;
+  }
+  void merge(uint64_t& into, uint64_t value, uint64_t copies = 1) const {
+    into = is_sum ? into + value * copies : std::max(into, value);
+  }
 };
 
 /// Each has a number for every value of the part.
@@ -33,28 +40,28 @@ struct CounterSet::Balances {
 };
 
 struct CounterSet::Books {
-  explicit Books(Arena* arena) : instances(ArenaAllocator<Instance>(arena)) {}
+  explicit Books(Arena* arena) : runs(ArenaAllocator<Run>(arena)) {}
 
   /// Each SM declares the same counters in the same order, so the table is seldom searched.
-  Family& family_of(const CounterInfo& info, size_t count) {
-    Family* previous = instances.empty() ? nullptr : instances.back().family;
-    Family* guess = previous != nullptr ? previous->successor : nullptr;
+  Family& family_of(const CounterInfo& info, uint32_t count) {
+    Family* guess = latest != nullptr ? latest->successor : nullptr;
     if (guess != nullptr && guess->info.name.size() == info.name.size() &&
         (guess->info.name.data() == info.name.data() || guess->info.name == info.name))
-      return *guess;
+      return *(latest = guess);
     const auto [place, is_new] = families.try_emplace(info.name, Family{info, count, size});
     if (is_new) {
       size += count;
       blank.add(info, std::vector<uint64_t>(count));
     }
-    if (previous != nullptr) previous->successor = &place->second;
-    return place->second;
+    if (latest != nullptr) latest->successor = &place->second;
+    return *(latest = &place->second);
   }
 
   std::map<std::string_view, Family> families;
-  size_t size = 0;   ///< Of an account's totals.
-  Statistics blank;  ///< Its values lie as those do.
-  ArenaDeque<Instance> instances;
+  Family* latest = nullptr;
+  uint32_t size = 0;  ///< Of an account's totals.
+  Statistics blank;   ///< Its values lie as those do.
+  ArenaDeque<Run> runs;
   std::vector<std::unique_ptr<CounterSet>> parts;
   Account common{};
 };
@@ -73,11 +80,16 @@ CounterSet& CounterSet::add_part() {
 }
 
 void CounterSet::attach(const CounterInfo& info, uint64_t* values, size_t count, bool* is_used) {
-  Family& family = books_.family_of(info, count);
+  const Family& family = books_.family_of(info, count);
   if (family.size != count) {
     throw std::logic_error("counter declared with two sizes: " + std::string(info.name));
   }
-  newest_ = &books_.instances.emplace_back(values, is_used, &family, newest_);
+  const Run run{values, is_used, newest_, family.size, family.place, info.merge == Merge::sum};
+  if (newest_ != nullptr && newest_->leads_to(run)) {
+    newest_->size += run.size;
+  } else {
+    newest_ = &books_.runs.emplace_back(run);
+  }
 }
 
 Account CounterSet::common_account() const { return books_.common; }
@@ -87,16 +99,15 @@ void CounterSet::set_common_account(Account account) { books_.common = account; 
 void CounterSet::change_to(Account account) {
   if (!balances_) {
     balances_ = std::make_unique<Balances>();
-    for (const Instance* each = newest_; each != nullptr; each = each->older)
-      balances_->booked.resize(balances_->booked.size() + each->family->size);
+    for (const Run* each = newest_; each != nullptr; each = each->older)
+      balances_->booked.resize(balances_->booked.size() + each->size);
   }
   std::vector<uint64_t>& balance = balances_->by_account[std::exchange(account_, account)];
   balance.resize(balances_->booked.size());
   size_t at = 0;
-  for (const Instance* each = newest_; each != nullptr; each = each->older) {
-    const bool is_sum = each->family->info.merge == Merge::sum;
-    for (uint64_t& value : std::span(each->values, each->family->size)) {
-      each->family->merge(balance[at], is_sum ? value - std::exchange(balances_->booked[at], value)
+  for (const Run* each = newest_; each != nullptr; each = each->older) {
+    for (uint64_t& value : std::span(each->values, each->size)) {
+      each->merge(balance[at], each->is_sum ? value - std::exchange(balances_->booked[at], value)
                                               : std::exchange(value, 0));
       ++at;
     }
@@ -121,12 +132,11 @@ void CounterSet::drain_into(Totals& totals, uint64_t copies) {
 }
 
 void CounterSet::drain_values_into(std::vector<uint64_t>& total, uint64_t copies) {
-  for (const Instance* each = newest_; each != nullptr; each = each->older) {
-    if (each->is_used != nullptr ? !std::exchange(*each->is_used, false) : *each->values == 0)
-      continue;
-    const Family& family = *each->family;
-    for (size_t i = 0; i < family.size; ++i)
-      family.merge(total[family.place + i], std::exchange(each->values[i], 0), copies);
+  for (const Run* each = newest_; each != nullptr; each = each->older) {
+    const Run run = *each;
+    if (run.is_used != nullptr && !std::exchange(*run.is_used, false)) continue;
+    uint64_t* const into = &total[run.place];
+    for (size_t i = 0; i < run.size; ++i) run.merge(into[i], std::exchange(run.values[i], 0), copies);
   }
 }
 
@@ -135,11 +145,9 @@ void CounterSet::drain_balances_into(Totals& totals, uint64_t copies) {
   for (const auto& [account, balance] : balances_->by_account) {
     std::vector<uint64_t>& total = totals.try_emplace(account, books_.size).first->second;
     auto next = balance.begin();
-    for (const Instance* each = newest_; each != nullptr; each = each->older) {
-      const Family& family = *each->family;
-      for (size_t i = 0; i < family.size; ++i)
-        family.merge(total[family.place + i], *next++, copies);
-      std::fill_n(each->values, family.size, 0);
+    for (const Run* each = newest_; each != nullptr; each = each->older) {
+      for (size_t i = 0; i < each->size; ++i) each->merge(total[each->place + i], *next++, copies);
+      std::fill_n(each->values, each->size, 0);
     }
   }
   balances_.reset();

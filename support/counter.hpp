@@ -66,7 +66,7 @@ class CounterSet : public InArena {
 
  private:
   struct Family;
-  struct Instance;
+  struct Run;
   struct Balances;
   struct Books;
   using Totals = std::map<Account, std::vector<uint64_t>>;
@@ -82,7 +82,7 @@ class CounterSet : public InArena {
   uint32_t copies_ = 1;
   std::unique_ptr<Books> own_books_;  ///< Only the whole has any.
   Books& books_;
-  Instance* newest_ = nullptr;
+  Run* newest_ = nullptr;
   CounterSet* newest_part_ = nullptr;
   CounterSet* older_part_ = nullptr;    ///< Of the same set as this one.
   std::unique_ptr<Balances> balances_;  ///< Once it has changed accounts.

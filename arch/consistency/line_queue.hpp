@@ -14,7 +14,6 @@ struct LineEntry {
   uint64_t number = 0;
   Line line = 0;
   uint64_t earlier_in_bucket = 0;
-  uint64_t earlier_on_line = 0;
 };
 
 /// `Entry` derives from LineEntry. A reference holds until the next push().
@@ -32,23 +31,16 @@ class LineQueue {
   void clear() { front_ = end_; }
 
   /// These give null where there is none.
-  Entry* newest_on(Line line) {
-    if (empty()) return nullptr;
-    Entry* entry = find(bucket_of(line));
-    while (entry != nullptr && entry->line != line) entry = find(entry->earlier_in_bucket);
-    return entry;
-  }
-  Entry* before(const Entry& entry) { return find(entry.earlier_on_line); }
+  Entry* newest_on(Line line) { return empty() ? nullptr : find(line, bucket_of(line)); }
+  Entry* before(const Entry& entry) { return find(entry.line, entry.earlier_in_bucket); }
 
   /// The rest of the entry holds whatever was there before.
   Entry& push(Line line) {
     if (end_ - front_ == ring_.size()) [[unlikely]] {
       grow();
     }
-    const Entry* earlier = newest_on(line);
     Entry& entry = (*this)[end_];
-    static_cast<LineEntry&>(entry) = {end_, line, std::exchange(bucket_of(line), end_),
-                                      earlier != nullptr ? earlier->number : 0};
+    static_cast<LineEntry&>(entry) = {end_, line, std::exchange(bucket_of(line), end_)};
     ++end_;
     return entry;
   }
@@ -56,7 +48,13 @@ class LineQueue {
  private:
   static constexpr size_t kBucketsPerEntry = 4;
 
-  Entry* find(uint64_t number) { return number >= front_ ? &(*this)[number] : nullptr; }
+  /// Goes back through a bucket, from the entry with that number on.
+  Entry* find(Line line, uint64_t number) {
+    for (; number >= front_; number = (*this)[number].earlier_in_bucket) {
+      if ((*this)[number].line == line) return &(*this)[number];
+    }
+    return nullptr;
+  }
   uint64_t& bucket_of(Line line) { return buckets_[fibonacci_hash(line) >> hash_shift_]; }
 
   [[gnu::noinline]] void grow() {

@@ -46,28 +46,37 @@ const Metric kBandwidth{"dram.bandwidth_gbs", "GB/s",
                                   s.ratio("dram.written_sectors", "dram.elapsed_ps"));
                         }};
 
+using LineData = std::array<unsigned char, kLineBytes>;
+
+/// The byte enables for each set of sectors.
+constexpr auto kEnables = [] {
+  std::array<LineData, kWholeLine + 1> all{};
+  for (Sectors sectors = 0; sectors <= kWholeLine; ++sectors) {
+    for (const unsigned sector : SetBits(sectors))
+      std::fill_n(&all[sectors][sector * kSectorBytes], kSectorBytes, TLM_BYTE_ENABLED);
+  }
+  return all;
+}();
+static_assert(TLM_BYTE_DISABLED == 0);
+
 struct Transaction : tlm::tlm_generic_payload {
   DramRequest request;
   Address sent_to = 0;              ///< An interconnect may change the payload's own address.
   CauseExtension* cause = nullptr;  ///< The payload owns it.
-  std::array<unsigned char, kLineBytes> data{};
-  std::array<unsigned char, kLineBytes> enables{};
 
-  void cover(Address line_address) {
+  void cover(Address line_address, LineData& data) {
     const unsigned first = std::countr_zero(request.sectors);
     const unsigned span = std::bit_width(request.sectors) - first;
     const bool has_gap = span != sector_count(request.sectors);
-    for (unsigned byte = 0; has_gap && byte < span * kSectorBytes; ++byte) {
-      const bool is_wanted = (request.sectors >> (first + byte / kSectorBytes) & 1) != 0;
-      enables[byte] = is_wanted ? TLM_BYTE_ENABLED : TLM_BYTE_DISABLED;
-    }
+    // TLM lets no target change them.
+    auto* const enables = const_cast<unsigned char*>(kEnables[request.sectors >> first].data());
     set_command(request.is_write ? tlm::TLM_WRITE_COMMAND : tlm::TLM_READ_COMMAND);
     sent_to = line_address + first * kSectorBytes;
     set_address(sent_to);
     set_data_ptr(data.data());
     set_data_length(span * kSectorBytes);
     set_streaming_width(span * kSectorBytes);
-    set_byte_enable_ptr(has_gap ? enables.data() : nullptr);
+    set_byte_enable_ptr(has_gap ? enables : nullptr);
     set_byte_enable_length(has_gap ? span * kSectorBytes : 0);
     set_dmi_allowed(false);
     if (request.cause != nullptr && cause == nullptr) set_extension(cause = new CauseExtension);
@@ -131,7 +140,8 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     path_.take(now, cycles_per_sector_ * sector_count(request.sectors));
     Transaction& transaction = transactions_.take();
     transaction.request = request;
-    transaction.cover(interleaving_.within_channel(request.line, request.member) * kLineBytes);
+    transaction.cover(interleaving_.within_channel(request.line, request.member) * kLineBytes,
+ request.is_write ? written_data_ : read_data_);
     transaction.set_mm(this);
     transaction.acquire();
     (request.is_write ? written_sectors_ : read_sectors_) += sector_count(request.sectors);
@@ -229,6 +239,9 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
   unsigned next_input_ = 0;
   bool stands_still_ = false;  ///< From the end of a launch until the first tick of the next.
   std::string failure_;
+  /// Data means nothing here, so transactions share theirs. That of a write must stay as it is.
+  LineData read_data_{};
+  LineData written_data_{};
 
   Counter read_sectors_{counters(), "dram.read_sectors", "sectors", "Sectors read from DRAM"};
   Counter written_sectors_{counters(), "dram.written_sectors", "sectors",

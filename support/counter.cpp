@@ -108,7 +108,7 @@ void CounterSet::change_to(Account account) {
   for (const Run* each = newest_; each != nullptr; each = each->older) {
     for (uint64_t& value : std::span(each->values, each->size)) {
       each->merge(balance[at], each->is_sum ? value - std::exchange(balances_->booked[at], value)
-                                              : std::exchange(value, 0));
+                                            : std::exchange(value, 0));
       ++at;
     }
   }
@@ -136,7 +136,8 @@ void CounterSet::drain_values_into(std::vector<uint64_t>& total, uint64_t copies
     const Run run = *each;
     if (run.is_used != nullptr && !std::exchange(*run.is_used, false)) continue;
     uint64_t* const into = &total[run.place];
-    for (size_t i = 0; i < run.size; ++i) run.merge(into[i], std::exchange(run.values[i], 0), copies);
+    for (size_t i = 0; i < run.size; ++i)
+      run.merge(into[i], std::exchange(run.values[i], 0), copies);
   }
 }
 

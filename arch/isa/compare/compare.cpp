@@ -114,15 +114,15 @@ bool is_packed(Type type) { return type == Type::f16x2 || type == Type::bf16x2; 
 
 Cost comparison_cost(Type type) { return {is_float(type) ? float_pipe(type) : Pipe::integer}; }
 
-Handler set_handler(Type type) {
-  if (type == Type::f16x2) return each_lane<set_packed<Half>>;
-  if (type == Type::bf16x2) return each_lane<set_packed<BFloat>>;
-  return by_compared_type(type, []<class T>(T) -> Handler { return each_lane<set<T>>; });
+Handler set_handler(const Decoder& d, Type type) {
+  if (type == Type::f16x2) return lanewise<set_packed<Half>>(d);
+  if (type == Type::bf16x2) return lanewise<set_packed<BFloat>>(d);
+  return by_compared_type(type, [&]<class T>(T) { return lanewise<set<T>>(d); });
 }
 
-Handler pair_handler(Type type) {
-  if (type == Type::f16x2) return each_lane<setp_packed<Half>>;
-  if (type == Type::bf16x2) return each_lane<setp_packed<BFloat>>;
+Handler pair_handler(const Decoder& d, Type type) {
+  if (type == Type::f16x2) return lanewise<setp_packed<Half>>(d);
+  if (type == Type::bf16x2) return lanewise<setp_packed<BFloat>>(d);
   return by_compared_type(type, []<class T>(T) -> Handler { return each_lane<setp_pair<T>>; });
 }
 
@@ -135,10 +135,10 @@ void decode_setp(Decoder& d) {
   if (is_packed(type) && !paired) type = is_bfloat(type) ? Type::bf16 : Type::f16;
   if (paired) {
     if (!combines) d.constant(0);
-    implement(d, pair_handler(type), comparison_cost(type));
+    implement(d, pair_handler(d, type), comparison_cost(type));
   } else if (combines) {
     d.constant(1);
-    implement(d, set_handler(type), comparison_cost(type));
+    implement(d, set_handler(d, type), comparison_cost(type));
   } else {
     implement(d, by_compared_type(type, [&]<class T>(T) { return lanewise<compare<T>>(d); }),
               comparison_cost(type));
@@ -177,7 +177,7 @@ void decode_set(Decoder& d) {
   if (!bind_comparison(d, type)) d.constant(0);
   d.constant(truth_of(result));
   d.destination(0, result);
-  implement(d, set_handler(type), comparison_cost(type));
+  implement(d, set_handler(d, type), comparison_cost(type));
 }
 
 constexpr std::string_view kForms = "integers and floats, every operator; .and .or .xor .ftz";

@@ -1,6 +1,6 @@
 // Fast handlers for the conversions that kernels use most. general.cpp defines their meaning.
 #include "arch/isa/convert/conversion.hpp"
-#include "arch/isa/float/modifiers.hpp"
+#include "arch/isa/convert/single.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -9,21 +9,6 @@ template <class To, class From>
 To cast(From a) {
   return static_cast<To>(a);
 }
-
-/// Extends the low bits of a word, by their sign or by zeros.
-struct Extension {
-  uint8_t unused_bits;
-  bool is_signed;
-
-  static Extension of(Type type) {
-    return {static_cast<uint8_t>(32 - std::min(bits(type), 32U)), heddle::is_signed(type)};
-  }
-
-  Word operator()(Word word) const {
-    const Word sign = Word{is_signed} << (31 - unused_bits);
-    return ((word & ~Word{0} >> unused_bits) ^ sign) - sign;
-  }
-};
 
 struct Resize {
   Extension from;
@@ -40,8 +25,19 @@ std::array<Word, 2> widen(Resize mode, Word a) {
   return {low, 0 - (low >> 31 & Word{mode.from.is_signed})};
 }
 
+Word resize_saturated(Resize mode, Word a) {
+  const Word most = ~Word{0} >> mode.to.unused_bits >> Word{mode.to.is_signed};
+  const Word least = ~most & mask_if(mode.to.is_signed);
+  const Word value = mode.from(a);
+  const Word is_negative = value >> 31 & Word{mode.from.is_signed};
+  return choose(is_negative != 0, std::max(value, least) & mask_if(mode.to.is_signed),
+                std::min(value, most));
+}
+
 Handler integer_conversion(Decoder& d, Conversion c) {
   set_mode(d, Resize{Extension::of(c.from), Extension::of(c.to)});
+  if (c.sat)
+    return bits(c.from) <= 32 && bits(c.to) <= 32 ? lanewise<resize_saturated>(d) : nullptr;
   if (bits(c.to) == 64)
     return bits(c.from) == 64 ? lanewise<cast<uint64_t, uint64_t>>(d) : lanewise<widen>(d);
   return by_size(c.from, [&]<class T>(T) { return lanewise<resize<T>>(d); });
@@ -62,30 +58,12 @@ Word to_half_pair(float high, float low) {
   return T::nearest(high).bits << 16 | T::nearest(low).bits;
 }
 
-/// Adding 2^23 leaves no room for a fraction, so the host's adder rounds it away.
-float integral(Rounding rounding, float a) {
-  const float size = std::abs(a);
-  const float nearest = std::copysign(choose(size < 0x1p23F, size + 0x1p23F - 0x1p23F, size), a);
-  const Word inward = mask_if(rounding == Rounding::toward_zero);
-  const Word lowers =
-      mask_if(nearest > a) & (mask_if(rounding == Rounding::down) | (inward & mask_if(a > 0)));
-  const Word raises =
-      mask_if(nearest < a) & (mask_if(rounding == Rounding::up) | (inward & mask_if(a < 0)));
-  return std::copysign(nearest + static_cast<float>(static_cast<int32_t>(lowers - raises)), a);
-}
-
 float to_integral(FloatMode mode, float a) {
   return mode.output(integral(mode.rounding, mode.input(a)));
 }
 
 float saturated(FloatMode mode, float a) { return mode.clamp(mode.input(a)); }
 float flushed(FloatMode mode, float a) { return mode.input(canonical(a)); }
-
-int32_t to_s32(FloatMode mode, float a) {
-  const float whole = integral(mode.rounding, mode.input(a));
-  const auto inside = static_cast<int32_t>(choose(std::abs(whole) < 0x1p31F, whole, 0.0F));
-  return choose(whole >= 0x1p31F, INT32_MAX, choose(whole <= -0x1p31F, INT32_MIN, inside));
-}
 
 Word to_u32(FloatMode mode, float a) {
   const float whole = integral(mode.rounding, mode.input(a));
@@ -99,19 +77,26 @@ double to_integral_double(FloatMode mode, double a) {
   return propagate_nan(round_to_integral(a, mode.rounding), a);
 }
 
-/// A NaN gives the lowest number, as too low a value does.
-template <class To>
-To double_to_signed(FloatMode mode, double a) {
-  constexpr To kLowest = std::numeric_limits<To>::min();
+/// Where either type has 64 bits, a NaN gives the top bit alone.
+template <class To, class From>
+To to_long_integer(FloatMode mode, From a) {
+  using Limits = std::numeric_limits<To>;
+  if constexpr (std::is_same_v<From, float>) a = mode.input(a);
+  if (std::isnan(a)) return static_cast<To>(uint64_t{1} << (8 * sizeof(To) - 1));
   const double whole = round_to_integral(a, mode.rounding);
-  if (whole >= -static_cast<double>(kLowest)) return std::numeric_limits<To>::max();
-  return whole > static_cast<double>(kLowest) ? static_cast<To>(whole) : kLowest;
+  if (whole >= static_cast<double>(Limits::max())) return Limits::max();
+  return whole > static_cast<double>(Limits::min()) ? static_cast<To>(whole) : Limits::min();
 }
 
-Handler double_conversion(Conversion c) {
-  if (c.to == Type::s32) return each_lane<double_to_signed<int32_t>>;
-  if (c.to == Type::s64) return each_lane<double_to_signed<int64_t>>;
-  return c.to == Type::f64 && !c.sat ? each_lane<to_integral_double> : nullptr;
+Handler long_conversion(Conversion c) {
+  if (c.to == Type::f64) return c.sat ? nullptr : each_lane<to_integral_double>;
+  if (bits(c.to) < 32) return nullptr;
+  return by_long_type(c.to, [&]<class To>(To) -> Handler {
+    if constexpr (sizeof(To) == sizeof(uint64_t)) {
+      if (c.from == Type::f32) return each_lane<to_long_integer<To, float>>;
+    }
+    return each_lane<to_long_integer<To, double>>;
+  });
 }
 
 Handler single_conversion(const Decoder& d, Conversion c) {
@@ -148,11 +133,11 @@ Handler plain_conversion(const Decoder& d, Type to, Type from) {
 }  // namespace
 
 Handler common_conversion(Decoder& d, Conversion c) {
-  if (!is_float(c.to) && !is_float(c.from)) return c.sat ? nullptr : integer_conversion(d, c);
+  if (!is_float(c.to) && !is_float(c.from)) return integer_conversion(d, c);
   set_mode(d, FloatMode{c.rounding, c.ftz, c.sat});
   if (c.from == Type::f32 && (c.to == Type::f32 || kWordTypes.has(c.to)))
     return single_conversion(d, c);
-  if (c.from == Type::f64 && c.to_integral) return double_conversion(c);
+  if (kFloatTypes.has(c.from) && c.to_integral) return long_conversion(c);
   const bool is_plain = c.rounding == Rounding::nearest_even &&
                         !(c.to_integral || c.ftz || c.sat || c.relu || c.satfinite);
   return is_plain ? plain_conversion(d, c.to, c.from) : nullptr;

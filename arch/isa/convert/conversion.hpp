@@ -21,6 +21,9 @@ struct Conversion {
 
 inline constexpr TypeSet kPairTypes{Type::f16x2, Type::bf16x2, Type::e4m3x2, Type::e5m2x2};
 
+/// A .tf32 value lies in the top bits of its register.
+inline constexpr unsigned kTf32Shift = 13;
+
 inline double round_to_integral(double value, Rounding rounding) {
   switch (rounding) {
     case Rounding::toward_zero:
@@ -40,5 +43,8 @@ Handler general_conversion(Decoder& d, Conversion conversion);
 /// A faster handler, with its mode set, for a conversion that kernels use often. Otherwise
 /// null.
 Handler common_conversion(Decoder& d, Conversion conversion);
+
+/// The same, and a little slower, for most others between types of up to 32 bits.
+Handler conversion_via_single(Decoder& d, Conversion conversion);
 
 }  // namespace heddle::isa

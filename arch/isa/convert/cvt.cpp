@@ -77,6 +77,12 @@ Cost conversion_cost(Conversion c) {
   return {Pipe::sfu};
 }
 
+Handler fastest_handler(Decoder& d, Conversion c) {
+  if (const Handler handler = common_conversion(d, c)) return handler;
+  if (const Handler handler = conversion_via_single(d, c)) return handler;
+  return general_conversion(d, c);
+}
+
 void decode_cvt(Decoder& d) {
   refuse_later_formats(d);
   const Type to = d.take_type(kConvertible | kPairTypes | TypeSet{Type::tf32});
@@ -87,8 +93,7 @@ void decode_cvt(Decoder& d) {
   d.source(1, c.from, 1, Fit::or_wider);
   if (kPairTypes.has(c.to) && !kPairTypes.has(c.from)) d.source(2, c.from, 1, Fit::or_wider);
   d.destination(0, c.to, 1, Fit::or_wider);
-  const Handler common = common_conversion(d, c);
-  implement(d, common ? common : general_conversion(d, c), conversion_cost(c));
+  implement(d, fastest_handler(d, c), conversion_cost(c));
 }
 
 const Opcode kCvt{

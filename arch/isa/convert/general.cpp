@@ -8,8 +8,6 @@
 namespace heddle::isa {
 namespace {
 
-constexpr unsigned kTf32Shift = 13;
-
 /// The low bits of `value`, read as `type`.
 Int128 as_integer(Type type, uint64_t value) {
   if (bits(type) < 64) return field(value, 0, bits(type), is_signed(type));

@@ -38,11 +38,12 @@ template <double (*kFunction)(double)>
 uint64_t of_high_word(uint64_t a) {
   const auto cut = [](uint64_t word) {
     const auto value = std::bit_cast<double>(word >> 32 << 32);
-    return std::fpclassify(value) == FP_SUBNORMAL ? std::copysign(0.0, value) : value;
+    const bool is_tiny = std::abs(value) < std::numeric_limits<double>::min();
+    return choose(is_tiny, std::copysign(0.0, value), value);
   };
   const double result = kFunction(cut(a));
-  if (std::isnan(result)) return uint64_t{~kSignBit} << 32;
-  return std::bit_cast<uint64_t>(cut(std::bit_cast<uint64_t>(result) + kSignBit));
+  return choose(std::isnan(result), uint64_t{~kSignBit} << 32,
+                std::bit_cast<uint64_t>(cut(std::bit_cast<uint64_t>(result) + kSignBit)));
 }
 
 /// Takes .approx, which single precision implied before PTX 1.4.
@@ -63,7 +64,7 @@ void decode_rcp(Decoder& d) {
   const bool approximate = take_approx(d, type);
   if (type == Type::f64 && approximate) {
     d.require_one_of({"ftz"});
-    return implement(d, each_lane<of_high_word<rcp_double>>, kEstimate);
+    return implement(d, lanewise<of_high_word<rcp_double>>(d), kEstimate);
   }
   if (type == Type::f64) d.take("ftz");  // Not in the manual, but ptxas lets it pass.
   const FloatMode mode = take_division_mode(d, type, approximate);
@@ -89,7 +90,7 @@ void decode_rsqrt(Decoder& d) {
     take_division_mode(d, type, true);
     implement(d, lanewise<rsqrt_single>(d), kEstimate);
   } else if (d.take("ftz")) {
-    implement(d, each_lane<of_high_word<rsqrt_double>>, kEstimate);
+    implement(d, lanewise<of_high_word<rsqrt_double>>(d), kEstimate);
   } else {
     implement(d, lanewise<rsqrt_double>(d), kDoubleRoot);
   }

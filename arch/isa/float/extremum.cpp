@@ -62,12 +62,15 @@ float of_three(Extremum mode, float a, float b, float c) {
 }
 
 template <bool kMax, class T>
-Word pair_extremum(Extremum mode, Word a, Word b) {
+Word half_extremum(Extremum mode, T a, T b) {
   const FloatMode flush{.ftz = mode.ftz};
-  const auto half = [&](T x, T y) {
-    return T::nearest(modified<kMax>(mode, flush.input(x).value(), flush.input(y).value())).bits;
-  };
-  return half(T::low(a), T::low(b)) | half(T::high(a), T::high(b)) << 16;
+  return T::nearest(modified<kMax>(mode, flush.input(a).value(), flush.input(b).value())).bits;
+}
+
+template <bool kMax, class T>
+Word pair_extremum(Extremum mode, Word a, Word b) {
+  return half_extremum<kMax>(mode, T::low(a), T::low(b)) |
+         half_extremum<kMax>(mode, T::high(a), T::high(b)) << 16;
 }
 
 template <bool kMax>
@@ -86,12 +89,11 @@ void decode_extremum(Decoder& d) {
   }
   set_mode(d, mode);
   if (type == Type::f32) {
-    return implement(d, has_three ? each_lane<of_three<kMax>> : each_lane<single_extremum<kMax>>,
+    return implement(d, has_three ? each_lane<of_three<kMax>> : lanewise<single_extremum<kMax>>(d),
                      {Pipe::fp32});
   }
   implement(d,
-            is_bfloat(type) ? each_lane<pair_extremum<kMax, BFloat>>
-                            : each_lane<pair_extremum<kMax, Half>>,
+            by_half_format(type, [&]<class T>(T) { return lanewise<pair_extremum<kMax, T>>(d); }),
             {Pipe::fp16});
 }
 

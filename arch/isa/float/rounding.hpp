@@ -28,13 +28,13 @@ class DefaultFloatEnvironment {
 /// While it lives, the calling thread rounds in one of the four IEEE directions.
 class HostRounding {
  public:
-  explicit HostRounding(Rounding rounding) {
-    constexpr int kHostModes[] = {FE_TONEAREST, FE_TOWARDZERO, FE_DOWNWARD, FE_UPWARD};
-    std::fesetround(kHostModes[static_cast<unsigned>(rounding)]);
-  }
+  explicit HostRounding(Rounding rounding) { set(rounding); }
   HostRounding(const HostRounding&) = delete;
   HostRounding& operator=(const HostRounding&) = delete;
-  ~HostRounding() { std::fesetround(FE_TONEAREST); }
+  ~HostRounding() { set(Rounding::nearest_even); }
+
+ private:
+  static void set(Rounding rounding);
 };
 
 }  // namespace heddle::isa

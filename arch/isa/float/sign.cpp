@@ -23,11 +23,13 @@ double signed_wide(double a) {
 }
 
 template <bool kNegates, class T>
+Word signed_half(FloatMode mode, T a) {
+  return T::nearest(change_sign<kNegates>(mode.input(a).value())).bits;
+}
+
+template <bool kNegates, class T>
 Word signed_pair(FloatMode mode, Word a) {
-  const auto half = [&](T x) {
-    return T::nearest(change_sign<kNegates>(mode.input(x).value())).bits;
-  };
-  return half(T::low(a)) | half(T::high(a)) << 16;
+  return signed_half<kNegates>(mode, T::low(a)) | signed_half<kNegates>(mode, T::high(a)) << 16;
 }
 
 template <bool kNegates>
@@ -38,8 +40,7 @@ void decode_sign_change(Decoder& d) {
   if (type == Type::f32) return implement(d, lanewise<signed_single<kNegates>>(d), {Pipe::fp32});
   if (type == Type::f64) return implement(d, lanewise<signed_wide<kNegates>>(d), {Pipe::fp64});
   implement(d,
-            by_half_format(
-                type, []<class T>(T) -> Handler { return each_lane<signed_pair<kNegates, T>>; }),
+            by_half_format(type, [&]<class T>(T) { return lanewise<signed_pair<kNegates, T>>(d); }),
             {Pipe::fp16});
 }
 

@@ -78,9 +78,13 @@ float single(FloatMode mode, float a) {
 }
 
 template <Function kFunction, class T>
+Word half(FloatMode mode, T a) {
+  return mode.output<T>(kFunction(mode.input(a).value())).bits;
+}
+
+template <Function kFunction, class T>
 Word half_pair(FloatMode mode, Word a) {
-  const auto half = [&](T x) { return mode.output<T>(kFunction(mode.input(x).value())).bits; };
-  return half(T::low(a)) | half(T::high(a)) << 16;
+  return half<kFunction>(mode, T::low(a)) | half<kFunction>(mode, T::high(a)) << 16;
 }
 
 Type bind_function(Decoder& d, TypeSet types) {
@@ -101,8 +105,7 @@ void implement_any_precision(Decoder& d, Type type, bool ftz) {
   set_mode(d, FloatMode{.ftz = ftz});
   if (type == Type::f32) return implement(d, lanewise<single<kFunction>>(d), {Pipe::sfu});
   implement(d,
-            is_bfloat(type) ? each_lane<half_pair<kFunction, BFloat>>
-                            : each_lane<half_pair<kFunction, Half>>,
+            by_half_format(type, [&]<class T>(T) { return lanewise<half_pair<kFunction, T>>(d); }),
             {Pipe::sfu, static_cast<uint16_t>(bits(type) / 16)});
 }
 

@@ -31,10 +31,11 @@ Word bfind(Mode shift_amount, T a) {
 template <class T>
 T brev(T a) {
   T mask = ~T{0};
-  for (unsigned size = kBitsOf<T> / 2; size > 0; size /= 2) {
+  unrolled<std::countr_zero(kBitsOf<T>)>([&](size_t step) {
+    const unsigned size = kBitsOf<T> / 2 >> step;
     mask ^= mask << size;
     a = (a >> size & mask) | (a << size & ~mask);
-  }
+  });
   return a;
 }
 
@@ -51,11 +52,17 @@ Word fns(Word mask, Word base, int32_t offset) {
 
 Cost per_word(Type type) { return {Pipe::sfu, static_cast<uint16_t>(words(type))}; }
 
-template <Handler::ForWarp kNarrow, Handler::ForWarp kWide, bool kCounts>
-void decode_unary(Decoder& d) {
+template <auto kNarrow, auto kWide>
+void decode_count(Decoder& d) {
   const Type type = d.take_type({Type::b32, Type::b64});
-  bind_operands(d, kCounts ? Type::u32 : type, {type});
-  implement(d, type == Type::b32 ? kNarrow : kWide, per_word(type));
+  bind_operands(d, Type::u32, {type});
+  implement(d, type == Type::b32 ? each_lane<kNarrow> : each_lane<kWide>, per_word(type));
+}
+
+void decode_brev(Decoder& d) {
+  const Type type = d.take_type({Type::b32, Type::b64});
+  bind_operands(d, type, 1);
+  implement(d, by_size(type, [&]<class T>(T) { return lanewise<brev<T>>(d); }), per_word(type));
 }
 
 void decode_bfind(Decoder& d) {
@@ -72,12 +79,9 @@ void decode_fns(Decoder& d) {
   implement(d, each_lane<fns>, {Pipe::sfu, 5});
 }
 
-const Opcode kPopc{"popc", decode_unary<each_lane<popc<Word>>, each_lane<popc<uint64_t>>, true>,
-                   "Integer", ".b32 .b64"};
-const Opcode kClz{"clz", decode_unary<each_lane<clz<Word>>, each_lane<clz<uint64_t>>, true>,
-                  "Integer", ".b32 .b64"};
-const Opcode kBrev{"brev", decode_unary<each_lane<brev<Word>>, each_lane<brev<uint64_t>>, false>,
-                   "Integer", ".b32 .b64"};
+const Opcode kPopc{"popc", decode_count<popc<Word>, popc<uint64_t>>, "Integer", ".b32 .b64"};
+const Opcode kClz{"clz", decode_count<clz<Word>, clz<uint64_t>>, "Integer", ".b32 .b64"};
+const Opcode kBrev{"brev", decode_brev, "Integer", ".b32 .b64"};
 const Opcode kBfind{"bfind", decode_bfind, "Integer", "32 and 64 bits; .shiftamt"};
 const Opcode kFns{"fns", decode_fns, "Integer", ".b32"};
 

@@ -87,19 +87,28 @@ uint16_t update_half(Update update, uint16_t old, uint16_t b, bool /*is_shared*/
   return old_is_less == (update == Update::min) ? old : b;
 }
 
-/// The usual case: one word a lane, in a space that the instruction names.
+/// The usual case: one number of a word or two for each lane, in a space that the instruction
+/// names.
 template <class T, T (*kUpdate)(Update, T, T, bool)>
 [[gnu::flatten, gnu::always_inline]] inline void update_words(Context& context,
                                                               const WarpAccess& memory, auto update,
                                                               bool is_shared) {
-  const Word* operands = context.source(kFirstValueRow);
-  Word* before = context.operation->access == AccessKind::atomic ? context.destination(0) : nullptr;
+  constexpr unsigned kWords = Codec<T>::kWords;
+  const bool returns = context.operation->access == AccessKind::atomic;
+  std::array<const Word*, kWords> operands;
+  std::array<Word*, kWords> before{};
+  unrolled<kWords>([&](size_t word) {
+    operands[word] = context.source(kFirstValueRow + word);
+    if (returns) before[word] = context.destination(word);
+  });
   memory.for_each([=](unsigned lane, std::byte* place) {
     T old;
     std::memcpy(&old, place, sizeof old);
-    const T result = kUpdate(update, old, std::bit_cast<T>(operands[lane]), is_shared);
+    const T result = kUpdate(update, old, Codec<T>::read(operands.data(), lane), is_shared);
     std::memcpy(place, &result, sizeof result);
-    if (before != nullptr) before[lane] = std::bit_cast<Word>(old);
+    if (!returns) return;
+    const auto words = std::bit_cast<std::array<Word, kWords>>(old);
+    unrolled<kWords>([&](size_t word) { before[word][lane] = words[word]; });
   });
 }
 
@@ -124,7 +133,7 @@ void update_elements(Context& context) {
   const bool with_host = (mode.variant & kWithHost) != 0;
   if ((mode.variant & kAggregated) != 0 && context.footprint != nullptr)
     keep_leaders(*context.footprint);
-  if constexpr (sizeof(T) == sizeof(Word)) {
+  if constexpr (sizeof(T) >= sizeof(Word)) {
     if (mode.bytes == sizeof(T) && mode.space != Space::generic && !with_host) {
       const bool is_shared = mode.space == Space::shared;
       // With the commonest update as a constant, the loop over lanes has no switch in it.

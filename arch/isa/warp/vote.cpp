@@ -2,6 +2,7 @@
 // elect.
 #include "arch/isa/warp/vote.hpp"
 
+#include <algorithm>
 #include <array>
 
 #include "arch/isa/decoder.hpp"
@@ -31,9 +32,17 @@ unsigned mask_words(const Context& context) {
   return (context.operation->mode & kWideResult) != 0 ? 2 : 1;
 }
 
-void write_mask(const Context& context, unsigned lane, LaneMask mask) {
+void fill(Word* row, LaneMask lanes, Word word) {
+  if (lanes == kUsualLanes) {
+    std::fill_n(row, kUsualWidth, word);
+  } else {
+    for (const unsigned lane : lanes) row[lane] = word;
+  }
+}
+
+void write_mask(const Context& context, LaneMask lanes, LaneMask mask) {
   for (unsigned word = 0; word < mask_words(context); ++word) {
-    context.destination(word)[lane] = static_cast<Word>(mask.bits() >> 32 * word);
+    fill(context.destination(word), lanes, static_cast<Word>(mask.bits() >> 32 * word));
   }
 }
 
@@ -49,14 +58,10 @@ bool uniform(LaneMask yes, LaneMask members) { return yes.none() || yes == membe
 
 template <auto kVerdict>
 void vote(Context& context) {
-  const Word verdict = kVerdict(ayes(context), context.members);
-  for (const unsigned lane : context.lanes) context.destination(0)[lane] = verdict;
+  fill(context.destination(0), context.lanes, kVerdict(ayes(context), context.members));
 }
 
-void ballot(Context& context) {
-  const LaneMask yes = ayes(context);
-  for (const unsigned lane : context.lanes) write_mask(context, lane, yes);
-}
+void ballot(Context& context) { write_mask(context, context.lanes, ayes(context)); }
 
 void decode_vote(Decoder& d) {
   constexpr std::array<Handler, 4> kHandlers = {vote<all>, vote<any>, vote<uniform>, ballot};
@@ -80,16 +85,17 @@ void match(Context& context) {
   const std::array<const Word*, 2> rows = {context.source(0), context.source(1)};
   std::array<T, kMaxLanes> values;
   for (const unsigned lane : context.members) values[lane] = Codec<T>::read(rows.data(), lane);
-  for (const unsigned lane : context.lanes) {
-    LaneMask same;
-    for (const unsigned other : context.members) {
-      if (values[other] == values[lane]) same |= LaneMask::only(other);
-    }
+  for (LaneMask rest = context.members; rest.any();) {
+    const T value = values[rest.lowest()];
+    uint64_t equals = 0;
+    for (const unsigned lane : rest) equals |= uint64_t{values[lane] == value} << lane;
+    const LaneMask same(equals);
     const bool all_same = same == context.members;
-    write_mask(context, lane, kAll && !all_same ? LaneMask() : same);
+    write_mask(context, same & context.lanes, kAll && !all_same ? LaneMask() : same);
     if (context.operation->destination_count > mask_words(context)) {
-      context.destination(mask_words(context))[lane] = all_same;
+      fill(context.destination(mask_words(context)), same & context.lanes, all_same);
     }
+    rest -= same;
   }
 }
 
@@ -107,9 +113,7 @@ void decode_match(Decoder& d) {
   d.operation().pipe = Pipe::sfu;
 }
 
-void active_mask(Context& context) {
-  for (const unsigned lane : context.lanes) write_mask(context, lane, context.members);
-}
+void active_mask(Context& context) { write_mask(context, context.lanes, context.members); }
 
 void decode_active_mask(Decoder& d) {
   take_mask_type(d);

@@ -141,7 +141,7 @@ class TlmPort final : public DramPort, tlm::tlm_bw_transport_if<>, tlm::tlm_mm_i
     Transaction& transaction = transactions_.take();
     transaction.request = request;
     transaction.cover(interleaving_.within_channel(request.line, request.member) * kLineBytes,
- request.is_write ? written_data_ : read_data_);
+                      request.is_write ? written_data_ : read_data_);
     transaction.set_mm(this);
     transaction.acquire();
     (request.is_write ? written_sectors_ : read_sectors_) += sector_count(request.sectors);

@@ -1,11 +1,10 @@
 // wmma.load and wmma.store. The matrix passes through a dense copy, of which each lane moves one
 // thirty-second to or from memory; those pieces are the access that the memory system sees.
 #include "arch/isa/forms.hpp"
-#include "arch/isa/integer/words.hpp"
 #include "arch/isa/memory/access.hpp"
 #include "arch/isa/memory/modifiers.hpp"
 #include "arch/isa/memory/operands.hpp"
-#include "arch/isa/tensor/shapes.hpp"
+#include "arch/isa/tensor/product.hpp"
 
 namespace heddle::isa {
 namespace {
@@ -60,19 +59,29 @@ void move_pieces(const Context& context, Transfer transfer, Dense& dense, Direct
   }
 }
 
-/// Calls `visit(row, index, size, offsets, first)` for each field of the fragment's rows.
-/// Field `index` of `size` bits in that row is field `first + offsets[lane]` of the dense copy.
-template <class Visit>
-void for_each_field(Transfer transfer, const Visit& visit) {
+/// Some bits of one of a fragment's rows, and where each lane has them in the dense copy.
+struct Field {
+  unsigned row;
+  unsigned shift;
+  Word mask;
+  unsigned first_bit;
+  const std::array<unsigned, kMatrixLanes>& lane_bits;  ///< To be added to that.
+};
+
+unsigned distinct_rows(const Fragment& fragment) {
+  return fragment.distinct_elements() * bits(fragment.type()) / 32;
+}
+
+/// A field is a whole word wherever its elements are neighbours in memory too.
+void for_each_field(Transfer transfer, const auto& visit) {
   const Fragment fragment = transfer.fragment();
-  const unsigned per_element = words(transfer.type);
-  const unsigned per_row = fragment.elements_per_register();
-  const Strides strides{transfer.strides().row * per_element,
-                        transfer.strides().column * per_element};
-  const auto offsets = fragment.lane_offsets(strides);
-  for (unsigned i = 0; i < fragment.rows() * per_row; ++i) {
-    visit(i / per_row, i % per_row, 32 / per_row, offsets,
-          fragment.element_offset(i / per_element, strides) + i % per_element);
+  const unsigned size = bits(transfer.type);
+  const Strides strides{transfer.strides().row * size, transfer.strides().column * size};
+  const auto lane_bits = fragment.lane_offsets(strides);
+  const unsigned step = size >= 32 || fragment.element_offset(1, strides) == size ? 32 : size;
+  for (unsigned bit = 0; bit < 32 * distinct_rows(fragment); bit += step) {
+    visit(Field{bit / 32, bit % 32, static_cast<Word>(low_bits(step)),
+                fragment.element_offset(bit / size, strides) + bit % size, lane_bits});
   }
 }
 
@@ -81,26 +90,28 @@ void load(Context& context) {
   const auto transfer = mode_as<Transfer>(context.operation->mode);
   Dense dense;
   move_pieces(context, transfer, dense, Direction::read);
-  for_each_field(transfer, [&](unsigned row, unsigned index, unsigned size, const auto& offsets,
-                               unsigned first) {
-    Word* destination = context.destination(row);
-    for (const unsigned lane : context.lanes) {
-      const unsigned bit = (first + offsets[lane]) * size;
-      destination[lane] = with_field(destination[lane], index, size, dense[bit / 32] >> bit % 32);
+  std::array<LaneWords, kMaxAccessBytes / sizeof(Word)> rows{};
+  for_each_field(transfer, [&](const Field& field) {
+    for (unsigned lane = 0; lane < kMatrixLanes; ++lane) {
+      const unsigned bit = field.first_bit + field.lane_bits[lane];
+      rows[field.row][lane] |= (dense[bit / 32] >> bit % 32 & field.mask) << field.shift;
     }
   });
+  const unsigned distinct = distinct_rows(transfer.fragment());
+  for (unsigned row = distinct; row < context.operation->destination_count; ++row)
+    rows[row] = rows[row - distinct];
+  write_results(context, rows.data());
 }
 
 void store(Context& context) {
   require_whole_warp(context);
   const auto transfer = mode_as<Transfer>(context.operation->mode);
   Dense dense{};
-  for_each_field(transfer, [&](unsigned row, unsigned index, unsigned size, const auto& offsets,
-                               unsigned first) {
-    const Word* source = context.source(kFragmentRow + row);
+  for_each_field(transfer, [&](const Field& field) {
+    const Word* source = context.source(kFragmentRow + field.row);
     for (unsigned lane = 0; lane < kMatrixLanes; ++lane) {
-      const unsigned bit = (first + offsets[lane]) * size;
-      dense[bit / 32] |= field(source[lane], index, size, false) << bit % 32;
+      const unsigned bit = field.first_bit + field.lane_bits[lane];
+      dense[bit / 32] |= (source[lane] >> field.shift & field.mask) << bit % 32;
     }
   });
   move_pieces(context, transfer, dense, Direction::write);

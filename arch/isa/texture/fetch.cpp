@@ -43,8 +43,7 @@ class Operands {
   /// `count` elements, from a vector of `rows`.
   template <class T, class Vector>
   Vector next(unsigned count, unsigned rows) {
-    Vector vector{};
-    for (unsigned i = 0; i < count; ++i) vector[i] = next<T>();
+    const Vector vector{next<T>(), count > 1 ? next<T>() : T{}, count > 2 ? next<T>() : T{}};
     row_ += rows - count;
     return vector;
   }

@@ -189,18 +189,18 @@ void gather(const Lookup& lookup, Point point, Taps& taps) {
   taps.planes = 1;
 }
 
-void pick(const Lookup& lookup, Texel texel, int64_t level, Taps& taps) {
+void pick(const Lookup& lookup, const Texel& given, int64_t level, Taps& taps) {
   const Descriptor& image = lookup.image;
   taps.planes = 1;
   if (level < 0 || level >= image.level_count || lookup.layer >= image.layers) return;
   const Dim3 extent = image.size_at(static_cast<unsigned>(level));
-  const Texel size = {extent.x, extent.y, extent.z};
-  for (unsigned axis = 0; axis < size.size(); ++axis) {
-    texel[axis] += lookup.offset[axis];
-    if (texel[axis] < 0 || texel[axis] >= size[axis]) return;
-  }
-  const Address row = image.row_at(static_cast<unsigned>(level), texel[1], lookup.layer + texel[2]);
-  taps.add(row + texel[0] * image.format.bytes(), 1);
+  // A negative coordinate becomes a large one.
+  const uint64_t x = given[0] + lookup.offset[0];
+  const uint64_t y = given[1] + lookup.offset[1];
+  const uint64_t z = given[2] + lookup.offset[2];
+  if (x >= extent.x || y >= extent.y || z >= extent.z) return;
+  const Address row = image.row_at(static_cast<unsigned>(level), y, lookup.layer + z);
+  taps.add(row + x * image.format.bytes(), 1);
 }
 
 }  // namespace heddle::isa

@@ -47,6 +47,6 @@ void sample(const Lookup& lookup, Point point, float level, Taps& taps);
 /// The four texels that a filter would blend, anticlockwise from the lower left.
 void gather(const Lookup& lookup, Point point, Taps& taps);
 /// One texel by its integer coordinates, or none if they lie outside.
-void pick(const Lookup& lookup, Texel texel, int64_t level, Taps& taps);
+void pick(const Lookup& lookup, const Texel& given, int64_t level, Taps& taps);
 
 }  // namespace heddle::isa

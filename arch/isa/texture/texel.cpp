@@ -25,7 +25,7 @@ double from_srgb(double encoded) {
 }
 
 /// For a channel of one or two bytes.
-Word read_channel(TexelFormat format, unsigned channel, Word raw) {
+[[gnu::noinline]] Word read_channel(TexelFormat format, unsigned channel, Word raw) {
   const unsigned spare_bits = 32 - 8U * format.channel_bytes;
   const int32_t extended = static_cast<int32_t>(raw << spare_bits) >> spare_bits;
   const auto as_float = [](double value) { return std::bit_cast<Word>(static_cast<float>(value)); };
@@ -66,19 +66,20 @@ Word write_channel(TexelFormat format, Word value) {
 
 }  // namespace
 
-Color read_texel(TexelFormat format, const std::byte* bytes) {
-  Color color = {0, 0, 0, format.gives_integers() ? 1 : std::bit_cast<Word>(1.0F)};
-  for (unsigned channel = 0; channel < format.channels; ++channel) {
+[[gnu::flatten]] Color read_texel(TexelFormat format, const std::byte* bytes) {
+  const auto read = [&](unsigned channel, Word if_absent) {
+    if (channel >= format.channels) return if_absent;
     const std::byte* from = bytes + channel * format.channel_bytes;
-    if (format.channel_bytes == sizeof(Word)) {  // No format converts these.
-      std::memcpy(&color[channel], from, sizeof(Word));
-      continue;
-    }
     Word raw = std::to_integer<Word>(from[0]);
+    if (format.channel_bytes == sizeof(Word)) {  // No format converts these.
+      std::memcpy(&raw, from, sizeof raw);
+      return raw;
+    }
     if (format.channel_bytes == 2) raw |= std::to_integer<Word>(from[1]) << 8;
-    color[channel] = read_channel(format, channel, raw);
-  }
-  return color;
+    return read_channel(format, channel, raw);
+  };
+  return {read(0, 0), read(1, 0), read(2, 0),
+          read(kAlpha, format.gives_integers() ? 1 : std::bit_cast<Word>(1.0F))};
 }
 
 void write_texel(TexelFormat format, const Color& color, std::byte* bytes) {

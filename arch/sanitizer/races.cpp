@@ -58,7 +58,8 @@ class Races final : public Observer {
     // The end of any other read is known through a whole warpgroup, or through another block.
     const bool is_remembered = op.grouping == Grouping::bulk_copies;
     for_each_with_thread(context, errand.shared_reads, [&](ByteRange range, unsigned thread) {
-      for_each_word(range, {thread, &op, 0, false}, [&](Address address, const Access& read) {
+      for_each_word(range, [&](Address address, uint8_t bytes) {
+        const Access read{thread, &op, bytes, false};
         const size_t word = address / sizeof(Word);
         report_race(address, is_remembered ? history_.add(word, read) : history_.probe(word, read),
                     read);
@@ -69,23 +70,23 @@ class Races final : public Observer {
           synchronisation_.send(thread, landing.barrier);
           // After a wgmma, one thread may free a buffer for its whole warpgroup.
           if (facts_.has_products()) return;
-          for_each_word(
-              landing.target, {thread, &op, 0, true}, [&](Address address, const Access& write) {
-                report_race(address, history_.probe(address / sizeof(Word), write), write);
-              });
+          for_each_word(landing.target, [&](Address address, uint8_t bytes) {
+            const Access write{thread, &op, bytes, true};
+            report_race(address, history_.probe(address / sizeof(Word), write), write);
+          });
         });
   }
 
-  /// Visits the part of an access that lies in each word, with the address of its first byte.
+  /// Visits the part of an access that lies in each word, with the address of its first byte
+  /// and a bit for each of the word's bytes.
   template <class Visit>
-  void for_each_word(ByteRange range, Access access, const Visit& visit) const {
+  void for_each_word(ByteRange range, const Visit& visit) const {
     const Address end = range.address + range.bytes;
     if (end > block_.shared.size()) return;  // Another block's, or a forgiven near miss.
     for (Address address = range.address; address < end;) {
       const unsigned first = address % sizeof(Word);
       const unsigned count = std::min<Address>(sizeof(Word) - first, end - address);
-      access.bytes = static_cast<uint8_t>(low_bits(count) << first);
-      visit(address, access);
+      visit(address, static_cast<uint8_t>(low_bits(count) << first));
       address += count;
     }
   }
@@ -103,8 +104,8 @@ class Races final : public Observer {
 
   void access(const Context& context, const Operation& op, unsigned lane, isa::SharedRange range) {
     const OperationFacts& facts = facts_.of(op);
-    const Access whole{context.first_thread + lane, &op, 0, facts.writes};
-    for_each_word({range.address, range.bytes}, whole, [&](Address address, Access part) {
+    for_each_word({range.address, range.bytes}, [&](Address address, uint8_t bytes) {
+      Access part{context.first_thread + lane, &op, bytes, facts.writes};
       const size_t word = address / sizeof(Word);
       for (const unsigned byte : SetBits(part.writes ? part.bytes : 0U)) {
         const unsigned offset = word * sizeof(Word) + byte - range.address;

@@ -1,6 +1,7 @@
 // Which bits of a block's registers and memory are undefined, and why.
 #pragma once
 
+#include <algorithm>
 #include <vector>
 
 #include "arch/program/operation.hpp"
@@ -63,6 +64,13 @@ class ShadowMemory {
 
   Shadow read(Address address, unsigned bytes) const {
     return address / 4 < words_.size() ? words_[address / 4].bytes(address % 4, bytes) : Shadow{};
+  }
+  /// Whether the words that a longer range touches are all defined.
+  bool is_defined(Address address, unsigned bytes) const {
+    Word undefined = 0;
+    const size_t end = std::min<size_t>(ceil_div(address + bytes, 4), words_.size());
+    for (size_t word = address / 4; word < end; ++word) undefined |= words_[word].undefined;
+    return undefined == 0;
   }
   /// `limit` is the size of the memory itself.
   void write(Address address, unsigned bytes, const Shadow& value, size_t limit);

@@ -83,8 +83,12 @@ void UndefinedValues::follow_load(const Context& context) {
   const Operation& op = *context.operation;
   const unsigned size = facts_.of(op).bytes_per_row;
   define_results(*context.warp, op, context.lanes);
-  for (const unsigned lane : context.footprint->shared | context.footprint->local) {
-    for (unsigned row = 0; row * size < context.footprint->bytes; ++row) {
+  const Footprint& footprint = *context.footprint;
+  for (const unsigned lane : footprint.shared | footprint.local) {
+    const ShadowMemory& memory =
+        footprint.local.has(lane) ? local_[context.first_thread + lane] : shared_;
+    if (memory.is_defined(footprint.addresses[lane], footprint.bytes)) continue;
+    for (unsigned row = 0; row * size < footprint.bytes; ++row) {
       Shadow value = read_memory(context, lane, row * size, size);
       // Otherwise the zeros that extend a narrow value would make it look like padding.
       if (value.undefined == low_bits(8 * size)) value.undefined = ~Word{0};

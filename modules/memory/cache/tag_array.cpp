@@ -32,7 +32,7 @@ TagArray::Placed TagArray::insert(const Probe& probe, bool streaming) {
   }
   const size_t way = choose_way(probe.first_way);
   ranks_[way] = blaming(kPolicy, [&] { return policy_->on_insert(); });
-  if (watch_) [[unlikely]] {
+  if (knows_tenants()) [[unlikely]] {
     change_tenant(way);
   }
   fingerprints_[way] = fingerprint_of(probe.line);
@@ -80,7 +80,8 @@ void TagArray::clear() {
 
 const CacheAccess& TagArray::announce(Line line, const CacheAccess& access) {
   if (!watch_) watch_ = std::make_unique<Watch>();
-  watch_->tenants.resize(size_t{index_.sets()} * ways_);
+  if (listeners_ != nullptr && listeners_->hears<event::Eviction>())
+    watch_->tenants.resize(size_t{index_.sets()} * ways_);
   watch_->current = access;
   watch_->current.set = index_(line);
   watch_->current.sets = index_.sets();
@@ -97,7 +98,7 @@ const CacheAccess& TagArray::announce(Line line, const CacheAccess& access) {
 
 [[gnu::noinline]] void TagArray::change_tenant(size_t way) {
   const Watch::Tenant last = std::exchange(watch_->tenants[way], {watch_->current});
-  if (listeners_ != nullptr && tags_[way].key != 0)
+  if (tags_[way].key != 0)
     listeners_->publish(event::Eviction{last.owner, watch_->current, last.was_reused});
 }
 

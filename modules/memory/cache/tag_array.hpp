@@ -80,7 +80,7 @@ class TagArray {
     has_streamed_ |= streaming;
     if (probe.tag == nullptr) return insert(probe, streaming);
     *probe.rank = blaming(kPolicy, [&] { return policy_->on_hit(*probe.rank); });
-    if (watch_) [[unlikely]] {
+    if (knows_tenants()) [[unlikely]] {
       watch_->tenants[probe.tag - tags_.data()].was_reused = true;
     }
     probe.tag->streaming = streaming;
@@ -104,7 +104,7 @@ class TagArray {
     };
 
     CacheAccess current;
-    std::vector<Tenant> tenants;  ///< By way.
+    SparseVector<Tenant> tenants;  ///< By way. Empty unless somebody hears of evictions.
   };
 
   static constexpr const char* kPolicy = "the replacement policy";
@@ -120,6 +120,7 @@ class TagArray {
     return match_bytes(&fingerprints_[first_way], fingerprint_of(line));
   }
 
+  bool knows_tenants() const { return watch_ && !watch_->tenants.empty(); }
   Placed insert(const Probe& probe, bool streaming);
   size_t choose_way(size_t first_way);
   void publish_read(const Probe& probe, Sectors fetched, Sectors merged) const;

@@ -1,4 +1,4 @@
-// How the host computes a fused operation. It is no concern of the timing model's.
+// The host computes a fused operation by running the handlers of its parts in turn.
 #pragma once
 
 #include "arch/lowering/routine.hpp"
@@ -7,8 +7,6 @@ namespace heddle::lowering {
 
 /// Runs the `mode` parts of a fused operation, which start at `offset` in Program::parts.
 void run_parts(Context& context);
-
-/// That, or for the commonest sums a handler that needs no parts and no rows between them.
-Handler fused_handler(const Node& whole, const Config& config);
+Handler fused_handler(std::span<const Node> parts);
 
 }  // namespace heddle::lowering

@@ -1,14 +1,16 @@
 // Machine code does in one instruction what PTX spells as two: IMAD, IMAD.WIDE, LEA, IADD3, LOP3,
 // FFMA, a comparison that also combines predicates, operands with a sign, and a rotation.
 //
-// A fused node still runs both handlers, one after the other, so no bit of a result changes, not
-// even where a real FFMA would round only once. It issues once and skips the register in between.
+// A fused node still computes what both did, one after the other, so no bit of a result changes,
+// not even where a real FFMA would round only once. It issues once and skips the register in
+// between.
 #include <algorithm>
 
 #include "arch/lowering/analysis/dataflow.hpp"
 #include "arch/lowering/analysis/forms.hpp"
 #include "arch/lowering/fused_handler.hpp"
 #include "arch/lowering/passes/dead_code.hpp"
+#include "arch/lowering/passes/fused_sums.hpp"
 #include "arch/lowering/passes/pipeline.hpp"
 
 namespace heddle::lowering {
@@ -240,7 +242,9 @@ void fuse_all(Routine& routine, const Config& config) {
   Fuser(routine).run();
   for (BasicBlock& block : routine.blocks) {
     for (Node& node : block.nodes) {
-      if (!node.parts.empty()) node.operation.handler = fused_handler(node, config);
+      if (node.parts.empty()) continue;
+      const Handler sum = fused_sum_handler(node, config);
+      node.operation.handler = sum ? sum : fused_handler(node.parts);
     }
   }
   remove_dead_code(routine);

@@ -60,12 +60,12 @@ class MissTable {
     return *entry;
   }
 
-  /// `needs` must be one or more of the entry's pending sectors.
-  void wait(Entry& entry, Sectors needs, const Waiter& waiter) {
+  /// `needs` must be one or more of the entry's pending sectors. Returns the table's copy of the
+  /// waiter, which holds until the table next changes.
+  Waiter& wait(Entry& entry, Sectors needs, const Waiter& waiter) {
     if (entry.waiters_++ == 0) {
-      entry.oldest_ = waiter;
       entry.oldest_needs_ = needs;
-      return;
+      return entry.oldest_ = waiter;
     }
     if (free_wait_ == kNoWait) [[unlikely]] {
       free_wait_ = waits_.size();
@@ -73,9 +73,9 @@ class MissTable {
     }
     const WaitIndex index = free_wait_;
     free_wait_ = waits_[index].next;
-    waits_[index].waiter = waiter;
     waits_[index].needs = needs;
     append(entry, index);
+    return waits_[index].waiter = waiter;
   }
 
   /// Expected sectors have arrived. Calls release(waiter) for each that has all it needs now,

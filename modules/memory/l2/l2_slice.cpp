@@ -221,9 +221,7 @@ Counter* L2Slice::look_up_own(const LineRequest& request, Line line, Cycle now) 
     return nullptr;
   }
 
-  LineRequest waiter = request;
-  waiter.source = DataSource::dram;
-  misses_.wait(misses_.expect(entry, line, fetched), awaited, waiter);
+  misses_.wait(misses_.expect(entry, line, fetched), awaited, request).source = DataSource::dram;
   if (channel != nullptr) {
     channel->push(now, {line, member_, fetched, false, request.account,
                         has_escorts_ ? &request.escort->access : nullptr});

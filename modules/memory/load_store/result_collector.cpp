@@ -22,11 +22,14 @@ const Metric kMeanLatency{"global_memory.mean_latency", "cycles",
 void ResultCollector::collect(const Completion& completion, Cycle now) {
   PendingAccess& access = *completion.access;
   InFlight& message = access.message;
-  message.source = std::max(message.source, completion.source);
+  const DataSource source = std::max(message.source, completion.source);
   access.parts -= completion.parts;
-  if (access.parts != 0) return;
+  if (access.parts != 0) {
+    message.source = source;
+    return;
+  }
 
-  results[message.scheduler].push(now, message);
+  results[message.scheduler].push(now, message).source = source;
   if (access.is_global_load) {
     const Cycle latency = now - access.accepted + 1 + message.head_start;
     bill(message.account);

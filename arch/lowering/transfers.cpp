@@ -17,6 +17,21 @@ namespace {
 constexpr unsigned kStackAlignment = 16;
 constexpr size_t kMaxBuiltinArguments = 8;
 
+/// A whole word, the usual case, takes no call.
+void copy_part(void* to, const void* from, size_t bytes) {
+  if (bytes == sizeof(Word)) {
+    std::memcpy(to, from, sizeof(Word));
+  } else {
+    std::memcpy(to, from, bytes);
+  }
+}
+
+size_t bytes_in(const std::vector<Slot>& slots) {
+  size_t bytes = 0;
+  for (const Slot& slot : slots) bytes += slot.bytes;
+  return bytes;
+}
+
 /// One lane's registers and stack.
 class Thread {
  public:
@@ -37,7 +52,7 @@ class Thread {
     if (slot.rows.empty()) std::memcpy(to, in_frame(slot, bytes), bytes);
     const size_t step = slot.bytes_per_row;
     for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
-      std::memcpy(static_cast<std::byte*>(to) + step * i, &word(slot.rows[i]),
+      copy_part(static_cast<std::byte*>(to) + step * i, &word(slot.rows[i]),
                   std::min(step, bytes - step * i));
     }
   }
@@ -47,17 +62,17 @@ class Thread {
     if (slot.rows.empty()) std::memcpy(in_frame(slot, bytes), from, bytes);
     const size_t step = slot.bytes_per_row;
     for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
-      std::memcpy(&word(slot.rows[i]), static_cast<const std::byte*>(from) + step * i,
+      copy_part(&word(slot.rows[i]), static_cast<const std::byte*>(from) + step * i,
                   std::min(step, bytes - step * i));
     }
   }
 
   /// The values pass through a buffer because the two sides may share registers.
   void gather(const std::vector<Slot>& slots, std::vector<std::byte>& buffer) const {
-    buffer.clear();
+    size_t used = 0;
     for (const Slot& slot : slots) {
-      buffer.resize(buffer.size() + slot.bytes);
-      load(slot, buffer.data() + buffer.size() - slot.bytes, slot.bytes);
+      load(slot, buffer.data() + used, slot.bytes);
+      used += slot.bytes;
     }
   }
 
@@ -115,14 +130,14 @@ void jump_by_index(Context& context) {
   }
 }
 
-void call_function(Context& context) {
+[[gnu::flatten]] void call_function(Context& context) {
   const Program& program = context.warp->grid->program;
   const CallTable& table = *program.calls;
   const CallSite& site = table.sites[context.operation->mode];
   const uint64_t stack_limit =
       table.one_frame_each +
       std::max(table.recursion_bytes, context.warp->grid->launch.stack_bytes);
-  std::vector<std::byte> arguments;
+  std::vector<std::byte> arguments(bytes_in(site.arguments));
   for (const unsigned lane : context.lanes) {
     const Thread thread(context, lane);
     const LinkedFunction& callee =
@@ -150,13 +165,14 @@ void call_function(Context& context) {
   }
 }
 
-void return_to_caller(Context& context) {
+[[gnu::flatten]] void return_to_caller(Context& context) {
   const Program& program = context.warp->grid->program;
   const std::vector<CallSite>& sites = program.calls->sites;
-  std::vector<std::byte> results;
+  const std::vector<Slot>& returned = sites[context.operation->mode].arguments;
+  std::vector<std::byte> results(bytes_in(returned));
   for (const unsigned lane : context.lanes) {
     const Thread thread(context, lane);
-    thread.gather(sites[context.operation->mode].arguments, results);
+    thread.gather(returned, results);
 
     CallStack::Lane& stack = context.warp->calls.of(lane);
     const CallStack::Frame frame = stack.frames.back();

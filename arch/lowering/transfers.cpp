@@ -53,7 +53,7 @@ class Thread {
     const size_t step = slot.bytes_per_row;
     for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
       copy_part(static_cast<std::byte*>(to) + step * i, &word(slot.rows[i]),
-                  std::min(step, bytes - step * i));
+                std::min(step, bytes - step * i));
     }
   }
 
@@ -63,7 +63,7 @@ class Thread {
     const size_t step = slot.bytes_per_row;
     for (size_t i = 0; i < slot.rows.size() && step * i < bytes; ++i) {
       copy_part(&word(slot.rows[i]), static_cast<const std::byte*>(from) + step * i,
-                  std::min(step, bytes - step * i));
+                std::min(step, bytes - step * i));
     }
   }
 

@@ -158,14 +158,33 @@ void Partition::bring_near() {
   next_far_ = far_.empty() ? kNever : far_.top().cycle;
 }
 
+template <size_t kCycles>
+[[gnu::always_inline]] inline bool Partition::is_any_due(const uint64_t* wheels, size_t wheel_count,
+                                                         Cycle first) {
+  uint64_t due = 0;
+  for (size_t wheel = 0; wheel < wheel_count; ++wheel) {
+    const uint64_t* const slots = &wheels[wheel * kWheelCycles + first % kWheelCycles];
+#pragma GCC unroll 8
+    for (size_t i = 0; i < kCycles; ++i) due |= slots[i];
+  }
+  return due != 0;
+}
+
 [[gnu::always_inline]] inline Cycle Partition::find_next(const uint64_t* wheels, size_t wheel_count,
                                                          Cycle now) const {
-  for (Cycle cycle = now + 1; cycle != now + kWheelCycles; ++cycle) {
-    uint64_t due = 0;
-    for (size_t wheel = 0; wheel < wheel_count; ++wheel) {
-      due |= wheels[wheel * kWheelCycles + cycle % kWheelCycles];
-    }
-    if (due != 0) return cycle;
+  for (Cycle cycle = now + 1; cycle != now + kSkippedCycles; ++cycle) {
+    if (is_any_due<1>(wheels, wheel_count, cycle)) return cycle;
+  }
+  return find_later(now);
+}
+
+/// The first and the last stride reach cycles of the wheels that are known to be empty.
+Cycle Partition::find_later(Cycle now) const {
+  for (Cycle cycle = round_up(now + 1, kSkippedCycles); cycle < now + kWheelCycles;
+       cycle += kSkippedCycles) {
+    if (!is_any_due<kSkippedCycles>(wheels_.data(), wheel_count_, cycle)) continue;
+    while (!is_any_due<1>(wheels_.data(), wheel_count_, cycle)) ++cycle;
+    return cycle;
   }
   return next_far_;
 }

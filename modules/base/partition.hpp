@@ -97,6 +97,8 @@ class alignas(64) Partition : public InArena {
   friend struct Alarm;
 
   static constexpr unsigned kUnitsPerWheel = 64;
+  /// A long sleep is searched in strides of so many cycles.
+  static constexpr Cycle kSkippedCycles = 8;
 
   /// The host mostly mispredicts which unit is next. With the function at hand it learns so sooner.
   struct Member {
@@ -119,7 +121,10 @@ class alignas(64) Partition : public InArena {
   void note_wake_up(Cycle cycle);
   void move_to(Cycle cycle);
   void bring_near();
+  template <size_t kCycles>
+  static bool is_any_due(const uint64_t* wheels, size_t wheel_count, Cycle first);
   Cycle find_next(const uint64_t* wheels, size_t wheel_count, Cycle now) const;
+  Cycle find_later(Cycle now) const;
 
   Cycle next_ = kNever;
   Cycle now_ = 0;  ///< The wheels cover kWheelCycles from here.

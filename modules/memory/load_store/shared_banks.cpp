@@ -129,20 +129,17 @@ SharedBanks::SharedBanks(const Config& config)
   return total;
 }
 
-void SharedBanks::for_each_word(const Footprint& footprint, bool is_atomic,
-                                const std::function<void(unsigned, uint64_t)>& visit) const {
-  const auto first_word = [&](unsigned lane) { return footprint.addresses[lane] >> word_shift_; };
-  const unsigned words = std::max(footprint.bytes >> word_shift_, 1U);
-  LaneMask served;
+size_t SharedBanks::list_first_words(const Footprint& footprint, bool is_atomic,
+                                     std::array<uint32_t, kMaxLanes>& words) const {
+  uint64_t seen = 0;  // A bit for each word modulo 64, which spares most lanes the search.
+  auto end = words.begin();
   for (const unsigned lane : footprint.shared) {
-    bool is_new = true;
-    for (const unsigned other : served) is_new &= first_word(other) != first_word(lane);
-    if (!is_new && !is_atomic) continue;
-    served |= LaneMask::only(lane);
-    for (uint64_t word = first_word(lane); word < first_word(lane) + words; ++word) {
-      visit(word % count(), word / count());
-    }
+    const uint32_t word = footprint.addresses[lane] >> word_shift_;
+    const bool may_repeat = !is_atomic && (seen >> word % 64 & 1) != 0;
+    if (!may_repeat || std::find(words.begin(), end, word) == end) *end++ = word;
+    seen |= uint64_t{1} << word % 64;
   }
+  return end - words.begin();
 }
 
 unsigned SharedBanks::words_per_lane(const Footprint& footprint, bool is_atomic) const {

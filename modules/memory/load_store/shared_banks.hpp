@@ -6,7 +6,9 @@
 // of its neighbour (lane ^ 1 throughout, or lane ^ 2), twice as many lanes fit in a phase.
 #pragma once
 
-#include <functional>
+#include <algorithm>
+#include <array>
+#include <span>
 
 #include "arch/state/footprint.hpp"
 #include "support/config.hpp"
@@ -32,8 +34,15 @@ class SharedBanks {
   }
 
   /// Calls visit(bank, row) for each word that the banks must serve.
-  void for_each_word(const Footprint& footprint, bool is_atomic,
-                     const std::function<void(unsigned, uint64_t)>& visit) const;
+  void for_each_word(const Footprint& footprint, bool is_atomic, const auto& visit) const {
+    std::array<uint32_t, kMaxLanes> firsts;
+    const unsigned words = std::max(footprint.bytes >> word_shift_, 1U);
+    for (const uint64_t first :
+         std::span(firsts).first(list_first_words(footprint, is_atomic, firsts))) {
+      for (uint64_t word = first; word < first + words; ++word)
+        visit(word % count(), word / count());
+    }
+  }
   /// The words that go to or from each lane, where neighbours on one address split them.
   unsigned words_per_lane(const Footprint& footprint, bool is_atomic) const;
 
@@ -42,6 +51,9 @@ class SharedBanks {
 
  private:
   Cost count_passes(const Footprint& footprint, bool is_atomic) const;
+  /// Of each lane that needs its own turn. Returns how many there are.
+  size_t list_first_words(const Footprint& footprint, bool is_atomic,
+                          std::array<uint32_t, kMaxLanes>& words) const;
 
   unsigned word_shift_;   ///< log2 of a bank's width.
   unsigned row_shift_;    ///< log2 of the width of all banks.

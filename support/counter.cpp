@@ -17,16 +17,19 @@ struct CounterSet::Family {
 
 /// Values that lie side by side, in a part and in the totals, as a unit's counters mostly do.
 struct CounterSet::Run {
-  uint64_t* values;
-  bool* is_used;
+  uint64_t* first;  ///< Or else they are the `bins`.
+  SparseVector<uint64_t>* bins;
   Run* older;  ///< In the same part.
   uint32_t size;
   uint32_t place : 31;
   bool is_sum : 1;
 
+  /// None if all are known to be zero.
+  std::span<uint64_t> values() const { return bins != nullptr ? *bins : std::span(first, size); }
+
   bool leads_to(const Run& next) const {
-    return is_used == nullptr && next.is_used == nullptr && is_sum == next.is_sum &&
-           values + size == next.values && place + size == next.place;
+    return bins == nullptr && next.bins == nullptr && is_sum == next.is_sum &&
+           first + size == next.first && place + size == next.place;
   }
   void merge(uint64_t& into, uint64_t value, uint64_t copies = 1) const {
     into = is_sum ? into + value * copies : std::max(into, value);
@@ -79,12 +82,21 @@ CounterSet& CounterSet::add_part() {
   return part;
 }
 
-void CounterSet::attach(const CounterInfo& info, uint64_t* values, size_t count, bool* is_used) {
+void CounterSet::attach(const CounterInfo& info, uint64_t& value) {
+  add_run(info, &value, nullptr, 1);
+}
+
+void CounterSet::attach(const CounterInfo& info, SparseVector<uint64_t>& bins, size_t count) {
+  add_run(info, nullptr, &bins, count);
+}
+
+void CounterSet::add_run(const CounterInfo& info, uint64_t* value, SparseVector<uint64_t>* bins,
+                         size_t count) {
   const Family& family = books_.family_of(info, count);
   if (family.size != count) {
     throw std::logic_error("counter declared with two sizes: " + std::string(info.name));
   }
-  const Run run{values, is_used, newest_, family.size, family.place, info.merge == Merge::sum};
+  const Run run{value, bins, newest_, family.size, family.place, info.merge == Merge::sum};
   if (newest_ != nullptr && newest_->leads_to(run)) {
     newest_->size += run.size;
   } else {
@@ -104,9 +116,9 @@ void CounterSet::change_to(Account account) {
   }
   std::vector<uint64_t>& balance = balances_->by_account[std::exchange(account_, account)];
   balance.resize(balances_->booked.size());
-  size_t at = 0;
-  for (const Run* each = newest_; each != nullptr; each = each->older) {
-    for (uint64_t& value : std::span(each->values, each->size)) {
+  size_t start = 0;
+  for (const Run* each = newest_; each != nullptr; start += each->size, each = each->older) {
+    for (size_t at = start; uint64_t& value : each->values()) {
       each->merge(balance[at], each->is_sum ? value - std::exchange(balances_->booked[at], value)
                                             : std::exchange(value, 0));
       ++at;
@@ -134,10 +146,9 @@ void CounterSet::drain_into(Totals& totals, uint64_t copies) {
 void CounterSet::drain_values_into(std::vector<uint64_t>& total, uint64_t copies) {
   for (const Run* each = newest_; each != nullptr; each = each->older) {
     const Run run = *each;
-    if (run.is_used != nullptr && !std::exchange(*run.is_used, false)) continue;
-    uint64_t* const into = &total[run.place];
-    for (size_t i = 0; i < run.size; ++i)
-      run.merge(into[i], std::exchange(run.values[i], 0), copies);
+    uint64_t* into = &total[run.place];
+    for (uint64_t& value : run.values()) run.merge(*into++, std::exchange(value, 0), copies);
+    if (run.bins != nullptr) run.bins->clear();
   }
 }
 
@@ -145,10 +156,12 @@ void CounterSet::drain_balances_into(Totals& totals, uint64_t copies) {
   change_to(account_);
   for (const auto& [account, balance] : balances_->by_account) {
     std::vector<uint64_t>& total = totals.try_emplace(account, books_.size).first->second;
-    auto next = balance.begin();
-    for (const Run* each = newest_; each != nullptr; each = each->older) {
-      for (size_t i = 0; i < each->size; ++i) each->merge(total[each->place + i], *next++, copies);
-      std::fill_n(each->values, each->size, 0);
+    size_t start = 0;
+    for (const Run* each = newest_; each != nullptr; start += each->size, each = each->older) {
+      const std::span<uint64_t> values = each->values();
+      for (size_t i = 0; i < values.size(); ++i)
+        each->merge(total[each->place + i], balance[start + i], copies);
+      std::ranges::fill(values, 0);
     }
   }
   balances_.reset();

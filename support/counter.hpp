@@ -31,9 +31,10 @@ class CounterSet : public InArena {
   /// In the current arena. It lasts as long as the whole.
   CounterSet& add_part();
 
-  /// `values` must stay where it is for as long as the whole is drained. More than one need
-  /// `is_used`, and are looked at only if that has been set since the last time.
-  void attach(const CounterInfo& info, uint64_t* values, size_t count, bool* is_used = nullptr);
+  // What is attached must stay where it is for as long as the whole is drained.
+  void attach(const CounterInfo& info, uint64_t& value);
+  /// There are `count` bins, or none while all are zero.
+  void attach(const CounterInfo& info, SparseVector<uint64_t>& bins, size_t count);
 
   Account account() const { return account_; }
   void bill(Account account) {
@@ -72,6 +73,8 @@ class CounterSet : public InArena {
   using Totals = std::map<Account, std::vector<uint64_t>>;
 
   explicit CounterSet(Books& books);
+  void add_run(const CounterInfo& info, uint64_t* value, SparseVector<uint64_t>* bins,
+               size_t count);
   Account common_account() const;
   void change_to(Account account);
   void drain_into(Totals& totals, uint64_t copies);
@@ -92,7 +95,7 @@ class Counter {
  public:
   Counter(CounterSet& set, std::string_view name, std::string_view unit, std::string_view help,
           Merge merge = Merge::sum) {
-    set.attach({name, unit, help, merge}, &value_, 1);
+    set.attach({name, unit, help, merge}, value_);
   }
   Counter(const Counter&) = delete;
   Counter& operator=(const Counter&) = delete;
@@ -112,28 +115,31 @@ class Histogram {
  public:
   Histogram(CounterSet& set, std::string_view name, size_t bins, std::string_view unit,
             std::string_view help)
-      : bins_(bins) {
-    set.attach({name, unit, help, Merge::sum, true}, bins_.data(), bins, &is_used_);
+      : last_(bins - 1) {
+    set.attach({name, unit, help, Merge::sum, true}, bins_, bins);
   }
   Histogram(const Histogram&) = delete;
   Histogram& operator=(const Histogram&) = delete;
 
-  void add(size_t bin, uint64_t amount = 1) {
-    bins_[std::min(bin, bins_.size() - 1)] += amount;
-    is_used_ = true;
-  }
+  void add(size_t bin, uint64_t amount = 1) { open_bins()[std::min(bin, last_)] += amount; }
   /// Adds one to bin_of(item) for each item.
   void add_each(const auto& items, const auto& bin_of) {
-    uint64_t* const bins = bins_.data();
-    const size_t last = bins_.size() - 1;
+    uint64_t* const bins = open_bins();
+    const size_t last = last_;
 #pragma GCC unroll 4
     for (const auto item : items) ++bins[std::min<size_t>(bin_of(item), last)];
-    is_used_ = true;
   }
 
  private:
+  uint64_t* open_bins() {
+    if (bins_.empty()) [[unlikely]] {
+      bins_.resize(last_ + 1);
+    }
+    return bins_.data();
+  }
+
+  const size_t last_;
   SparseVector<uint64_t> bins_;
-  bool is_used_ = false;
 };
 
 }  // namespace heddle

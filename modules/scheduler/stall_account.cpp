@@ -50,10 +50,10 @@ StallAccount::StallAccount(CounterSet& counters)
       issued_(counters, "issue_slots.issued", "slots",
               "Slots in which a machine operation issued") {
   for (unsigned i = 0; i < kStallCount; ++i) {
-    counters.attach(counter_of(static_cast<Stall>(i)), &lost_[i], 1);
+    counters.attach(counter_of(static_cast<Stall>(i)), lost_[i]);
   }
   for (unsigned i = 0; i < kDataSourceCount; ++i) {
-    counters.attach(counter_of(static_cast<DataSource>(i)), &lost_to_source_[i], 1);
+    counters.attach(counter_of(static_cast<DataSource>(i)), lost_to_source_[i]);
   }
 }
 

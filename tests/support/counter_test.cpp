@@ -2,7 +2,9 @@
 
 #include <gmock/gmock.h>
 
+#include <array>
 #include <deque>
+#include <memory>
 #include <stdexcept>
 
 namespace heddle::test {
@@ -76,6 +78,49 @@ TEST(CounterSet, APartCountsAsSoManyCopiesWithItsOwnParts) {
   EXPECT_EQ(merged["most"], 5);
   skipped.count_as(1);
   EXPECT_EQ(set.drain()["sum"], 100);
+}
+
+TEST(CounterSet, NeighboursInMemoryKeepTheirOwnNamesAndRules) {
+  CounterSet set;
+  const auto fill = [&](const char* second_name, uint64_t scale) {
+    CounterSet& part = set.add_part();
+    std::unique_ptr<std::array<Counter, 3>> unit(new std::array<Counter, 3>{
+        {{part, "a", "", ""}, {part, second_name, "", ""}, {part, "most", "", "", Merge::max}}});
+    for (uint64_t amount = scale; Counter & counter : *unit) counter += amount++;
+    return unit;
+  };
+  const std::array units = {fill("b", 10), fill("c", 100), fill("b", 1000)};
+  const Statistics merged = set.drain();
+  EXPECT_EQ(merged["a"], 1110);
+  EXPECT_EQ(merged["b"], 1012);
+  EXPECT_EQ(merged["c"], 101);
+  EXPECT_EQ(merged["most"], 1002);
+}
+
+TEST(CounterSet, AHistogramMayFirstBeUsedUnderAnyAccount) {
+  using ::testing::ElementsAre;
+  CounterSet set;
+  Counter before(set, "before", "", "");
+  Histogram spread(set, "spread", 3, "", "");
+  Counter after(set, "after", "", "");
+  before += 1;
+  set.bill(Account{1});
+  spread.add(7, 5);
+  set.bill(Account{2});
+  spread.add(0);
+  after += 2;
+  const auto all = set.drain_by_account();
+  EXPECT_THAT(all.at(Account{}).bins("spread"), ElementsAre(0, 0, 0));
+  EXPECT_THAT(all.at(Account{1}).bins("spread"), ElementsAre(0, 0, 5));
+  EXPECT_THAT(all.at(Account{2}).bins("spread"), ElementsAre(1, 0, 0));
+  EXPECT_EQ(all.at(Account{})["before"], 1);
+  EXPECT_EQ(all.at(Account{2})["after"], 2);
+
+  for (const size_t bin : {0, 1}) {
+    spread.add(bin);
+    const Statistics merged = set.drain();
+    EXPECT_THAT(merged.bins("spread"), ElementsAre(bin == 0, bin == 1, 0));
+  }
 }
 
 TEST(CounterSet, OneNameHasOneSize) {

@@ -81,15 +81,21 @@ TEST(CounterSet, APartCountsAsSoManyCopiesWithItsOwnParts) {
 }
 
 TEST(CounterSet, NeighboursInMemoryKeepTheirOwnNamesAndRules) {
-  CounterSet set;
-  const auto fill = [&](const char* second_name, uint64_t scale) {
-    CounterSet& part = set.add_part();
-    std::unique_ptr<std::array<Counter, 3>> unit(new std::array<Counter, 3>{
-        {{part, "a", "", ""}, {part, second_name, "", ""}, {part, "most", "", "", Merge::max}}});
-    for (uint64_t amount = scale; Counter & counter : *unit) counter += amount++;
-    return unit;
+  struct Unit {
+    Counter first, second, most;
+    Unit(CounterSet& part, const char* second_name, uint64_t amount)
+        : first(part, "a", "", ""),
+          second(part, second_name, "", ""),
+          most(part, "most", "", "", Merge::max) {
+      first += amount;
+      second += amount + 1;
+      most += amount + 2;
+    }
   };
-  const std::array units = {fill("b", 10), fill("c", 100), fill("b", 1000)};
+  CounterSet set;
+  const Unit one(set.add_part(), "b", 10);
+  const Unit two(set.add_part(), "c", 100);
+  const Unit three(set.add_part(), "b", 1000);
   const Statistics merged = set.drain();
   EXPECT_EQ(merged["a"], 1110);
   EXPECT_EQ(merged["b"], 1012);

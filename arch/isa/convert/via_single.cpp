@@ -143,8 +143,9 @@ Word pair_to_pair(Passage passage, Word a) {
 bool passes_through_single(Conversion c) {
   if (bits(c.from) > 32 || bits(c.to) > 32) return false;
   if (!is_float(c.from)) return is_float(c.to) && (bits(c.from) <= 16 || c.to == Type::f16);
-  // The one is beyond to_s32(), and the other flushes its result too.
-  return c.to != Type::u32 && !(c.to == Type::f32 && c.ftz);
+  const bool is_beyond_s32 = c.to == Type::u32;
+  const bool flushes_result = c.to == Type::f32 && c.ftz;
+  return !is_beyond_s32 && !flushes_result;
 }
 
 }  // namespace

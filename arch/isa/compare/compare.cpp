@@ -14,7 +14,8 @@ struct Comparison {
   bool ftz;
 
   Word accepts(Relation relation) const { return accepted >> std::countr_zero<Word>(relation) & 1; }
-  Word combine(Word outcome, Word c) const { return table >> (2 * outcome + c) & 1; }
+  /// Inactive lanes are computed too, and their `c` may hold any bits.
+  Word combine(Word outcome, Word c) const { return table >> (2 * outcome + (c & 1)) & 1; }
 };
 
 template <class T>
